@@ -1,0 +1,1 @@
+//! The procedural macros of Colure. Use them through the `colure` crate.

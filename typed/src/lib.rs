@@ -1,0 +1,1 @@
+//! Rust closures as Spark Connect queries.

@@ -1,0 +1,1 @@
+//! Programs that must not compile, and the errors that they get.
