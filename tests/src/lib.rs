@@ -1,1 +1,5 @@
 //! The harness that the specs share.
+
+mod engines;
+
+pub use engines::{block_on, fresh_session, on_both, session, url};

@@ -1,0 +1,70 @@
+//! One server for each engine, shared by a whole test run.
+
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::sync::{LazyLock, OnceLock};
+
+use colure::Session;
+use colure_runtime::Engine;
+use tokio::runtime::Runtime;
+
+/// Not UTC and with daylight saving, so that an answer which depends on the zone shows.
+const TIME_ZONE: (&str, &str) = ("spark.sql.session.timeZone", "America/New_York");
+
+static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a Tokio runtime"));
+
+/// Runs a future on the runtime that all specs share.
+pub fn block_on<F: Future>(future: F) -> F::Output {
+    RUNTIME.block_on(future)
+}
+
+struct Server {
+    url: String,
+    session: Session,
+}
+
+async fn start(engine: Engine) -> colure::Result<Server> {
+    let builder = Session::builder().config(TIME_ZONE.0, TIME_ZONE.1);
+    let given = std::env::var(format!("COLURE_TEST_{engine:?}").to_uppercase()).ok();
+    let session = match (&given, engine) {
+        (Some(url), _) => builder.connect(url).await?,
+        (None, Engine::Sail) => builder.local().await?,
+        (None, Engine::Spark) => builder.local_spark().await?,
+    };
+    assert_eq!(session.engine(), engine);
+    Ok(Server { url: given.or(session.local_url()).expect("a local engine has a URL"), session })
+}
+
+fn server(engine: Engine) -> &'static Server {
+    static SERVERS: [OnceLock<colure::Result<Server>>; 2] = [const { OnceLock::new() }; 2];
+    // On a thread of its own, since the caller may be inside `block_on` already.
+    let start = || std::thread::spawn(move || block_on(start(engine))).join().expect("a server");
+    let server = SERVERS[engine as usize].get_or_init(start);
+    server.as_ref().unwrap_or_else(|error| panic!("no {engine:?} to test on: {error}"))
+}
+
+/// The shared session. A spec that changes settings takes a [`fresh_session`] instead.
+pub fn session(engine: Engine) -> Session {
+    server(engine).session.clone()
+}
+
+/// A new session on the shared server.
+pub async fn fresh_session(engine: Engine) -> Session {
+    let builder = Session::builder().config(TIME_ZONE.0, TIME_ZONE.1);
+    builder.connect(url(engine)).await.expect("a session on the shared server")
+}
+
+/// The shared server's URL. It may end in parameters.
+pub fn url(engine: Engine) -> String {
+    server(engine).url.clone()
+}
+
+/// Runs `body` with the shared session of Sail, then of Spark.
+pub fn on_both(body: impl AsyncFn(Session)) {
+    for engine in [Engine::Sail, Engine::Spark] {
+        let session = session(engine);
+        if let Err(panic) = catch_unwind(AssertUnwindSafe(|| block_on(body(session)))) {
+            eprintln!("the failure above is on {engine:?}");
+            resume_unwind(panic);
+        }
+    }
+}

@@ -1,0 +1,117 @@
+//! Running a plan: a query as a stream of batches, and a command.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+
+use arrow::record_batch::RecordBatch;
+use futures::Stream;
+use futures::future::BoxFuture;
+use spark_connect_proto as proto;
+use tokio::sync::mpsc;
+use tokio::task::JoinHandle;
+use tracing::Instrument;
+
+use super::Connection;
+use super::execution::Execution;
+use super::ipc::Assembler;
+use crate::{Error, ErrorKind, Result};
+
+/// A query's result as Arrow batches. It ends only when the result is complete, or after an error.
+///
+/// The query starts at the first poll and is cancelled when the stream is dropped.
+#[must_use = "the query does not run until the stream is polled"]
+pub struct Batches {
+    connection: Arc<Connection>,
+    unstarted: Option<BoxFuture<'static, Result<()>>>,
+    /// Receives the next batch while the consumer works on this one.
+    task: Option<JoinHandle<Result<()>>>,
+    batches: mpsc::Receiver<RecordBatch>,
+}
+
+impl Stream for Batches {
+    type Item = Result<RecordBatch>;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
+        if let Some(query) = self.unstarted.take() {
+            self.task = Some(self.connection.runtime().spawn(query));
+        }
+        if let Some(batch) = ready!(self.batches.poll_recv(context)) {
+            return Poll::Ready(Some(Ok(batch)));
+        }
+        let Some(task) = &mut self.task else { return Poll::Ready(None) };
+        let outcome = ready!(Pin::new(task).poll(context)).unwrap_or_else(|error| {
+            let kind = if error.is_panic() { ErrorKind::Internal } else { ErrorKind::Cancelled };
+            Err(Error::new(kind, format!("the query's {error}")))
+        });
+        self.task = None;
+        Poll::Ready(outcome.err().map(Err))
+    }
+}
+
+impl Drop for Batches {
+    fn drop(&mut self) {
+        self.task.iter().for_each(JoinHandle::abort);
+    }
+}
+
+impl std::fmt::Debug for Batches {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.debug_struct("Batches").finish_non_exhaustive()
+    }
+}
+
+impl Connection {
+    pub fn batches(self: &Arc<Self>, relation: proto::Relation) -> Batches {
+        let execution = Execution::new(self.clone(), self.plan(relation));
+        let span = execution.span();
+        let (sender, batches) = mpsc::channel(1);
+        let connection = self.clone();
+        let query = async move { connection.in_time(connection.query(execution, &sender)).await };
+        Batches {
+            connection: self.clone(),
+            unstarted: Some(Box::pin(query.instrument(span))),
+            task: None,
+            batches,
+        }
+    }
+
+    async fn query(&self, mut execution: Execution, out: &mpsc::Sender<RecordBatch>) -> Result<()> {
+        // A harmful setting comes first, since it may be the cause of the query's own error.
+        let (first, settings) = tokio::join!(execution.next_chunk(), self.check_settings());
+        settings?;
+        let mut next = first?;
+        let mut assembler = Assembler::default();
+        while let Some(chunk) = next {
+            for batch in assembler.push(chunk)? {
+                execution.progress.rows_received = assembler.rows();
+                execution.report_progress();
+                if out.send(batch).await.is_err() {
+                    return Ok(());
+                }
+            }
+            next = execution.next_chunk().await?;
+        }
+        tracing::debug!(rows = assembler.rows(), "complete");
+        assembler.finish()
+    }
+
+    pub async fn command(self: &Arc<Self>, command: proto::Command) -> Result<()> {
+        self.secrets.add_command(&command);
+        let plan = proto::Plan { op_type: Some(proto::plan::OpType::Command(command)) };
+        let mut execution = Execution::new(self.clone(), plan);
+        let span = execution.span();
+        let run = self.in_time(async {
+            // This also waits out a broken link, while the command is still safe to send.
+            self.check_settings().await?;
+            while execution.next_chunk().await?.is_some() {}
+            Ok(())
+        });
+        run.instrument(span).await.map_err(|error| match error.kind() {
+            ErrorKind::Connection | ErrorKind::Cancelled if execution.was_sent() => error
+                .with_retryable(false)
+                .map_message(|text| format!("{text}. The write may or may not have taken effect")),
+            _ => error,
+        })
+    }
+}

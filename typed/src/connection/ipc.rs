@@ -1,0 +1,69 @@
+//! Joins the chunks of a result, checks that none is missing, and decodes them.
+
+use arrow::buffer::{Buffer, MutableBuffer};
+use arrow::ipc::reader::StreamDecoder;
+use arrow::record_batch::RecordBatch;
+use spark_connect_proto::execute_plan_response::ArrowBatch;
+
+use super::calls::protocol_error;
+use crate::Result;
+
+#[derive(Default)]
+pub(super) struct Assembler {
+    chunks: Vec<prost::bytes::Bytes>,
+    rows: u64,
+}
+
+impl Assembler {
+    pub fn rows(&self) -> u64 {
+        self.rows
+    }
+
+    /// The batches that `message` completes.
+    pub fn push(&mut self, message: ArrowBatch) -> Result<Vec<RecordBatch>> {
+        if message.start_offset.is_some_and(|offset| u64::try_from(offset) != Ok(self.rows)) {
+            return Err(protocol_error(format!("a batch does not start at row {}", self.rows)));
+        }
+        if usize::try_from(message.chunk_index()) != Ok(self.chunks.len()) {
+            return Err(protocol_error("a chunk is out of order"));
+        }
+        let is_last = message.chunk_index() + 1 >= message.num_chunks_in_batch();
+        self.chunks.push(message.data);
+        if !is_last {
+            return Ok(Vec::new());
+        }
+        let batches = decode(self.take_chunks()).map_err(protocol_error)?;
+        let rows: u64 = batches.iter().map(|batch| batch.num_rows() as u64).sum();
+        if u64::try_from(message.row_count) != Ok(rows) {
+            return Err(protocol_error(format!("{rows} rows in a batch of {}", message.row_count)));
+        }
+        self.rows += rows;
+        Ok(batches)
+    }
+
+    pub fn finish(&self) -> Result<()> {
+        if self.chunks.is_empty() { Ok(()) } else { Err(protocol_error("a chunk is missing")) }
+    }
+
+    /// Arrays point into the returned buffer, so bytes that are aligned already are never copied.
+    fn take_chunks(&mut self) -> Buffer {
+        let chunks = std::mem::take(&mut self.chunks);
+        match chunks.as_slice() {
+            [whole] if whole.as_ptr().cast::<i128>().is_aligned() => Buffer::from(whole.clone()),
+            _ => {
+                let mut joined = MutableBuffer::new(chunks.iter().map(|chunk| chunk.len()).sum());
+                chunks.iter().for_each(|chunk| joined.extend_from_slice(chunk));
+                joined.into()
+            }
+        }
+    }
+}
+
+fn decode(mut buffer: Buffer) -> arrow::error::Result<Vec<RecordBatch>> {
+    let mut decoder = StreamDecoder::new();
+    let mut batches = Vec::new();
+    while !buffer.is_empty() {
+        batches.extend(decoder.decode(&mut buffer)?);
+    }
+    Ok(batches)
+}

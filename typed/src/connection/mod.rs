@@ -1,0 +1,157 @@
+//! The Spark Connect protocol: one server session, and the calls made in it.
+
+mod address;
+mod batches;
+mod calls;
+mod codec;
+mod execution;
+mod ipc;
+mod progress;
+mod retry;
+mod secrets;
+mod settings;
+mod status;
+mod transport;
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use spark_connect_proto as proto;
+use tokio::runtime::Handle;
+
+pub(crate) use address::Address;
+pub use batches::Batches;
+pub use progress::Progress;
+pub(crate) use progress::ProgressCallback;
+use secrets::Secrets;
+use transport::Transport;
+
+use crate::local::LocalEngine;
+use crate::{Error, ErrorKind, Result};
+use colure_runtime::Engine;
+
+/// What a [`SessionBuilder`](crate::SessionBuilder) says about the connection.
+#[derive(Clone)]
+pub(crate) struct Options {
+    pub connect_timeout: Duration,
+    pub request_timeout: Option<Duration>,
+    pub stall_timeout: Duration,
+    pub retry_timeout: Duration,
+    pub ca_certificate: Option<Vec<u8>>,
+    pub on_progress: Option<ProgressCallback>,
+}
+
+pub(crate) struct Connection {
+    transport: Transport,
+    options: Options,
+    secrets: Secrets,
+    session_id: String,
+    user_id: String,
+    /// The URL named the session, so it belongs to someone else.
+    joined: bool,
+    /// Spark's own id for the session, by which it notices that it has restarted since.
+    server_session_id: OnceLock<String>,
+    engine: OnceLock<Engine>,
+    closed: AtomicBool,
+    /// For clean-up when a value is dropped outside any runtime.
+    runtime: Handle,
+    local: Option<Arc<LocalEngine>>,
+}
+
+impl Connection {
+    /// Reaches the server and finds out what it is. Returns its Spark version too.
+    pub async fn open(
+        address: Address,
+        options: Options,
+        local: Option<Arc<LocalEngine>>,
+    ) -> Result<(Arc<Self>, String)> {
+        let runtime = Handle::try_current()
+            .map_err(|_| Error::new(ErrorKind::Setup, "a session needs a Tokio runtime"))?;
+        let secrets = Secrets::default();
+        address.token.iter().for_each(|token| secrets.add(token));
+        secrets.add_options(address.headers.iter().map(|(name, value)| (name, value)));
+        let connection = Arc::new(Self {
+            transport: Transport::new(&address, &options)?,
+            options,
+            secrets,
+            joined: address.session_id.is_some(),
+            session_id: address.session_id.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
+            user_id: address.user_id,
+            server_session_id: OnceLock::new(),
+            engine: OnceLock::new(),
+            closed: AtomicBool::new(false),
+            runtime,
+            local,
+        });
+        let version = connection.handshake().await?;
+        Ok((connection, version))
+    }
+
+    pub fn engine(&self) -> Engine {
+        self.engine.get().copied().unwrap_or(Engine::Spark)
+    }
+
+    pub fn session_id(&self) -> &str {
+        &self.session_id
+    }
+
+    /// The server's host and port.
+    pub fn server(&self) -> &str {
+        self.transport.server()
+    }
+
+    pub fn local_engine(&self) -> Option<&LocalEngine> {
+        self.local.as_deref()
+    }
+
+    /// Refuses further calls, and releases the server's session unless it was joined.
+    pub async fn close(&self) -> Result<()> {
+        match self.release() {
+            Some(release) => release.await.map_err(|status| self.unreachable(&status)),
+            None => Ok(()),
+        }
+    }
+
+    fn release(&self) -> Option<impl Future<Output = tonic::Result<()>> + use<>> {
+        if self.closed.swap(true, Ordering::Relaxed) || self.joined {
+            return None;
+        }
+        let request = proto::ReleaseSessionRequest {
+            session_id: self.session_id.clone(),
+            user_context: self.user_context(),
+            ..Default::default()
+        };
+        let call =
+            self.transport.unary::<proto::ReleaseSessionResponse>("ReleaseSession", &request);
+        let call = transport::within(self.options.connect_timeout, call);
+        Some(async { call.await.map(drop) })
+    }
+
+    fn ensure_open(&self) -> Result<()> {
+        if self.closed.load(Ordering::Relaxed) {
+            return Err(Error::new(ErrorKind::Connection, "the session is closed"));
+        }
+        Ok(())
+    }
+
+    fn user_context(&self) -> Option<proto::UserContext> {
+        Some(proto::UserContext { user_id: self.user_id.clone(), ..Default::default() })
+    }
+
+    fn observed_session_id(&self) -> Option<String> {
+        self.server_session_id.get().cloned()
+    }
+
+    fn runtime(&self) -> Handle {
+        Handle::try_current().unwrap_or_else(|_| self.runtime.clone())
+    }
+}
+
+impl Drop for Connection {
+    fn drop(&mut self) {
+        if let Some(release) = self.release() {
+            self.runtime().spawn(release);
+        }
+    }
+}

@@ -1,0 +1,88 @@
+//! Riding out a bad network: noticing a stall, trying again, and giving up in time.
+
+use std::time::Duration;
+
+use spark_connect_proto as proto;
+use tokio::time::{Instant, sleep, timeout};
+use tonic::Status;
+
+use super::Connection;
+use super::status::is_transient;
+use super::transport::{Link, within};
+use crate::{Error, ErrorKind, Result};
+
+const FIRST_WAIT: Duration = Duration::from_millis(20);
+const LONGEST_WAIT: Duration = Duration::from_secs(2);
+
+/// The failures since a call last made progress.
+#[derive(Default)]
+pub(super) struct Backoff {
+    since: Option<Instant>,
+    wait: Duration,
+}
+
+impl Backoff {
+    /// Waits until the next try is due, or returns the error to give up with.
+    pub async fn after(&mut self, status: Status, connection: &Connection) -> Result<()> {
+        let failing_for = self.since.get_or_insert_with(Instant::now).elapsed();
+        let engine_died = connection.local_engine().is_some_and(|engine| engine.death().is_some());
+        if !is_transient(&status) {
+            return Err(connection.error(&status).await);
+        }
+        if engine_died || failing_for >= connection.options.retry_timeout {
+            return Err(connection.unreachable(&status));
+        }
+        tracing::debug!(cause = %connection.unreachable(&status), "retrying");
+        // The jitter keeps the clients of a restarted server from returning all at once.
+        let jitter = f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 512.0;
+        sleep(self.wait.mul_f64(1.0 - jitter)).await;
+        self.wait = (self.wait * 2).clamp(FIRST_WAIT, LONGEST_WAIT);
+        connection.ensure_open()
+    }
+}
+
+impl Connection {
+    /// Waits for `call` as long as the server shows signs of life.
+    ///
+    /// A slow query is as silent as a dead link, so a small request tells them apart. HTTP/2 pings
+    /// would too, but gRPC servers hang up on a client that pings often.
+    pub(super) async fn unless_stalled<T>(
+        &self,
+        link: &mut Link,
+        call: impl Future<Output = tonic::Result<T>>,
+    ) -> tonic::Result<T> {
+        let half = self.options.stall_timeout / 2;
+        let stall = async {
+            loop {
+                sleep(half).await;
+                let request = self.config_request(proto::config_request::operation::OpType::Get(
+                    Default::default(),
+                ));
+                let probe = self.transport.unary::<proto::ConfigResponse>("Config", &request);
+                match within(half, probe).await {
+                    Err(status) if is_transient(&status) => break status,
+                    _ => {}
+                }
+            }
+        };
+        tokio::select! {
+            biased;
+            answer = call => answer,
+            status = stall => {
+                self.transport.reconnect();
+                Err(status)
+            }
+            // Another call found the stall, and the probe would now test the new connection.
+            _ = link.changed() => Err(Status::unavailable("the connection stalled")),
+        }
+    }
+
+    /// Applies the request timeout to a whole action.
+    pub(super) async fn in_time<T>(&self, action: impl Future<Output = Result<T>>) -> Result<T> {
+        let Some(limit) = self.options.request_timeout else { return action.await };
+        timeout(limit, action).await.unwrap_or_else(|_| {
+            let message = format!("cancelled at the request timeout of {limit:?}");
+            Err(Error::new(ErrorKind::Cancelled, message))
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! Keeps tokens and passwords out of the text that an engine sends back.
+
+use std::sync::{PoisonError, RwLock};
+
+use spark_connect_proto as proto;
+
+const MASK: &str = "[redacted]";
+/// A shorter secret is masked only where it stands alone, or it would shred every message.
+const DISTINCTIVE: usize = 6;
+
+/// Whether the value of an option, a setting or a header of this name is a secret.
+pub(super) fn is_secret_name(name: &str) -> bool {
+    const PARTS: [&str; 14] = [
+        "secret",
+        "password",
+        "passwd",
+        "passphrase",
+        "token",
+        "credential",
+        "authorization",
+        "cookie",
+        "accesskey",
+        "accountkey",
+        "privatekey",
+        "apikey",
+        "signature",
+        "jaas",
+    ];
+    let name = name.to_ascii_lowercase();
+    let joined = name.replace(['.', '_', '-'], "");
+    PARTS.iter().any(|part| joined.contains(part))
+        || name.split(['.', '_', '-']).any(|word| matches!(word, "pwd" | "sas" | "sig"))
+}
+
+/// Every secret that a session has sent, longest first.
+#[derive(Default)]
+pub(super) struct Secrets(RwLock<Vec<String>>);
+
+impl Secrets {
+    pub fn add(&self, secret: &str) {
+        let mut known = self.0.write().unwrap_or_else(PoisonError::into_inner);
+        if !matches!(secret, "" | "true" | "false") && !known.iter().any(|known| known == secret) {
+            known.push(secret.to_owned());
+            known.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        }
+    }
+
+    pub fn add_options(
+        &self,
+        options: impl IntoIterator<Item = (impl AsRef<str>, impl AsRef<str>)>,
+    ) {
+        for (name, value) in options {
+            if is_secret_name(name.as_ref()) {
+                self.add(value.as_ref());
+            }
+            self.add_url(value.as_ref());
+        }
+    }
+
+    /// Finds the secrets in `scheme://user:password@host` and in `…?password=…`.
+    fn add_url(&self, url: &str) {
+        let authority = url.split_once("://").and_then(|(_, rest)| rest.split('/').next());
+        let user = authority.and_then(|authority| authority.rsplit_once('@'));
+        if let Some((_, password)) = user.and_then(|(user, _host)| user.split_once(':')) {
+            self.add(password);
+        }
+        for (name, value) in url.split(['?', '&', ';']).skip(1).filter_map(|p| p.split_once('=')) {
+            if is_secret_name(name) {
+                self.add(value);
+            }
+        }
+    }
+
+    pub fn add_relation(&self, root: &proto::Relation) {
+        use proto::read::ReadType;
+        use proto::relation::RelType::*;
+
+        let mut pending = vec![root];
+        while let Some(relation) = pending.pop() {
+            macro_rules! descend {
+                ($($unary:ident)*) => {
+                    match &relation.rel_type {
+                        $(Some($unary(step)) => pending.extend(step.input.as_deref()),)*
+                        Some(Join(j)) => pending.extend(j.left.iter().chain(&j.right).map(|r| &**r)),
+                        Some(SetOp(set)) => {
+                            pending.extend(set.left_input.as_deref());
+                            pending.extend(set.right_input.as_deref());
+                        }
+                        Some(WithRelations(with)) => {
+                            pending.extend(with.root.as_deref().into_iter().chain(&with.references));
+                        }
+                        Some(Read(read)) => match &read.read_type {
+                            Some(ReadType::NamedTable(table)) => self.add_options(&table.options),
+                            Some(ReadType::DataSource(source)) => {
+                                self.add_options(&source.options);
+                                source.paths.iter().for_each(|path| self.add_url(path));
+                            }
+                            None => {}
+                        },
+                        _ => {}
+                    }
+                };
+            }
+            descend!(
+                Project Filter Sort Limit Offset Tail Aggregate Sample Deduplicate SubqueryAlias
+                Repartition RepartitionByExpression ToDf ToSchema WithColumns WithColumnsRenamed
+                Drop Hint ShowString CollectMetrics Unpivot Parse
+            );
+        }
+    }
+
+    pub fn add_command(&self, command: &proto::Command) {
+        use proto::command::CommandType::*;
+
+        let input = match &command.command_type {
+            Some(WriteOperation(write)) => {
+                self.add_options(&write.options);
+                if let Some(proto::write_operation::SaveType::Path(path)) = &write.save_type {
+                    self.add_url(path);
+                }
+                &write.input
+            }
+            Some(WriteOperationV2(write)) => {
+                self.add_options(write.options.iter().chain(&write.table_properties));
+                &write.input
+            }
+            Some(CreateDataframeView(view)) => &view.input,
+            _ => &None,
+        };
+        input.iter().for_each(|input| self.add_relation(input));
+    }
+
+    pub fn scrub(&self, text: &str) -> String {
+        let known = self.0.read().unwrap_or_else(PoisonError::into_inner);
+        known.iter().fold(text.to_owned(), |text, secret| mask(&text, secret))
+    }
+}
+
+fn mask(text: &str, secret: &str) -> String {
+    let mut masked = String::new();
+    let mut copied = 0;
+    for (start, _) in text.match_indices(secret) {
+        let end = start + secret.len();
+        let inside_word = text[..start].ends_with(char::is_alphanumeric)
+            || text[end..].starts_with(char::is_alphanumeric);
+        if secret.len() >= DISTINCTIVE || !inside_word {
+            masked.extend([&text[copied..start], MASK]);
+            copied = end;
+        }
+    }
+    masked + &text[copied..]
+}

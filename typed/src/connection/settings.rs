@@ -1,0 +1,72 @@
+//! Session settings, and those among them that would change an answer.
+
+use colure_runtime::Engine;
+use spark_connect_proto as proto;
+use spark_connect_proto::config_request::{GetOption, Operation, Set, operation::OpType};
+
+use super::Connection;
+use crate::{Error, ErrorKind, Result};
+
+/// Spark's settings that no spelling of a query escapes: the key, the harmful value, its effect.
+const HARMFUL: [(&str, &str, &str); 3] = [
+    ("spark.sql.icu.caseMappings.enabled", "false", "maps letter case differently from Rust"),
+    ("spark.sql.files.ignoreCorruptFiles", "true", "silently drops the rows of a damaged file"),
+    ("spark.sql.files.ignoreMissingFiles", "true", "silently drops the rows of a missing file"),
+];
+
+impl Connection {
+    pub(super) fn config_request(&self, operation: OpType) -> proto::ConfigRequest {
+        proto::ConfigRequest {
+            session_id: self.session_id.clone(),
+            client_observed_server_side_session_id: self.observed_session_id(),
+            user_context: self.user_context(),
+            operation: Some(Operation { op_type: Some(operation) }),
+            client_type: None,
+        }
+    }
+
+    async fn configure(&self, operation: OpType) -> Result<Vec<proto::KeyValue>> {
+        let response: proto::ConfigResponse =
+            self.call("Config", self.config_request(operation)).await?;
+        for warning in response.warnings {
+            tracing::warn!("{}", self.secrets.scrub(&warning));
+        }
+        Ok(response.pairs)
+    }
+
+    pub async fn set_config(&self, key: String, value: String) -> Result<()> {
+        self.secrets.add_options([(&key, &value)]);
+        let pairs = vec![proto::KeyValue { key, value: Some(value) }];
+        self.configure(OpType::Set(Set { pairs, silent: None })).await.map(drop)
+    }
+
+    pub async fn config(&self, key: String) -> Result<Option<String>> {
+        let pairs = self.configure(OpType::GetOption(GetOption { keys: vec![key] })).await?;
+        Ok(pairs.into_iter().next().and_then(|pair| pair.value))
+    }
+
+    /// Runs with each action, since whoever shares the session may change a setting at any time.
+    pub(super) async fn check_settings(&self) -> Result<()> {
+        let harmful = if self.engine() == Engine::Spark { &HARMFUL[..] } else { &[] };
+        let keys = harmful.iter().map(|(key, ..)| (*key).to_owned()).collect();
+        let pairs = self.configure(OpType::GetOption(GetOption { keys })).await?;
+        let is_set = |key: &str, value: &str| {
+            pairs
+                .iter()
+                .any(|pair| pair.key == key && pair.value().trim().eq_ignore_ascii_case(value))
+        };
+        let problems: Vec<String> = harmful
+            .iter()
+            .filter(|(key, value, _)| is_set(key, value))
+            .map(|(key, value, effect)| format!("{key}={value} {effect}"))
+            .collect();
+        if problems.is_empty() {
+            return Ok(());
+        }
+        let message = format!(
+            "a session setting would change the answer: {}. Change it with `Session::set_config`",
+            problems.join("; ")
+        );
+        Err(Error::new(ErrorKind::Setup, message))
+    }
+}

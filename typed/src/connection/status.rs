@@ -1,0 +1,205 @@
+//! Turns gRPC statuses and the engines' exceptions into [`Error`]s.
+
+use std::collections::HashMap;
+use std::error::Error as _;
+
+use colure_runtime::Failure;
+use prost::Message;
+use spark_connect_proto as proto;
+use tonic::{Code, Status};
+
+use super::Connection;
+use super::transport::within;
+use crate::{Error, ErrorKind};
+
+/// `google.rpc.Status`.
+#[derive(Message)]
+struct RpcStatus {
+    #[prost(message, repeated, tag = "3")]
+    details: Vec<Detail>,
+}
+
+/// `google.protobuf.Any`.
+#[derive(Message)]
+struct Detail {
+    #[prost(string, tag = "1")]
+    type_url: String,
+    #[prost(bytes = "vec", tag = "2")]
+    value: Vec<u8>,
+}
+
+/// `google.rpc.ErrorInfo`, in which an engine describes its exception.
+#[derive(Message)]
+struct ErrorInfo {
+    #[prost(string, tag = "1")]
+    reason: String,
+    #[prost(map = "string, string", tag = "3")]
+    metadata: HashMap<String, String>,
+}
+
+fn detail(status: &Status, name: &str) -> Option<Vec<u8>> {
+    let details = RpcStatus::decode(status.details()).ok()?.details;
+    details.into_iter().find(|detail| detail.type_url.ends_with(name)).map(|detail| detail.value)
+}
+
+fn error_info(status: &Status) -> Option<ErrorInfo> {
+    ErrorInfo::decode(detail(status, "google.rpc.ErrorInfo")?.as_slice()).ok()
+}
+
+/// Whether the network failed, as opposed to the request.
+pub(super) fn is_transient(status: &Status) -> bool {
+    let is_answer = !status.details().is_empty();
+    // A status that the server sent has no source.
+    status.source().is_some()
+        || status.code() == Code::Unavailable
+        || detail(status, "google.rpc.RetryInfo").is_some()
+        || status.message().starts_with("[INVALID_CURSOR.DISCONNECTED]")
+        || !is_answer
+            && ["h2 protocol error", "Unexpected EOF", "protocol error: missing"]
+                .iter()
+                .any(|start| status.message().starts_with(start))
+}
+
+/// Whether the server has no record of the operation that a client tried to resume.
+pub(super) fn is_unknown_operation(status: &Status) -> bool {
+    let starts = [
+        "[INVALID_HANDLE.OPERATION_NOT_FOUND]",
+        "[INVALID_HANDLE.SESSION_NOT_FOUND]",
+        "operation not found",
+    ];
+    starts.iter().any(|start| status.message().starts_with(start))
+}
+
+/// The innermost cause, which is the one that says what happened.
+pub(super) fn causes(error: &(dyn std::error::Error + 'static)) -> String {
+    let chain = std::iter::successors(Some(error), |&error| error.source());
+    chain.last().unwrap_or(error).to_string()
+}
+
+impl Connection {
+    /// The error for a server that could not be reached, or a local engine that died.
+    pub(super) fn unreachable(&self, status: &Status) -> Error {
+        let death = self.local_engine().and_then(|engine| engine.death());
+        let retryable = death.is_none();
+        let cause = status.source().map_or_else(|| status.message().to_owned(), causes);
+        let message = death.unwrap_or_else(|| format!("cannot reach {}: {cause}", self.server()));
+        Error::new(ErrorKind::Connection, self.secrets.scrub(&message)).with_retryable(retryable)
+    }
+
+    pub(super) async fn error(&self, status: &Status) -> Error {
+        if is_transient(status) {
+            return self.unreachable(status);
+        }
+        let error = match error_info(status) {
+            Some(info) => {
+                let messages = self.full_messages(&info).await;
+                exception(status, &info, messages.unwrap_or_else(|| vec![status.message().into()]))
+            }
+            None => refusal(status, self.server()),
+        };
+        error.map_message(|message| self.secrets.scrub(message))
+    }
+
+    /// The messages of an exception and its causes. Spark's status has only the first 2,048
+    /// characters of the first.
+    async fn full_messages(&self, info: &ErrorInfo) -> Option<Vec<String>> {
+        let request = proto::FetchErrorDetailsRequest {
+            session_id: self.session_id.clone(),
+            user_context: self.user_context(),
+            error_id: info.metadata.get("errorId")?.clone(),
+            ..Default::default()
+        };
+        let call = self.transport.unary("FetchErrorDetails", &request);
+        let details: proto::FetchErrorDetailsResponse =
+            within(self.options.connect_timeout, call).await.ok()?;
+        let at = |index: Option<i32>| details.errors.get(usize::try_from(index?).ok()?);
+        let chain = std::iter::successors(Some(at(details.root_error_idx)?), |e| at(e.cause_idx));
+        Some(chain.take(details.errors.len()).map(|error| error.message.clone()).collect())
+    }
+}
+
+/// An error from gRPC itself or from a gateway.
+fn refusal(status: &Status, server: &str) -> Error {
+    let (kind, what) = match status.code() {
+        Code::Unauthenticated | Code::PermissionDenied => {
+            (ErrorKind::Connection, "refused the credentials")
+        }
+        Code::ResourceExhausted | Code::OutOfRange => (ErrorKind::Limit, "hit a limit"),
+        Code::Cancelled | Code::DeadlineExceeded => (ErrorKind::Cancelled, "cancelled the request"),
+        Code::Unimplemented => (ErrorKind::Setup, "does not offer this part of Spark Connect"),
+        Code::DataLoss => (ErrorKind::Internal, "sent an unreadable answer"),
+        _ => (ErrorKind::Execution, "failed the request"),
+    };
+    Error::new(kind, format!("{server} {what}: {}", without_trace(status.message())))
+}
+
+fn exception(status: &Status, info: &ErrorInfo, messages: Vec<String>) -> Error {
+    let class =
+        info.metadata.get("errorClass").cloned().or_else(|| leading_class(status.message()));
+    if let Some((kind, message)) = messages.iter().find_map(|message| closure_failure(message)) {
+        return Error::new(kind, message).with_class(class);
+    }
+    let is_a = |name: &str| {
+        info.reason.ends_with(name)
+            || info.metadata.get("classes").is_some_and(|c| c.contains(name))
+    };
+    let name = class.as_deref().unwrap_or_default();
+    let result_lost = name.starts_with("INVALID_CURSOR")
+        || name.starts_with("INVALID_HANDLE.OPERATION")
+        || is_unknown_operation(status);
+    let kind = if name == "OPERATION_CANCELED" || name == "SPARK_JOB_CANCELLED" {
+        ErrorKind::Cancelled
+    } else if result_lost || name.starts_with("INVALID_HANDLE.SESSION") {
+        ErrorKind::Connection
+    } else if is_a("AnalysisException") || is_a("ParseException") || is_a("InvalidPlanInput") {
+        ErrorKind::Analysis
+    } else {
+        ErrorKind::Execution
+    };
+    let mut text = String::new();
+    for message in &messages {
+        let mut message = without_trace(message);
+        if kind == ErrorKind::Analysis {
+            // Spark appends the whole logical plan.
+            message = message.split_once(";\n").map_or(message, |(message, _plan)| message);
+        }
+        if !text.contains(message) {
+            text += if text.is_empty() { "" } else { "\ncaused by: " };
+            text += message;
+        }
+    }
+    if text.is_empty() {
+        text.clone_from(&info.reason);
+    }
+    Error::new(kind, text).with_class(class).with_retryable(result_lost)
+}
+
+/// A failure that a closure raised, as opposed to its text quoted in a plan or a value.
+fn closure_failure(text: &str) -> Option<(ErrorKind, &str)> {
+    let (failure, message) = Failure::find(text)?;
+    let (before, _) = text.split_once(failure.start())?;
+    let raised = before.is_empty()
+        || ["[USER_RAISED_EXCEPTION] ", ": ", "\n"].iter().any(|end| before.ends_with(end));
+    let kind = match failure {
+        Failure::Panic => ErrorKind::Panic,
+        Failure::Null => ErrorKind::UnexpectedNull,
+        Failure::Value => ErrorKind::Value,
+    };
+    raised.then_some((kind, message))
+}
+
+/// `NAME` in `[NAME] message`.
+fn leading_class(message: &str) -> Option<String> {
+    let (name, _) = message.strip_prefix('[')?.split_once(']')?;
+    let valid = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_' || c == '.';
+    name.starts_with(char::is_uppercase)
+        .then_some(name)
+        .filter(|n| n.chars().all(valid))
+        .map(Into::into)
+}
+
+fn without_trace(message: &str) -> &str {
+    let marks = ["\n\tat ", "\nDriver stacktrace:", "\nJVM stacktrace:"];
+    let end = marks.iter().filter_map(|mark| message.find(mark)).min();
+    message[..end.unwrap_or(message.len())].trim_end()
+}

@@ -1,0 +1,155 @@
+//! The choices made before a session opens.
+
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use colure_runtime::Engine;
+use tracing::Instrument;
+
+use super::Session;
+use crate::connection::{Address, Connection, Options, Progress};
+use crate::local::LocalEngine;
+use crate::{Error, ErrorKind, Result};
+
+/// Opens a [`Session`] with other than the default timeouts, settings or headers.
+#[derive(Clone)]
+#[must_use]
+pub struct SessionBuilder {
+    options: Options,
+    token: Option<String>,
+    headers: Vec<(String, String)>,
+    settings: Vec<(String, String)>,
+}
+
+impl Default for SessionBuilder {
+    fn default() -> Self {
+        let options = Options {
+            connect_timeout: Duration::from_secs(5),
+            request_timeout: None,
+            stall_timeout: Duration::from_secs(60),
+            retry_timeout: Duration::from_secs(60),
+            ca_certificate: None,
+            on_progress: None,
+        };
+        Self { options, token: None, headers: Vec::new(), settings: Vec::new() }
+    }
+}
+
+impl SessionBuilder {
+    /// How long reaching the server may take. The default is 5 seconds.
+    pub fn connect_timeout(mut self, limit: Duration) -> Self {
+        self.options.connect_timeout = limit;
+        self
+    }
+
+    /// How long one query or write may take, to its last row, before it is cancelled.
+    /// There is no limit by default.
+    pub fn request_timeout(mut self, limit: Duration) -> Self {
+        self.options.request_timeout = Some(limit);
+        self
+    }
+
+    /// How long the server may show no sign of life before the connection is replaced.
+    /// A slow query on a live server is no stall. The default is 60 seconds.
+    pub fn stall_timeout(mut self, limit: Duration) -> Self {
+        self.options.stall_timeout = limit;
+        self
+    }
+
+    /// How long to keep trying after the connection breaks. The default is 60 seconds.
+    pub fn retry_timeout(mut self, limit: Duration) -> Self {
+        self.options.retry_timeout = limit;
+        self
+    }
+
+    /// A setting for the new session, such as `spark.sql.shuffle.partitions`.
+    pub fn config(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
+        self.settings.push((key.into(), value.into()));
+        self
+    }
+
+    /// A bearer token, in place of the URL's. Beyond loopback it turns TLS on.
+    pub fn token(mut self, token: impl Into<String>) -> Self {
+        self.token = Some(token.into());
+        self
+    }
+
+    /// A header to send with every request.
+    pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.headers.push((name.into(), value.into()));
+        self
+    }
+
+    /// Turns TLS on, and trusts these PEM certificates in place of the system's.
+    pub fn ca_certificate(mut self, pem: impl Into<Vec<u8>>) -> Self {
+        self.options.ca_certificate = Some(pem.into());
+        self
+    }
+
+    /// Calls `callback` as each query or write advances, and once when it ends. It must not block.
+    pub fn on_progress(mut self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
+        self.options.on_progress = Some(Arc::new(callback));
+        self
+    }
+
+    /// See [`Session::connect`].
+    pub async fn connect(mut self, url: impl AsRef<str>) -> Result<Session> {
+        let mut address = Address::parse(url.as_ref())?;
+        address.token = self.token.take().or(address.token);
+        address.headers.append(&mut self.headers);
+        address.use_ssl = address.use_ssl.or(self.options.ca_certificate.as_ref().map(|_| true));
+        self.open(address, None).await
+    }
+
+    /// See [`Session::from_env`].
+    pub async fn from_env(self) -> Result<Session> {
+        match std::env::var_os("SPARK_REMOTE").filter(|url| !url.is_empty()) {
+            Some(url) => self.connect(url.to_string_lossy()).await,
+            None => self.local().await,
+        }
+    }
+
+    /// See [`Session::local`].
+    pub async fn local(self) -> Result<Session> {
+        self.start(Engine::Sail).await
+    }
+
+    /// See [`Session::local_spark`].
+    pub async fn local_spark(self) -> Result<Session> {
+        self.start(Engine::Spark).await
+    }
+
+    async fn start(self, engine: Engine) -> Result<Session> {
+        let local = LocalEngine::start(engine).await?;
+        self.open(Address::parse(&local.url())?, Some(Arc::new(local))).await
+    }
+
+    async fn open(self, address: Address, local: Option<Arc<LocalEngine>>) -> Result<Session> {
+        if address.session_id.is_some() && !self.settings.is_empty() {
+            let message = "the builder does not change the settings of a session joined through \
+                           session_id, which others share; use `Session::set_config` if they agree";
+            return Err(Error::new(ErrorKind::Setup, message));
+        }
+        let span = tracing::info_span!("connect", host = address.host, port = address.port);
+        let open = Box::pin(Connection::open(address, self.options, local));
+        let (connection, version) = open.instrument(span).await?;
+        for (key, value) in self.settings {
+            connection.set_config(key, value).await?;
+        }
+        Ok(Session { connection, version: version.into() })
+    }
+}
+
+/// Leaves out the token, the headers and the settings, any of which may be secret.
+impl fmt::Debug for SessionBuilder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("SessionBuilder")
+            .field("connect_timeout", &self.options.connect_timeout)
+            .field("request_timeout", &self.options.request_timeout)
+            .field("stall_timeout", &self.options.stall_timeout)
+            .field("retry_timeout", &self.options.retry_timeout)
+            .finish_non_exhaustive()
+    }
+}

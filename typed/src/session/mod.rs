@@ -1,0 +1,122 @@
+//! A session on an engine.
+
+mod builder;
+
+use std::fmt;
+use std::sync::Arc;
+
+use colure_runtime::Engine;
+use spark_connect_proto as proto;
+use tracing::Instrument;
+
+pub use builder::SessionBuilder;
+
+use crate::Result;
+use crate::connection::{Batches, Connection};
+
+/// A session on Apache Spark or Sail. Clones share it, and may run queries at the same time.
+///
+/// When the last clone is dropped, those in datasets included, the server's session is released
+/// and a local engine stops. A session needs a Tokio runtime.
+#[derive(Clone)]
+pub struct Session {
+    connection: Arc<Connection>,
+    version: Arc<str>,
+}
+
+impl Session {
+    /// Starts a private Sail, installing it on first use. Needs Python 3.
+    pub async fn local() -> Result<Self> {
+        Self::builder().local().await
+    }
+
+    /// Starts a private Apache Spark, installing it on first use. Needs Python 3 and Java 17.
+    pub async fn local_spark() -> Result<Self> {
+        Self::builder().local_spark().await
+    }
+
+    /// Connects to the server at a URL such as `sc://host:15002/;token=…`.
+    pub async fn connect(url: impl AsRef<str>) -> Result<Self> {
+        Self::builder().connect(url).await
+    }
+
+    /// Connects to the URL in `SPARK_REMOTE`, or starts a private Sail if it is not set.
+    pub async fn from_env() -> Result<Self> {
+        Self::builder().from_env().await
+    }
+
+    /// Sets timeouts, settings, headers or a progress callback before connecting.
+    pub fn builder() -> SessionBuilder {
+        SessionBuilder::default()
+    }
+
+    /// The kind of server behind this session.
+    pub fn engine(&self) -> Engine {
+        self.connection.engine()
+    }
+
+    /// The Spark version that the server reports. Sail reports the one that it imitates.
+    pub fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// The session's id, with which another client can join it (`session_id=` in a URL).
+    pub fn id(&self) -> &str {
+        self.connection.session_id()
+    }
+
+    /// The URL of this session's local engine, for other clients. It includes the engine's token.
+    pub fn local_url(&self) -> Option<String> {
+        self.connection.local_engine().map(|engine| engine.url())
+    }
+
+    /// Changes a setting of the server's session.
+    pub async fn set_config(&self, key: impl Into<String>, value: impl Into<String>) -> Result<()> {
+        self.connection.set_config(key.into(), value.into()).await
+    }
+
+    /// The value of a setting, if it has one.
+    pub async fn config(&self, key: impl Into<String>) -> Result<Option<String>> {
+        self.connection.config(key.into()).await
+    }
+
+    /// Ends the session for all its clones, and waits until the server has released it.
+    ///
+    /// A session that was joined through `session_id=` stays open on the server.
+    pub async fn close(&self) -> Result<()> {
+        self.connection.close().await
+    }
+
+    #[doc(hidden)]
+    pub async fn analyze_schema(&self, relation: proto::Relation) -> Result<proto::DataType> {
+        let span = tracing::info_span!("schema", session = self.id());
+        Box::pin(self.connection.analyze_schema(relation)).instrument(span).await
+    }
+
+    #[doc(hidden)]
+    pub async fn physical_plan(&self, relation: proto::Relation) -> Result<String> {
+        let span = tracing::info_span!("explain", session = self.id());
+        Box::pin(self.connection.physical_plan(relation)).instrument(span).await
+    }
+
+    #[doc(hidden)]
+    pub fn batches(&self, relation: proto::Relation) -> Batches {
+        self.connection.batches(relation)
+    }
+
+    #[doc(hidden)]
+    pub async fn command(&self, command: proto::Command) -> Result<()> {
+        Box::pin(self.connection.command(command)).await
+    }
+}
+
+impl fmt::Debug for Session {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Session")
+            .field("server", &self.connection.server())
+            .field("engine", &self.engine())
+            .field("version", &self.version)
+            .finish_non_exhaustive()
+    }
+}
