@@ -1,7 +1,9 @@
 //! What Rust operations mean as Spark Connect columns. Use it through the `colure` crate.
 
+pub mod codec;
 mod engine;
 mod failure;
+pub mod schema;
 pub mod types;
 
 pub use engine::Engine;

@@ -1,0 +1,115 @@
+//! The options in `#[row(…)]`.
+
+use heck::{
+    ToKebabCase, ToLowerCamelCase, ToShoutyKebabCase, ToShoutySnakeCase, ToSnakeCase,
+    ToUpperCamelCase,
+};
+use syn::meta::ParseNestedMeta;
+use syn::punctuated::Punctuated;
+use syn::{Attribute, Error, LitInt, LitStr, Result, Token, parenthesized};
+
+pub type Case = fn(&str) -> String;
+
+const CASES: [(&str, Case); 8] = [
+    ("lowercase", str::to_lowercase),
+    ("UPPERCASE", str::to_uppercase),
+    ("camelCase", str::to_lower_camel_case),
+    ("PascalCase", str::to_upper_camel_case),
+    ("snake_case", str::to_snake_case),
+    ("SCREAMING_SNAKE_CASE", str::to_shouty_snake_case),
+    ("kebab-case", str::to_kebab_case),
+    ("SCREAMING-KEBAB-CASE", str::to_shouty_kebab_case),
+];
+
+/// What an attribute is attached to.
+#[derive(Clone, Copy)]
+pub enum Place {
+    Type,
+    TupleStruct,
+    Variant,
+    Field,
+    NewtypeField,
+}
+
+impl Place {
+    fn options(self) -> (&'static [&'static str], &'static str) {
+        match self {
+            Self::Type => (&["rename_all"], "a struct or an enum takes only `rename_all = \"…\"`"),
+            Self::TupleStruct => (&[], "a tuple struct takes no options: put them on its fields"),
+            Self::Variant => (
+                &["rename", "rename_all"],
+                "a variant takes only `rename = \"…\"` and `rename_all = \"…\"`",
+            ),
+            Self::Field => (
+                &["rename", "decimal"],
+                "a field takes only `rename = \"…\"` and `decimal(precision, scale)`",
+            ),
+            Self::NewtypeField => (
+                &["decimal"],
+                "a newtype has no column of its own, so its field takes only \
+                 `decimal(precision, scale)`",
+            ),
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Options {
+    pub rename: Option<LitStr>,
+    pub rename_all: Option<Case>,
+    pub decimal: Option<(u8, u8)>,
+}
+
+impl Options {
+    pub fn parse(attributes: &[Attribute], place: Place) -> Result<Self> {
+        let (allowed, help) = place.options();
+        let mut options = Self::default();
+        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("row")) {
+            attribute.parse_nested_meta(|meta| {
+                let repeated = match allowed.iter().find(|name| meta.path.is_ident(name)) {
+                    Some(&"rename") => options.rename.replace(meta.value()?.parse()?).is_some(),
+                    Some(&"rename_all") => options.rename_all.replace(case(&meta)?).is_some(),
+                    Some(_) => options.decimal.replace(digits(&meta)?).is_some(),
+                    None => return Err(meta.error(help)),
+                };
+                if repeated { Err(meta.error("this option is given twice")) } else { Ok(()) }
+            })?;
+        }
+        Ok(options)
+    }
+}
+
+fn case(meta: &ParseNestedMeta) -> Result<Case> {
+    let name: LitStr = meta.value()?.parse()?;
+    let found = CASES.iter().find(|(known, _)| name.value() == *known);
+    found.map(|(_, case)| *case).ok_or_else(|| {
+        let known = CASES.map(|(known, _)| format!("{known:?}")).join(", ");
+        Error::new(name.span(), format!("unknown case: write one of {known}"))
+    })
+}
+
+fn digits(meta: &ParseNestedMeta) -> Result<(u8, u8)> {
+    let numbers = || {
+        let content;
+        parenthesized!(content in meta.input);
+        let numbers = Punctuated::<LitInt, Token![,]>::parse_terminated(&content)?;
+        Ok::<_, Error>(Vec::from_iter(numbers))
+    };
+    let Some([precision, scale]) = numbers().ok().and_then(|all| <[_; 2]>::try_from(all).ok())
+    else {
+        return Err(meta.error("write `decimal(precision, scale)`, such as `decimal(18, 2)`"));
+    };
+    let Ok(all @ 1..=38) = precision.base10_parse::<u8>() else {
+        let message = "the precision counts all the digits, and is from 1 to 38";
+        return Err(Error::new(precision.span(), message));
+    };
+    match scale.base10_parse::<u8>() {
+        Ok(fraction) if fraction <= all => Ok((all, fraction)),
+        _ => {
+            let message = format!(
+                "the scale counts the digits after the point, and is from 0 to the precision, {all}"
+            );
+            Err(Error::new(scale.span(), message))
+        }
+    }
+}

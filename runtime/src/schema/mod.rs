@@ -1,0 +1,13 @@
+//! The engines' schemas: their wire forms, and whether a row type can read one.
+
+mod arrow_types;
+mod check;
+mod display;
+pub(crate) mod layout;
+mod mismatch;
+mod proto_types;
+
+pub use arrow_types::columns_from_arrow;
+pub use check::{bind, check, find};
+pub use mismatch::Mismatches;
+pub use proto_types::columns_from_proto;
