@@ -21,12 +21,12 @@ pub fn expand(model: &Model) -> TokenStream {
     let row = &code.row;
     let types = model.fields().into_iter().map(|field| field.ty);
     let items = quote! {
-        const DEPTH: ::core::primitive::usize =
-            #runtime::codec::depth(&[#(<#types as #row>::DEPTH),*]);
+        const NON_RECURSIVE_DEPTH: ::core::primitive::usize =
+            #runtime::codec::depth(&[#(<#types as #row>::NON_RECURSIVE_DEPTH),*]);
 
         fn row_type() -> #runtime::types::Type {
             // Naming the constant evaluates it, which fails for types that contain each other.
-            let _ = Self::DEPTH;
+            let _ = Self::NON_RECURSIVE_DEPTH;
             #row_type
         }
 

@@ -9,7 +9,7 @@ use crate::types::{Digits, Type};
 
 #[diagnostic::do_not_recommend]
 impl<T: NotOption> Row for Option<T> {
-    const DEPTH: usize = T::DEPTH;
+    const NON_RECURSIVE_DEPTH: usize = T::NON_RECURSIVE_DEPTH;
 
     fn row_type() -> Type {
         Type::Option(Arc::new(T::row_type()))
@@ -39,7 +39,7 @@ impl<T: Decimals> Decimals for Option<T> {
 
 #[diagnostic::do_not_recommend]
 impl<T: Row> Row for Vec<T> {
-    const DEPTH: usize = T::DEPTH + 1;
+    const NON_RECURSIVE_DEPTH: usize = T::NON_RECURSIVE_DEPTH + 1;
 
     fn row_type() -> Type {
         Type::List(Arc::new(T::row_type()))
@@ -79,7 +79,7 @@ macro_rules! set_and_map {
     ($set:ident, $map:ident, [$($key:tt)*] $(, $hasher:ident)?) => {
         #[diagnostic::do_not_recommend]
         impl<T: Row + $($key)* $(, $hasher: RowHasher)?> Row for $set<T $(, $hasher)?> {
-            const DEPTH: usize = T::DEPTH + 1;
+            const NON_RECURSIVE_DEPTH: usize = T::NON_RECURSIVE_DEPTH + 1;
 
             fn row_type() -> Type {
                 Type::Set(Arc::new(T::row_type()))
@@ -109,7 +109,7 @@ macro_rules! set_and_map {
         impl<K: NotOption + $($key)*, V: Row $(, $hasher: RowHasher)?> Row
             for $map<K, V $(, $hasher)?>
         {
-            const DEPTH: usize = depth(&[K::DEPTH, V::DEPTH]);
+            const NON_RECURSIVE_DEPTH: usize = depth(&[K::NON_RECURSIVE_DEPTH, V::NON_RECURSIVE_DEPTH]);
 
             fn row_type() -> Type {
                 Type::Map(Arc::new(K::row_type()), Arc::new(V::row_type()))

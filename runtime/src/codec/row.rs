@@ -19,7 +19,7 @@ pub trait Row: Sized + Send + Sync + 'static {
     /// How deep the type nests. Types that contain each other have no depth, and so fail to
     /// compile instead of overflowing the stack in `row_type`.
     #[doc(hidden)]
-    const DEPTH: usize = 0;
+    const NON_RECURSIVE_DEPTH: usize = 0;
 
     #[doc(hidden)]
     fn read(reader: &Reader, index: usize) -> Outcome<Self>;

@@ -5,7 +5,7 @@ macro_rules! tuple {
     ($length:literal: $($element:ident $position:tt)+) => {
         #[diagnostic::do_not_recommend]
         impl<$($element: Row),+> Row for ($($element,)+) {
-            const DEPTH: usize = depth(&[$($element::DEPTH),+]);
+            const NON_RECURSIVE_DEPTH: usize = depth(&[$($element::NON_RECURSIVE_DEPTH),+]);
 
             fn row_type() -> Type {
                 Type::tuple([$($element::row_type()),+])

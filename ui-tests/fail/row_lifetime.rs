@@ -1,0 +1,10 @@
+use colure::Row;
+
+#[derive(Row)]
+struct Person<'a> {
+    name: &'a str,
+}
+
+fn main() {
+    Person::row_type();
+}
