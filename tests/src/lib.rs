@@ -3,3 +3,7 @@
 mod engines;
 
 pub use engines::{block_on, fresh_session, on_both, session, url};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/types.md")]
+mod types_page {}

@@ -10,6 +10,9 @@ use syn::{DeriveInput, Generics, Ident, parse_quote};
 use super::model::{Field, Model, Shape, Variant};
 use crate::root;
 
+/// The most fields whose reads and writes are inlined.
+const INLINED_FIELDS: usize = 48;
+
 pub fn expand(model: &Model) -> TokenStream {
     let runtime = runtime();
     let code = Code { runtime: &runtime, row: quote!(#runtime::codec::Row) };
@@ -244,9 +247,10 @@ impl Code<'_> {
         let (row, count) = (&self.row, fields.len());
         let (types, members) = (fields.iter().map(|it| it.ty), fields.iter().map(|it| &it.member));
         let (positions, locals) = (0..count, locals(count));
+        let read = if count > INLINED_FIELDS { quote!(read_outlined) } else { quote!(read) };
         quote! {
             let columns = #reader.fields::<#count>(index)?;
-            #(let #locals = <#types as #row>::read(&columns[#positions], index)?;)*
+            #(let #locals = <#types as #row>::#read(&columns[#positions], index)?;)*
             ::core::result::Result::Ok(#path { #(#members: #locals),* })
         }
     }
@@ -256,12 +260,13 @@ impl Code<'_> {
         let (row, count) = (&self.row, fields.len());
         let (types, members) = (fields.iter().map(|it| it.ty), fields.iter().map(|it| &it.member));
         let (positions, locals) = (0..count, locals(count));
-        let write = quote! {
+        let write = if count > INLINED_FIELDS { quote!(write_outlined) } else { quote!(write) };
+        let code = quote! {
             let columns = #writer.fields::<#count>()?;
-            #(<#types as #row>::write(#locals, &mut columns[#positions])?;)*
+            #(<#types as #row>::#write(#locals, &mut columns[#positions])?;)*
             ::core::result::Result::Ok(())
         };
-        (quote!({ #(#members: #locals),* }), write)
+        (quote!({ #(#members: #locals),* }), code)
     }
 }
 

@@ -27,6 +27,19 @@ pub trait Row: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     fn write(&self, writer: &mut Writer) -> Outcome<()>;
 
+    /// For the fields of wide structs, where a copy for each field slows the optimiser.
+    #[doc(hidden)]
+    #[inline(never)]
+    fn read_outlined(reader: &Reader, index: usize) -> Outcome<Self> {
+        Self::read(reader, index)
+    }
+
+    #[doc(hidden)]
+    #[inline(never)]
+    fn write_outlined(&self, writer: &mut Writer) -> Outcome<()> {
+        self.write(writer)
+    }
+
     /// On the element's type, so that `u8` can make its list binary.
     #[doc(hidden)]
     #[inline]
