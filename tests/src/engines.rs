@@ -9,6 +9,7 @@ use tokio::runtime::Runtime;
 
 /// Not UTC and with daylight saving, so that an answer which depends on the zone shows.
 const TIME_ZONE: (&str, &str) = ("spark.sql.session.timeZone", "America/New_York");
+const WAREHOUSE: &str = "spark.sql.warehouse.dir";
 
 static RUNTIME: LazyLock<Runtime> = LazyLock::new(|| Runtime::new().expect("a Tokio runtime"));
 
@@ -50,7 +51,14 @@ pub fn session(engine: Engine) -> Session {
 /// A new session on the shared server.
 pub async fn fresh_session(engine: Engine) -> Session {
     let builder = Session::builder().config(TIME_ZONE.0, TIME_ZONE.1);
-    builder.connect(url(engine)).await.expect("a session on the shared server")
+    let fresh = builder.connect(url(engine)).await.expect("a session on the shared server");
+    // Sail keeps this for each session, and its default is in the working directory.
+    if engine == Engine::Sail
+        && let Some(folder) = session(engine).config(WAREHOUSE).await.expect("a setting")
+    {
+        fresh.set_config(WAREHOUSE, folder).await.expect("a setting");
+    }
+    fresh
 }
 
 /// The shared server's URL. It may end in parameters.

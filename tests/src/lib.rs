@@ -1,6 +1,7 @@
 //! The harness that the specs share.
 
 mod engines;
+pub mod proxy;
 
 pub use engines::{block_on, fresh_session, on_both, session, url};
 

@@ -1,12 +1,20 @@
 //! The connection layer, on plans that are written by hand.
 
+mod errors;
+mod faults;
+mod local;
 mod results;
+mod security;
+mod sessions;
+
+use std::time::Duration;
 
 use arrow::array::AsArray;
 use arrow::datatypes::Int64Type;
 use colure::{Result, Session};
 use futures::TryStreamExt;
 use spark_connect_proto as proto;
+use spark_connect_proto::write_operation::{SaveMode, SaveType};
 
 fn relation(kind: proto::relation::RelType) -> proto::Relation {
     proto::Relation { rel_type: Some(kind), ..Default::default() }
@@ -28,4 +36,36 @@ async fn numbers(session: &Session, query: &str) -> Result<Vec<i64>> {
     }
     numbers.sort();
     Ok(numbers)
+}
+
+fn write(query: &str, target: SaveType) -> proto::Command {
+    let write = proto::WriteOperation {
+        input: Some(sql(query)),
+        source: Some("parquet".into()),
+        mode: SaveMode::Append.into(),
+        save_type: Some(target),
+        ..Default::default()
+    };
+    proto::Command { command_type: Some(proto::command::CommandType::WriteOperation(write)) }
+}
+
+fn append(query: &str, path: &str) -> proto::Command {
+    write(query, SaveType::Path(path.into()))
+}
+
+/// `url` with more parameters.
+fn with(url: &str, more: &str) -> String {
+    let (server, parameters) = colure_tests::proxy::split_url(url);
+    format!("sc://{server}/{parameters};{more}")
+}
+
+/// Waits for something that happens in the background.
+async fn eventually(condition: impl AsyncFn() -> bool) {
+    for _ in 0..600 {
+        if condition().await {
+            return;
+        }
+        tokio::time::sleep(Duration::from_millis(100)).await;
+    }
+    panic!("it did not happen within a minute");
 }

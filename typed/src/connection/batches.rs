@@ -77,9 +77,9 @@ impl Connection {
     }
 
     async fn query(&self, mut execution: Execution, out: &mpsc::Sender<RecordBatch>) -> Result<()> {
-        // A harmful setting comes first, since it may be the cause of the query's own error.
-        let (first, settings) = tokio::join!(execution.next_chunk(), self.check_settings());
-        settings?;
+        // A harmful setting ends the query at once, and explains an error better than its effect.
+        let first = async { Ok(execution.next_chunk().await) };
+        let (first, ()) = tokio::try_join!(first, self.check_settings(false))?;
         let mut next = first?;
         let mut assembler = Assembler::default();
         while let Some(chunk) = next {
@@ -97,13 +97,17 @@ impl Connection {
     }
 
     pub async fn command(self: &Arc<Self>, command: proto::Command) -> Result<()> {
+        use proto::command::CommandType::{WriteOperation, WriteOperationV2};
+
         self.secrets.add_command(&command);
+        let is_write =
+            matches!(command.command_type, Some(WriteOperation(_) | WriteOperationV2(_)));
         let plan = proto::Plan { op_type: Some(proto::plan::OpType::Command(command)) };
         let mut execution = Execution::new(self.clone(), plan);
         let span = execution.span();
         let run = self.in_time(async {
             // This also waits out a broken link, while the command is still safe to send.
-            self.check_settings().await?;
+            self.check_settings(is_write).await?;
             while execution.next_chunk().await?.is_some() {}
             Ok(())
         });

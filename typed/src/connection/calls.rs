@@ -9,7 +9,8 @@ use spark_connect_proto::analyze_plan_response::Result as Analysis;
 
 use super::Connection;
 use super::retry::Backoff;
-use super::transport::{Prepared, within};
+use super::status::is_transient;
+use super::transport::{HEALTH_CHECK, Prepared, within};
 use crate::{Error, ErrorKind, Result};
 
 const SUPPORTED_MAJOR_VERSION: &str = "4";
@@ -43,10 +44,10 @@ impl Connection {
 
     /// Checks the server's version, which it returns, and finds out which engine it is.
     pub(super) async fn handshake(&self) -> Result<String> {
-        // Any answer shows that the server is there. Creating a session can take it much longer.
-        let greeting = self.transport.unary::<()>("Greeting", &());
+        // Not a call in the session, since creating that can take a live server a long time.
+        let greeting = self.transport.unary::<()>(HEALTH_CHECK, &());
         match within(self.options.connect_timeout, greeting).await {
-            Err(status) if super::status::is_transient(&status) => {
+            Err(status) if is_transient(&status) => {
                 return Err(self.unreachable(&status));
             }
             _ => {}

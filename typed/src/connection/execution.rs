@@ -7,22 +7,25 @@ use colure_runtime::Engine;
 use spark_connect_proto as proto;
 use spark_connect_proto::execute_plan_request::{RequestOption, request_option};
 use spark_connect_proto::execute_plan_response::{ArrowBatch, ResponseType};
-use spark_connect_proto::release_execute_request::{Release, ReleaseAll};
+use tokio::time::Instant;
 use tonic::{Status, Streaming};
 
 use super::retry::Backoff;
-use super::status::is_unknown_operation;
-use super::transport::{Link, Prepared, within};
+use super::status::{is_lost_result, is_unknown_operation};
+use super::transport::{Link, Prepared};
 use super::{Connection, Progress};
 use crate::{Error, ErrorKind, Result};
 
 /// Small enough that a link which keeps breaking still makes progress through a large batch.
 const CHUNK_SIZE: i64 = 1 << 20;
 
+const RELEASE_INTERVAL: Duration = Duration::from_millis(250);
+const PAUSE_AFTER_EMPTY_STREAM: Duration = Duration::from_millis(100);
+
 type Response = proto::ExecutePlanResponse;
 
 #[derive(PartialEq, Clone, Copy)]
-enum Stage {
+pub(super) enum Stage {
     Unsent,
     /// Sent, though it may not have arrived.
     Sent,
@@ -42,6 +45,7 @@ pub(super) struct Execution {
     previous_response: Option<String>,
     /// The stream must start by repeating the last response.
     expects_overlap: bool,
+    released_at: Instant,
     pub progress: Progress,
 }
 
@@ -78,6 +82,7 @@ impl Execution {
             last_response: None,
             previous_response: None,
             expects_overlap: false,
+            released_at: Instant::now(),
         }
     }
 
@@ -117,37 +122,58 @@ impl Execution {
 
     async fn next_response(&mut self) -> Result<Response> {
         let mut backoff = Backoff::default();
+        let mut ended_cleanly = false;
         loop {
             self.connection.ensure_open()?;
-            let started = tokio::time::Instant::now();
             let status = match self.receive().await {
                 Ok(Some(response)) if std::mem::take(&mut self.expects_overlap) => {
-                    if Some(response.response_id) == self.last_response {
-                        continue;
+                    if Some(response.response_id) != self.last_response {
+                        return Err(self.lost_result());
                     }
-                    return Err(self.lost_rows());
+                    continue;
                 }
                 Ok(Some(response)) => {
-                    let id = response.response_id.clone();
-                    self.previous_response = self.last_response.replace(id);
-                    (self.stage, self.request) = (Stage::Running, None);
+                    self.advance(response.response_id.clone());
                     return Ok(response);
                 }
-                // Spark ends streams on purpose, by size and by time. The first wait is zero.
-                Ok(None) => Status::unavailable("the stream ended before the result did"),
+                // Spark ends streams on purpose, by size and by time.
+                Ok(None) => {
+                    if std::mem::replace(&mut ended_cleanly, true) {
+                        tokio::time::sleep(PAUSE_AFTER_EMPTY_STREAM).await;
+                    }
+                    (self.stream, backoff) = (None, Backoff::default());
+                    continue;
+                }
                 Err(status) => status,
             };
             self.stream = None;
-            // A stream that outlasted a stall check had a live server: this failure is a new one.
-            if started.elapsed() > self.connection.options.stall_timeout * 3 / 2 {
-                backoff = Backoff::default();
-            }
-            if self.stage == Stage::Sent && !self.is_command && is_unknown_operation(&status) {
+            if !is_unknown_operation(&status) {
+                if is_lost_result(&status) {
+                    return Err(self.lost_result());
+                }
+                backoff.after(status, &self.connection).await?;
+            } else if ended_cleanly {
+                // This is all that Sail shows of an interrupt.
+                return Err(Error::new(ErrorKind::Cancelled, "the server cancelled the query"));
+            } else if self.stage == Stage::Sent && !self.is_command {
                 self.stage = Stage::Unsent;
                 backoff.after(Status::unavailable("the query is lost"), &self.connection).await?;
             } else {
-                backoff.after(status, &self.connection).await?;
+                return Err(self.lost_result());
             }
+        }
+    }
+
+    fn advance(&mut self, response_id: String) {
+        self.previous_response = self.last_response.replace(response_id);
+        (self.stage, self.request) = (Stage::Running, None);
+        // Besides freeing the server's buffer, this is what keeps Sail's session from expiring
+        // under a long query.
+        if let Some(received) = &self.previous_response
+            && self.released_at.elapsed() >= RELEASE_INTERVAL
+        {
+            self.released_at = Instant::now();
+            self.connection.release_until(&self.id, received);
         }
     }
 
@@ -195,7 +221,7 @@ impl Execution {
         Ok((link, stream))
     }
 
-    fn lost_rows(&self) -> Error {
+    fn lost_result(&self) -> Error {
         let server = self.connection.server();
         let message =
             format!("the connection to {server} broke, and it cannot resend what was lost");
@@ -208,54 +234,10 @@ impl Drop for Execution {
         if !self.was_sent() {
             return;
         }
+        self.connection.release_operation(std::mem::take(&mut self.id), self.stage);
         self.progress.done = true;
         if !std::thread::panicking() {
             self.report_progress();
-        }
-        let release = release(self.connection.clone(), std::mem::take(&mut self.id), self.stage);
-        self.connection.runtime().spawn(release);
-    }
-}
-
-/// Best effort: a server also clears away the operations that nobody reads.
-async fn release(connection: Arc<Connection>, operation_id: String, stage: Stage) {
-    use proto::interrupt_request::{Interrupt, InterruptType};
-
-    let limit = connection.options.connect_timeout;
-    let interrupt = proto::InterruptRequest {
-        session_id: connection.session_id.clone(),
-        user_context: connection.user_context(),
-        interrupt_type: InterruptType::OperationId.into(),
-        interrupt: Some(Interrupt::OperationId(operation_id.clone())),
-        ..Default::default()
-    };
-    // An interrupt can overtake an operation that the server has not yet answered.
-    let tries = match stage {
-        Stage::Unsent | Stage::Complete => 0,
-        Stage::Running => 1,
-        Stage::Sent => 3,
-    };
-    for earlier in 0..tries {
-        tokio::time::sleep(Duration::from_millis(500) * earlier).await;
-        if connection.ensure_open().is_err() && !connection.joined {
-            return;
-        }
-        let call = connection.transport.unary::<proto::InterruptResponse>("Interrupt", &interrupt);
-        if within(limit, call).await.is_ok_and(|answer| !answer.interrupted_ids.is_empty()) {
-            break;
-        }
-    }
-    let request = proto::ReleaseExecuteRequest {
-        session_id: connection.session_id.clone(),
-        user_context: connection.user_context(),
-        operation_id,
-        release: Some(Release::ReleaseAll(ReleaseAll {})),
-        ..Default::default()
-    };
-    if connection.ensure_open().is_ok() || connection.joined {
-        let call = connection.transport.unary::<()>("ReleaseExecute", &request);
-        if let Err(status) = within(limit, call).await {
-            tracing::debug!(code = ?status.code(), "an operation was not released");
         }
     }
 }

@@ -7,6 +7,7 @@ mod codec;
 mod execution;
 mod ipc;
 mod progress;
+mod release;
 mod retry;
 mod secrets;
 mod settings;
@@ -40,12 +41,13 @@ pub(crate) struct Options {
     pub retry_timeout: Duration,
     pub ca_certificate: Option<Vec<u8>>,
     pub on_progress: Option<ProgressCallback>,
+    pub secrets: Arc<Secrets>,
 }
 
 pub(crate) struct Connection {
     transport: Transport,
     options: Options,
-    secrets: Secrets,
+    secrets: Arc<Secrets>,
     session_id: String,
     user_id: String,
     /// The URL named the session, so it belongs to someone else.
@@ -56,7 +58,7 @@ pub(crate) struct Connection {
     closed: AtomicBool,
     /// For clean-up when a value is dropped outside any runtime.
     runtime: Handle,
-    local: Option<Arc<LocalEngine>>,
+    local: Option<LocalEngine>,
 }
 
 impl Connection {
@@ -64,11 +66,11 @@ impl Connection {
     pub async fn open(
         address: Address,
         options: Options,
-        local: Option<Arc<LocalEngine>>,
+        local: Option<LocalEngine>,
     ) -> Result<(Arc<Self>, String)> {
         let runtime = Handle::try_current()
             .map_err(|_| Error::new(ErrorKind::Setup, "a session needs a Tokio runtime"))?;
-        let secrets = Secrets::default();
+        let secrets = options.secrets.clone();
         address.token.iter().for_each(|token| secrets.add(token));
         secrets.add_options(address.headers.iter().map(|(name, value)| (name, value)));
         let connection = Arc::new(Self {
@@ -102,19 +104,23 @@ impl Connection {
     }
 
     pub fn local_engine(&self) -> Option<&LocalEngine> {
-        self.local.as_deref()
+        self.local.as_ref()
     }
 
-    /// Refuses further calls, and releases the server's session unless it was joined.
+    /// Refuses further calls, and stops a local engine or releases a session that is not joined.
     pub async fn close(&self) -> Result<()> {
-        match self.release() {
+        let release = self.release();
+        if let Some(engine) = &self.local {
+            engine.stop().await;
+        }
+        match release {
             Some(release) => release.await.map_err(|status| self.unreachable(&status)),
             None => Ok(()),
         }
     }
 
     fn release(&self) -> Option<impl Future<Output = tonic::Result<()>> + use<>> {
-        if self.closed.swap(true, Ordering::Relaxed) || self.joined {
+        if self.closed.swap(true, Ordering::Relaxed) || self.joined || self.local.is_some() {
             return None;
         }
         let request = proto::ReleaseSessionRequest {

@@ -34,7 +34,7 @@ pub(super) fn is_secret_name(name: &str) -> bool {
 
 /// Every secret that a session has sent, longest first.
 #[derive(Default)]
-pub(super) struct Secrets(RwLock<Vec<String>>);
+pub(crate) struct Secrets(RwLock<Vec<String>>);
 
 impl Secrets {
     pub fn add(&self, secret: &str) {

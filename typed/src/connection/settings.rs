@@ -8,10 +8,15 @@ use super::Connection;
 use crate::{Error, ErrorKind, Result};
 
 /// Spark's settings that no spelling of a query escapes: the key, the harmful value, its effect.
-const HARMFUL: [(&str, &str, &str); 3] = [
+const HARMFUL: [(&str, &str, &str); 4] = [
     ("spark.sql.icu.caseMappings.enabled", "false", "maps letter case differently from Rust"),
     ("spark.sql.files.ignoreCorruptFiles", "true", "silently drops the rows of a damaged file"),
     ("spark.sql.files.ignoreMissingFiles", "true", "silently drops the rows of a missing file"),
+    ("spark.sql.files.ignoreInvalidPartitionPaths", "true", "silently drops a misnamed partition"),
+];
+const HARMFUL_TO_WRITES: [(&str, &str, &str); 2] = [
+    ("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MILLIS", "cuts off microseconds"),
+    ("spark.sql.storeAssignmentPolicy", "LEGACY", "stores values that do not fit their column"),
 ];
 
 impl Connection {
@@ -46,8 +51,12 @@ impl Connection {
     }
 
     /// Runs with each action, since whoever shares the session may change a setting at any time.
-    pub(super) async fn check_settings(&self) -> Result<()> {
-        let harmful = if self.engine() == Engine::Spark { &HARMFUL[..] } else { &[] };
+    pub(super) async fn check_settings(&self, is_write: bool) -> Result<()> {
+        let harmful = match self.engine() {
+            Engine::Spark if is_write => [&HARMFUL[..], &HARMFUL_TO_WRITES].concat(),
+            Engine::Spark => HARMFUL.to_vec(),
+            Engine::Sail => Vec::new(),
+        };
         let keys = harmful.iter().map(|(key, ..)| (*key).to_owned()).collect();
         let pairs = self.configure(OpType::GetOption(GetOption { keys })).await?;
         let is_set = |key: &str, value: &str| {

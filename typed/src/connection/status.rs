@@ -46,28 +46,58 @@ fn error_info(status: &Status) -> Option<ErrorInfo> {
     ErrorInfo::decode(detail(status, "google.rpc.ErrorInfo")?.as_slice()).ok()
 }
 
+/// Whether the message starts with one of `starts`: Spark's error classes, or Sail's wording.
+fn says(status: &Status, starts: &[&str]) -> bool {
+    let message = status.message().trim_start_matches("invalid argument: ");
+    let message = message.trim_start_matches("internal error: ");
+    starts.iter().any(|start| message.starts_with(start))
+}
+
 /// Whether the network failed, as opposed to the request.
 pub(super) fn is_transient(status: &Status) -> bool {
-    let is_answer = !status.details().is_empty();
+    const CUT_SHORT: &[&str] = &["h2 protocol error", "Unexpected EOF", "protocol error: missing"];
+    const STREAMS_COLLIDED: &[&str] =
+        &["[INVALID_CURSOR.DISCONNECTED]", "task is being paused", "task is already running"];
     // A status that the server sent has no source.
     status.source().is_some()
         || status.code() == Code::Unavailable
         || detail(status, "google.rpc.RetryInfo").is_some()
-        || status.message().starts_with("[INVALID_CURSOR.DISCONNECTED]")
-        || !is_answer
-            && ["h2 protocol error", "Unexpected EOF", "protocol error: missing"]
-                .iter()
-                .any(|start| status.message().starts_with(start))
+        || says(status, STREAMS_COLLIDED)
+        || status.details().is_empty() && says(status, CUT_SHORT)
 }
 
 /// Whether the server has no record of the operation that a client tried to resume.
 pub(super) fn is_unknown_operation(status: &Status) -> bool {
-    let starts = [
+    const STARTS: &[&str] = &[
         "[INVALID_HANDLE.OPERATION_NOT_FOUND]",
         "[INVALID_HANDLE.SESSION_NOT_FOUND]",
         "operation not found",
     ];
-    starts.iter().any(|start| status.message().starts_with(start))
+    says(status, STARTS)
+}
+
+/// Whether the server knows the operation, but no longer has the part that was asked for.
+pub(super) fn is_lost_result(status: &Status) -> bool {
+    const STARTS: &[&str] = &[
+        "[INVALID_CURSOR.POSITION_NOT_",
+        "[INVALID_HANDLE.OPERATION_ABANDONED]",
+        "task context not found for operation",
+        "task failed while executing the plan",
+        "task failed due to a previous error",
+    ];
+    says(status, STARTS)
+}
+
+fn is_closed_session(status: &Status) -> bool {
+    says(status, &["[INVALID_HANDLE.SESSION"])
+        || says(status, &["session "]) && status.message().ends_with("is not running")
+}
+
+/// rustls reports a certificate that it rejects, or a peer without TLS, as invalid data.
+fn is_tls_refusal(status: &Status) -> bool {
+    std::iter::successors(status.source(), |&error| error.source())
+        .filter_map(|error| error.downcast_ref::<std::io::Error>())
+        .any(|error| error.kind() == std::io::ErrorKind::InvalidData)
 }
 
 /// The innermost cause, which is the one that says what happened.
@@ -80,7 +110,7 @@ impl Connection {
     /// The error for a server that could not be reached, or a local engine that died.
     pub(super) fn unreachable(&self, status: &Status) -> Error {
         let death = self.local_engine().and_then(|engine| engine.death());
-        let retryable = death.is_none();
+        let retryable = death.is_none() && !is_tls_refusal(status);
         let cause = status.source().map_or_else(|| status.message().to_owned(), causes);
         let message = death.unwrap_or_else(|| format!("cannot reach {}: {cause}", self.server()));
         Error::new(ErrorKind::Connection, self.secrets.scrub(&message)).with_retryable(retryable)
@@ -144,14 +174,14 @@ fn exception(status: &Status, info: &ErrorInfo, messages: Vec<String>) -> Error 
             || info.metadata.get("classes").is_some_and(|c| c.contains(name))
     };
     let name = class.as_deref().unwrap_or_default();
-    let result_lost = name.starts_with("INVALID_CURSOR")
-        || name.starts_with("INVALID_HANDLE.OPERATION")
-        || is_unknown_operation(status);
+
     let kind = if name == "OPERATION_CANCELED" || name == "SPARK_JOB_CANCELLED" {
         ErrorKind::Cancelled
-    } else if result_lost || name.starts_with("INVALID_HANDLE.SESSION") {
+    } else if is_closed_session(status) {
         ErrorKind::Connection
-    } else if is_a("AnalysisException") || is_a("ParseException") || is_a("InvalidPlanInput") {
+    } else if ["AnalysisException", "ParseException", "InvalidPlanInput"].into_iter().any(is_a)
+        || status.message().starts_with("invalid argument: ")
+    {
         ErrorKind::Analysis
     } else {
         ErrorKind::Execution
@@ -171,7 +201,7 @@ fn exception(status: &Status, info: &ErrorInfo, messages: Vec<String>) -> Error 
     if text.is_empty() {
         text.clone_from(&info.reason);
     }
-    Error::new(kind, text).with_class(class).with_retryable(result_lost)
+    Error::new(kind, text).with_class(class)
 }
 
 /// A failure that a closure raised, as opposed to its text quoted in a plan or a value.

@@ -23,6 +23,9 @@ const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
 /// Errors arrive in headers, and a long one must not look like a broken connection.
 const MAX_HEADERS: u32 = 1 << 20;
 
+/// gRPC's standard health check. A server without one says so, which shows as well that it is there.
+pub(super) const HEALTH_CHECK: &str = "/grpc.health.v1.Health/Check";
+
 /// The connection that a call was made on.
 pub(super) type Link = watch::Receiver<Channel>;
 
@@ -85,7 +88,10 @@ impl Transport {
         let mut grpc = Grpc::new(channel).max_decoding_message_size(self.max_message_size);
         let request = Request::from_parts(self.headers.clone(), <_>::default(), request.encoded());
         async move {
-            let path = format!("/spark.connect.SparkConnectService/{method}");
+            let path = match method {
+                HEALTH_CHECK => method.to_owned(),
+                _ => format!("/spark.connect.SparkConnectService/{method}"),
+            };
             let path = PathAndQuery::try_from(path).map_err(|e| Status::from_error(e.into()))?;
             grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
             Ok(grpc.server_streaming(request, path, Encoded::default()).await?.into_inner())

@@ -31,6 +31,7 @@ impl Default for SessionBuilder {
             retry_timeout: Duration::from_secs(60),
             ca_certificate: None,
             on_progress: None,
+            secrets: Arc::default(),
         };
         Self { options, token: None, headers: Vec::new(), settings: Vec::new() }
     }
@@ -64,8 +65,12 @@ impl SessionBuilder {
     }
 
     /// A setting for the new session, such as `spark.sql.shuffle.partitions`.
+    ///
+    /// A local Spark starts with it, so static ones such as `spark.driver.memory` work there too.
     pub fn config(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
-        self.settings.push((key.into(), value.into()));
+        let (key, value) = (key.into(), value.into());
+        self.options.secrets.add_options([(&key, &value)]);
+        self.settings.push((key, value));
         self
     }
 
@@ -120,12 +125,18 @@ impl SessionBuilder {
         self.start(Engine::Spark).await
     }
 
-    async fn start(self, engine: Engine) -> Result<Session> {
-        let local = LocalEngine::start(engine).await?;
-        self.open(Address::parse(&local.url())?, Some(Arc::new(local))).await
+    async fn start(mut self, engine: Engine) -> Result<Session> {
+        let local;
+        (local, self.settings) = LocalEngine::start(engine, self.settings)
+            .await
+            .map_err(|error| error.map_message(|text| self.options.secrets.scrub(text)))?;
+        // The engine is known to listen, and a cold JVM on a busy machine is slow to answer.
+        self.options.connect_timeout = self.options.connect_timeout.max(Duration::from_secs(60));
+        self.options.ca_certificate = None;
+        self.open(Address::parse(&local.url())?, Some(local)).await
     }
 
-    async fn open(self, address: Address, local: Option<Arc<LocalEngine>>) -> Result<Session> {
+    async fn open(self, address: Address, local: Option<LocalEngine>) -> Result<Session> {
         if address.session_id.is_some() && !self.settings.is_empty() {
             let message = "the builder does not change the settings of a session joined through \
                            session_id, which others share; use `Session::set_config` if they agree";

@@ -82,7 +82,7 @@ impl Session {
 
     /// Ends the session for all its clones, and waits until the server has released it.
     ///
-    /// A session that was joined through `session_id=` stays open on the server.
+    /// A local engine stops. A session that was joined through `session_id=` stays open on the server.
     pub async fn close(&self) -> Result<()> {
         self.connection.close().await
     }

@@ -1,0 +1,104 @@
+//! How the engines' failures become errors.
+
+use colure::{Engine, ErrorKind};
+use colure_runtime::Failure;
+use colure_tests::{block_on, on_both, session};
+use futures::TryStreamExt;
+use spark_connect_proto as proto;
+
+use super::{append, numbers, relation, sql};
+
+fn raise(failure: Failure, message: &str) -> String {
+    format!("raise_error('{}{message}{}')", failure.start(), Failure::END)
+}
+
+#[test]
+fn a_closure_failure_keeps_just_its_message_in_queries_and_writes() {
+    on_both(async |session| {
+        let folder = tempfile::tempdir().unwrap();
+        for (failure, kind) in [
+            (Failure::Panic, ErrorKind::Panic),
+            (Failure::Null, ErrorKind::UnexpectedNull),
+            (Failure::Value, ErrorKind::Value),
+        ] {
+            let raise = raise(failure, "é at job.rs:7");
+            let query = format!("SELECT if(id = 2, {raise}, id) AS id FROM range(4)");
+            let write = append(&query, folder.path().to_str().unwrap());
+            for error in [numbers(&session, &query).await.err(), session.command(write).await.err()]
+            {
+                let error = error.unwrap();
+                assert_eq!((error.kind(), error.to_string().as_str()), (kind, "é at job.rs:7"));
+                assert!(!error.is_retryable());
+            }
+        }
+    });
+}
+
+#[test]
+fn a_long_failure_keeps_its_kind_and_its_end() {
+    on_both(async |session| {
+        let message = format!("{} at job.rs:7", "é".repeat(5000));
+        let query =
+            format!("SELECT if(id = 2, {}, id) FROM range(4)", raise(Failure::Panic, &message));
+        let error = numbers(&session, &query).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Panic, "{error}");
+        assert!(error.to_string().ends_with("é at job.rs:7"), "{error}");
+        // Sail cuts out the middle.
+        assert_eq!(error.to_string() == message, session.engine() == Engine::Spark);
+    });
+}
+
+#[test]
+fn the_engines_own_errors_have_a_kind_a_class_and_no_trace() {
+    on_both(async |session| {
+        let quoting_a_failure = format!("SELECT {}, nope", raise(Failure::Panic, "unused"));
+        for (query, kind, class, detail) in [
+            ("SELECT * FROM nowhere", ErrorKind::Analysis, "TABLE_OR_VIEW_NOT_FOUND", "nowhere"),
+            ("SELECT ((", ErrorKind::Analysis, "PARSE_SYNTAX_ERROR", ""),
+            (
+                &quoting_a_failure,
+                ErrorKind::Analysis,
+                "UNRESOLVED_COLUMN.WITHOUT_SUGGESTION",
+                "nope",
+            ),
+            (
+                "SELECT cast(concat('[colure:panic]', id) AS bigint) FROM range(1)",
+                ErrorKind::Execution,
+                "CAST_INVALID_INPUT",
+                "]0",
+            ),
+        ] {
+            let error = numbers(&session, query).await.unwrap_err();
+            assert_eq!((error.kind(), error.is_retryable()), (kind, false), "{error}");
+            let text = error.to_string();
+            assert!(
+                text.contains(detail) && !text.contains("\tat ") && !text.contains("+-"),
+                "{text}"
+            );
+            if session.engine() == Engine::Spark {
+                assert_eq!(error.error_class(), Some(class));
+            }
+        }
+        let error = session.analyze_schema(sql("SELECT nope")).await.unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::Analysis);
+    });
+}
+
+#[test]
+fn spark_names_the_cause_of_a_failed_read() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("damaged.parquet"), "not Parquet at all").unwrap();
+    let query = format!("SELECT * FROM parquet.`{}`", folder.path().display());
+    let text = block_on(numbers(&session(Engine::Spark), &query)).unwrap_err().to_string();
+    assert!(text.contains("is not a Parquet file") && !text.contains("\tat "), "{text}");
+}
+
+#[test]
+fn a_request_past_the_servers_limit_is_refused() {
+    on_both(async |session| {
+        let rows = proto::LocalRelation { data: Some(vec![0; 129 << 20].into()), schema: None };
+        let batches = session.batches(relation(proto::relation::RelType::LocalRelation(rows)));
+        let error = batches.try_collect::<Vec<_>>().await.unwrap_err();
+        assert_eq!((error.kind(), error.is_retryable()), (ErrorKind::Limit, false), "{error}");
+    });
+}

@@ -1,0 +1,124 @@
+"""Installs and runs one engine, and ends it when standard input closes.
+
+The program that started this script holds the other end of that pipe, so the system closes it
+however the program ends. Arguments: `sail` or `spark`, and a scratch folder to remove afterwards.
+Lines that start with `colure:` are for that program.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import fcntl
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import threading
+from pathlib import Path
+from typing import NoReturn
+
+ENGINE: str = sys.argv[1]
+SCRATCH: Path = Path(sys.argv[2])
+# Sail asks PySpark's client for the version to report.
+PACKAGES: list[str] = {
+    "sail": ["pysail==0.7.2", "pyspark-client==4.2.0"],
+    "spark": ["pyspark==4.2.1"],
+}[ENGINE]
+SAIL_MAIN: str = """
+import threading
+from pysail.spark import SparkConnectServer
+server = SparkConnectServer("127.0.0.1", 0)
+server.start()
+print("Spark Connect server started at: %s:%d" % server.listening_address, flush=True)
+threading.Event().wait()
+"""
+
+running: list[subprocess.Popen[bytes]] = []
+starting_or_ending = threading.Lock()
+
+
+def end(reason: str = "") -> NoReturn:
+    starting_or_ending.acquire()
+    for process in running:
+        with contextlib.suppress(OSError):
+            os.killpg(process.pid, signal.SIGKILL)
+        process.wait()
+    shutil.rmtree(SCRATCH, ignore_errors=True)
+    with contextlib.suppress(OSError):
+        os.write(1, f"\ncolure:end {reason}\n".encode())
+    os._exit(0)
+
+
+def run(what: str, *command: str | Path) -> None:
+    with starting_or_ending:
+        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+        running[:] = [process]
+        (SCRATCH / "pid").write_text(str(process.pid))
+    status = process.wait()
+    if status != 0:
+        end(f"{what} ended with " + (f"signal {-status}" if status < 0 else f"status {status}"))
+
+
+def installed() -> Path:
+    variable = f"COLURE_{ENGINE.upper()}_HOME"
+    if os.environ.get(variable):
+        home = Path(os.environ[variable]).absolute()
+        if not (home / "bin" / ("python" if ENGINE == "sail" else "spark-submit")).exists():
+            end(f"{variable} names {home}, which holds no install of it")
+        return home
+    if sys.version_info < (3, 10):
+        end(f"it needs Python 3.10 or later, and python3 is {sys.version.split()[0]}")
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "colure"
+    home = cache / PACKAGES[0].replace("==", "-")
+    cache.mkdir(parents=True, exist_ok=True)
+    with open(cache / f"{ENGINE}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        # The interpreter is a link, which breaks when that Python is removed.
+        python = home / "bin" / "python"
+        if not ((home / "complete").exists() and python.exists()):
+            print(f"colure:note installing {' and '.join(PACKAGES)} into {home} (once)", flush=True)
+            run("Python's venv", sys.executable, "-I", "-m", "venv", "--clear", home)
+            run("pip", python, "-I", "-m", "pip", "install", "--disable-pip-version-check", *PACKAGES)
+            (home / "complete").touch()
+    return home
+
+
+def sail() -> list[str | Path]:
+    python = installed() / "bin" / "python"
+    # The session lives as long as its program, however idle.
+    os.environ.setdefault("SAIL_SPARK__SESSION_TIMEOUT_SECS", str(365 * 24 * 3600))
+    os.environ.setdefault("RUST_LOG", "warn")
+    return [python, "-I", "-c", SAIL_MAIN]
+
+
+def spark() -> list[str | Path]:
+    java_home = os.environ.get("JAVA_HOME")
+    if not shutil.which(f"{java_home}/bin/java" if java_home else "java"):
+        place = f"in JAVA_HOME ({java_home})" if java_home else "on PATH"
+        end(f"it needs Java 17 or later, and there is no `java` {place}")
+    home = installed()
+    home = next(home.glob("lib/python*/site-packages/pyspark"), home)
+    os.environ.update(SPARK_HOME=str(home), SPARK_CONF_DIR=str(SCRATCH), SPARK_LOCAL_IP="127.0.0.1")
+    server = "org.apache.spark.sql.connect.service.SparkConnectServer"
+    return [home / "bin" / "spark-submit", "--class", server, "spark-internal"]
+
+
+def serve() -> None:
+    try:
+        command = sail() if ENGINE == "sail" else spark()
+        # Spill files then go when the scratch folder does.
+        os.environ["TMPDIR"] = str(SCRATCH)
+        print("colure:launch", flush=True)
+        run("its process", *command)
+        end("its process ended")
+    except Exception as error:
+        end(str(error))
+
+
+# Ctrl-C at the terminal is for the program, which may want to finish its query.
+os.setsid()
+signal.signal(signal.SIGTERM, lambda *_: end("it was told to terminate"))
+threading.Thread(target=serve).start()
+os.read(0, 1)
+end("its session was closed")
