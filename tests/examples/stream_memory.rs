@@ -1,5 +1,4 @@
-//! Streams the given number of rows from `SPARK_REMOTE` or a local Sail, and prints this process's
-//! peak memory. Linux only.
+//! Streams rows from a local engine, and prints this process's peak memory. Linux only.
 
 use std::time::Duration;
 
@@ -9,8 +8,13 @@ use spark_connect_proto as proto;
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let rows: usize = std::env::args().nth(1).ok_or("usage: stream_memory ROWS")?.parse()?;
-    let session = Session::from_env().await?;
+    let usage = "usage: stream_memory sail|spark ROWS";
+    let rows: usize = std::env::args().nth(2).ok_or(usage)?.parse()?;
+    let session = match std::env::args().nth(1).as_deref() {
+        Some("sail") => Session::local().await?,
+        Some("spark") => Session::local_spark().await?,
+        _ => return Err(usage.into()),
+    };
     let partitions = rows.div_ceil(500_000);
     let query = format!("SELECT id, concat('row ', id) FROM range(0, {rows}, 1, {partitions})");
     let query = proto::relation::RelType::Sql(proto::Sql { query, ..Default::default() });

@@ -102,3 +102,17 @@ fn a_request_past_the_servers_limit_is_refused() {
         assert_eq!((error.kind(), error.is_retryable()), (ErrorKind::Limit, false), "{error}");
     });
 }
+
+#[test]
+fn a_plan_too_deep_for_spark_is_an_error_and_no_retry() {
+    let deep = |levels| {
+        (0..levels).fold(sql("SELECT 1L"), |input, _| {
+            let limit = proto::Limit { input: Some(Box::new(input)), limit: 1 };
+            relation(proto::relation::RelType::Limit(Box::new(limit)))
+        })
+    };
+    let session = session(Engine::Spark);
+    block_on(session.analyze_schema(deep(200))).unwrap();
+    let error = block_on(session.batches(deep(600)).try_collect::<Vec<_>>()).unwrap_err();
+    assert_eq!((error.kind(), error.is_retryable()), (ErrorKind::Limit, false), "{error}");
+}

@@ -6,6 +6,7 @@ mod local;
 mod results;
 mod security;
 mod sessions;
+mod spans;
 
 use std::time::Duration;
 

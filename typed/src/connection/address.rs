@@ -40,7 +40,7 @@ impl Address {
             return Err(malformed("it has a path"));
         }
         // As in Spark's own clients, so that a session can be shared with one.
-        let user_id = ["SPARK_USER", "USER", "USERNAME"].into_iter().flat_map(std::env::var).next();
+        let user_id = ["SPARK_USER", "USER"].into_iter().flat_map(std::env::var).next();
         let user_id = user_id.unwrap_or_default();
         let mut address = Self { host: host.to_owned(), port, user_id, ..Self::default() };
         for parameter in path.split(';').filter(|parameter| !parameter.is_empty()) {

@@ -157,6 +157,12 @@ fn refusal(status: &Status, server: &str) -> Error {
         Code::ResourceExhausted | Code::OutOfRange => (ErrorKind::Limit, "hit a limit"),
         Code::Cancelled | Code::DeadlineExceeded => (ErrorKind::Cancelled, "cancelled the request"),
         Code::Unimplemented => (ErrorKind::Setup, "does not offer this part of Spark Connect"),
+        // All that Spark says when it cannot decode a request.
+        Code::Unknown if says(status, &["Application error processing RPC"]) => (
+            ErrorKind::Limit,
+            "could not read the request; Spark does this if a plan nests deeper than \
+             spark.connect.grpc.marshallerRecursionLimit",
+        ),
         Code::DataLoss => (ErrorKind::Internal, "sent an unreadable answer"),
         _ => (ErrorKind::Execution, "failed the request"),
     };
