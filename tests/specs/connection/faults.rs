@@ -27,7 +27,7 @@ fn assert_retryable(error: &Error) {
 }
 
 /// Sail forgets a result once it has sent the end, so only an earlier fault can be survived.
-/// The network therefore heals after `faults`, which must leave most of the 32 MB to go.
+/// The network therefore heals after `faults`, which must leave most of the 45 MB to go.
 async fn assert_survives(proxy: &Proxy, session: &Session, fault: Fault, faults: usize) {
     proxy.set(fault);
     let heal = async {
@@ -37,10 +37,11 @@ async fn assert_survives(proxy: &Proxy, session: &Session, fault: Fault, faults:
         proxy.set(Fault::None);
         std::future::pending().await
     };
-    let query = numbers(session, "SELECT id FROM range(0, 4000000, 1, 8)");
+    // Wide rows, so that what is under way fits in the 128 batches that Sail keeps.
+    let query = numbers(session, "SELECT id, repeat('x', 100) FROM range(0, 400000, 1, 8)");
     let rows = tokio::select! { rows = query => rows.unwrap(), () = heal => unreachable!() };
     assert!(proxy.injected() >= faults);
-    assert!(rows.into_iter().eq(0..4_000_000));
+    assert!(rows.into_iter().eq(0..400_000));
 }
 
 #[test]

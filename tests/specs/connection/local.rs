@@ -10,7 +10,7 @@ use colure_tests::proxy::split_url;
 use futures::{StreamExt, TryStreamExt};
 use spark_connect_proto::write_operation::{SaveTable, SaveType, save_table::TableSaveMethod};
 
-use super::{append, eventually, numbers, sql, write};
+use super::{append, eventually, numbers, read, sql, write};
 
 fn is_child() -> bool {
     std::env::var_os("COLURE_TEST_CHILD").is_some()
@@ -62,6 +62,14 @@ fn engines_use_the_working_directory_leave_nothing_there_and_die_with_a_killed_p
             for session in &sessions {
                 let rows = numbers(session, "SELECT id FROM parquet.`out`").await.unwrap();
                 assert_eq!(rows, [0, 0, 1, 1]);
+            }
+            std::env::set_current_dir("out").unwrap();
+            for (session, written) in sessions.iter().zip([3, 6]) {
+                session.command(append("SELECT id FROM range(3)", "inner")).await.unwrap();
+                let inner = session.batches(read("parquet", "inner", []));
+                let sizes: Vec<_> =
+                    inner.map_ok(|batch| batch.num_rows()).try_collect().await.unwrap();
+                assert_eq!(sizes.iter().sum::<usize>(), written);
                 println!("\n{}", session.local_url().unwrap());
             }
             std::future::pending().await

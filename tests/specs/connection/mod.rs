@@ -28,6 +28,20 @@ fn sql(query: impl Into<String>) -> proto::Relation {
     }))
 }
 
+/// A read, under another step.
+fn read<const N: usize>(format: &str, path: &str, options: [(&str, &str); N]) -> proto::Relation {
+    let source = proto::read::DataSource {
+        format: Some(format.into()),
+        options: options.map(|(name, value)| (name.into(), value.into())).into(),
+        paths: vec![path.into()],
+        ..Default::default()
+    };
+    let read_type = Some(proto::read::ReadType::DataSource(source));
+    let read = proto::relation::RelType::Read(proto::Read { read_type, is_streaming: false });
+    let limit = proto::Limit { input: Some(Box::new(relation(read))), limit: 100 };
+    relation(proto::relation::RelType::Limit(Box::new(limit)))
+}
+
 /// The first column of a query's result, sorted.
 async fn numbers(session: &Session, query: &str) -> Result<Vec<i64>> {
     let mut batches = session.batches(sql(query));

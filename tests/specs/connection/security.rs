@@ -17,7 +17,7 @@ use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 use tonic::codegen::http::{HeaderMap, Response};
 
-use super::{numbers, relation};
+use super::{numbers, read};
 
 /// Puts TLS in front of an engine. Returns its port and its certificate, made for `localhost`.
 async fn tls_gateway(server: &str) -> (u16, String) {
@@ -128,17 +128,8 @@ fn a_secret_option_shows_in_no_error_or_plan() {
         let folder = tempfile::tempdir().unwrap();
         // The engines repeat a path where they do not repeat an option, so each secret is one too.
         let read = |name: &str, option: &str, value: &str| {
-            let source = proto::read::DataSource {
-                format: Some(name.rsplit('.').next().unwrap().into()),
-                options: [(option.to_owned(), value.to_owned())].into(),
-                paths: vec![folder.path().join(name).display().to_string()],
-                ..Default::default()
-            };
-            let read_type = Some(proto::read::ReadType::DataSource(source));
-            let read =
-                proto::relation::RelType::Read(proto::Read { read_type, is_streaming: false });
-            let limit = proto::Limit { input: Some(Box::new(relation(read))), limit: 1 };
-            relation(proto::relation::RelType::Limit(Box::new(limit)))
+            let path = folder.path().join(name).display().to_string();
+            read(name.rsplit('.').next().unwrap(), &path, [(option, value)])
         };
         for name in ["hush-1.json", "hush-2.json", "hush-3.json"] {
             std::fs::write(folder.path().join(name), r#"{"a": 1}"#).unwrap();

@@ -99,11 +99,9 @@ impl Connection {
     pub async fn command(self: &Arc<Self>, command: proto::Command) -> Result<()> {
         use proto::command::CommandType::{WriteOperation, WriteOperationV2};
 
-        self.secrets.add_command(&command);
         let is_write =
             matches!(command.command_type, Some(WriteOperation(_) | WriteOperationV2(_)));
-        let plan = proto::Plan { op_type: Some(proto::plan::OpType::Command(command)) };
-        let mut execution = Execution::new(self.clone(), plan);
+        let mut execution = Execution::new(self.clone(), self.command_plan(command));
         let span = execution.span();
         let run = self.in_time(async {
             // This also waits out a broken link, while the command is still safe to send.

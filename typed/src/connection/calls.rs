@@ -100,11 +100,6 @@ impl Connection {
         }
     }
 
-    pub(super) fn plan(&self, relation: proto::Relation) -> proto::Plan {
-        self.secrets.add_relation(&relation);
-        proto::Plan { op_type: Some(proto::plan::OpType::Root(relation)) }
-    }
-
     async fn analyze(&self, question: Analyze) -> Result<Analysis> {
         let request = proto::AnalyzePlanRequest {
             session_id: self.session_id.clone(),

@@ -67,3 +67,54 @@ fn decode(mut buffer: Buffer) -> arrow::error::Result<Vec<RecordBatch>> {
     }
     Ok(batches)
 }
+
+#[cfg(test)]
+mod tests {
+    use std::sync::Arc;
+
+    use arrow::array::{ArrayRef, Int64Array};
+    use arrow::ipc::writer::StreamWriter;
+
+    use super::*;
+
+    /// A batch of three rows, and its two chunks.
+    fn chunked() -> (RecordBatch, [ArrowBatch; 2]) {
+        let column: ArrayRef = Arc::new(Int64Array::from(vec![1, 2, 3]));
+        let batch = RecordBatch::try_from_iter([("n", column)]).unwrap();
+        let mut writer = StreamWriter::try_new(Vec::new(), &batch.schema()).unwrap();
+        writer.write(&batch).unwrap();
+        let bytes = writer.into_inner().unwrap();
+        let chunks = [(0, &bytes[..101]), (1, &bytes[101..])].map(|(index, part)| ArrowBatch {
+            row_count: 3,
+            data: part.to_vec().into(),
+            start_offset: Some(0),
+            chunk_index: Some(index),
+            num_chunks_in_batch: Some(2),
+        });
+        (batch, chunks)
+    }
+
+    fn assemble(chunks: &[&ArrowBatch]) -> Result<Vec<RecordBatch>> {
+        let mut assembler = Assembler::default();
+        let batches = chunks.iter().map(|&chunk| assembler.push(chunk.clone()));
+        let batches = batches.collect::<Result<Vec<_>>>()?;
+        assembler.finish().map(|()| batches.concat())
+    }
+
+    #[test]
+    fn a_missing_repeated_or_miscounted_part_is_an_error() {
+        let (batch, [first, second]) = chunked();
+        assert_eq!(assemble(&[&first, &second]).unwrap(), [batch]);
+        let miscounted = ArrowBatch { row_count: 4, ..second.clone() };
+        let faulty: [&[&ArrowBatch]; 5] = [
+            &[&first],
+            &[&second],
+            &[&first, &first, &second],
+            &[&first, &second, &first, &second],
+            &[&first, &miscounted],
+        ];
+        for chunks in faulty {
+            assemble(chunks).unwrap_err();
+        }
+    }
+}

@@ -6,6 +6,7 @@ mod calls;
 mod codec;
 mod execution;
 mod ipc;
+mod plans;
 mod progress;
 mod release;
 mod retry;

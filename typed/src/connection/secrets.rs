@@ -2,8 +2,6 @@
 
 use std::sync::{PoisonError, RwLock};
 
-use spark_connect_proto as proto;
-
 const MASK: &str = "[redacted]";
 /// A shorter secret is masked only where it stands alone, or it would shred every message.
 const DISTINCTIVE: usize = 6;
@@ -58,7 +56,7 @@ impl Secrets {
     }
 
     /// Finds the secrets in `scheme://user:password@host` and in `…?password=…`.
-    fn add_url(&self, url: &str) {
+    pub fn add_url(&self, url: &str) {
         let authority = url.split_once("://").and_then(|(_, rest)| rest.split('/').next());
         let user = authority.and_then(|authority| authority.rsplit_once('@'));
         if let Some((_, password)) = user.and_then(|(user, _host)| user.split_once(':')) {
@@ -69,65 +67,6 @@ impl Secrets {
                 self.add(value);
             }
         }
-    }
-
-    pub fn add_relation(&self, root: &proto::Relation) {
-        use proto::read::ReadType;
-        use proto::relation::RelType::*;
-
-        let mut pending = vec![root];
-        while let Some(relation) = pending.pop() {
-            macro_rules! descend {
-                ($($unary:ident)*) => {
-                    match &relation.rel_type {
-                        $(Some($unary(step)) => pending.extend(step.input.as_deref()),)*
-                        Some(Join(j)) => pending.extend(j.left.iter().chain(&j.right).map(|r| &**r)),
-                        Some(SetOp(set)) => {
-                            pending.extend(set.left_input.as_deref());
-                            pending.extend(set.right_input.as_deref());
-                        }
-                        Some(WithRelations(with)) => {
-                            pending.extend(with.root.as_deref().into_iter().chain(&with.references));
-                        }
-                        Some(Read(read)) => match &read.read_type {
-                            Some(ReadType::NamedTable(table)) => self.add_options(&table.options),
-                            Some(ReadType::DataSource(source)) => {
-                                self.add_options(&source.options);
-                                source.paths.iter().for_each(|path| self.add_url(path));
-                            }
-                            None => {}
-                        },
-                        _ => {}
-                    }
-                };
-            }
-            descend!(
-                Project Filter Sort Limit Offset Tail Aggregate Sample Deduplicate SubqueryAlias
-                Repartition RepartitionByExpression ToDf ToSchema WithColumns WithColumnsRenamed
-                Drop Hint ShowString CollectMetrics Unpivot Parse
-            );
-        }
-    }
-
-    pub fn add_command(&self, command: &proto::Command) {
-        use proto::command::CommandType::*;
-
-        let input = match &command.command_type {
-            Some(WriteOperation(write)) => {
-                self.add_options(&write.options);
-                if let Some(proto::write_operation::SaveType::Path(path)) = &write.save_type {
-                    self.add_url(path);
-                }
-                &write.input
-            }
-            Some(WriteOperationV2(write)) => {
-                self.add_options(write.options.iter().chain(&write.table_properties));
-                &write.input
-            }
-            Some(CreateDataframeView(view)) => &view.input,
-            _ => &None,
-        };
-        input.iter().for_each(|input| self.add_relation(input));
     }
 
     pub fn scrub(&self, text: &str) -> String {

@@ -4,6 +4,7 @@ mod output;
 mod spark;
 
 use std::io::ErrorKind::NotFound;
+use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, Command, Stdio};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
@@ -24,6 +25,7 @@ pub(crate) struct LocalEngine {
     state: watch::Receiver<State>,
     port: u16,
     token: Option<String>,
+    working_directory: Option<PathBuf>,
     _scratch: TempDir,
 }
 
@@ -47,6 +49,7 @@ impl LocalEngine {
             spark::write_configuration(scratch.path(), &at_launch)
                 .map_err(|error| failed(error.to_string()))?;
         }
+        let working_directory = std::env::current_dir().ok();
         let (lifeline, state) = supervise(engine, &scratch, token.as_deref()).map_err(|error| {
             failed(match error.kind() {
                 NotFound => "it needs Python 3, and there is no `python3` on PATH".to_owned(),
@@ -55,7 +58,14 @@ impl LocalEngine {
         })?;
         let port = listening_port(state.clone()).await.map_err(failed)?;
         Ok((
-            Self { lifeline: Mutex::new(lifeline), state, port, token, _scratch: scratch },
+            Self {
+                lifeline: Mutex::new(lifeline),
+                state,
+                port,
+                token,
+                working_directory,
+                _scratch: scratch,
+            },
             settings,
         ))
     }
@@ -63,6 +73,16 @@ impl LocalEngine {
     pub fn url(&self) -> String {
         let token = self.token.as_ref().map(|token| format!("/;token={token}"));
         format!("sc://127.0.0.1:{}{}", self.port, token.unwrap_or_default())
+    }
+
+    /// A relative path made absolute, if the program has left the directory that the engine is in.
+    pub fn anchored(&self, path: &str) -> Option<String> {
+        let has_scheme = path.split('/').next().is_some_and(|first| first.contains(':'));
+        if path.is_empty() || has_scheme || Path::new(path).is_absolute() {
+            return None;
+        }
+        let here = std::env::current_dir().ok();
+        (here != self.working_directory).then_some(here?.join(path).display().to_string())
     }
 
     /// How the engine ended, with its last lines, if it has.
@@ -118,13 +138,9 @@ fn supervise(
 async fn listening_port(mut state: watch::Receiver<State>) -> Result<u16, String> {
     state.wait_for(|state| !matches!(state, State::Installing)).await.ok();
     let launched = state.wait_for(|state| !matches!(state, State::Launching));
-    match tokio::time::timeout(START_TIMEOUT, launched).await {
-        Ok(Ok(state)) => match &*state {
-            State::Listening(port) => return Ok(*port),
-            State::Ended(report) => return Err(report.clone()),
-            State::Installing | State::Launching => {}
-        },
-        Ok(Err(_)) | Err(_) => {}
+    match tokio::time::timeout(START_TIMEOUT, launched).await.ok().and_then(Result::ok).as_deref() {
+        Some(State::Listening(port)) => Ok(*port),
+        Some(State::Ended(report)) => Err(report.clone()),
+        _ => Err(format!("it did not listen within {START_TIMEOUT:?}")),
     }
-    Err(format!("it did not listen within {START_TIMEOUT:?}"))
 }

@@ -118,7 +118,8 @@ def serve() -> None:
 
 # Ctrl-C at the terminal is for the program, which may want to finish its query.
 os.setsid()
-signal.signal(signal.SIGTERM, lambda *_: end("it was told to terminate"))
+# On a thread, since the signal may find this one inside `end` already.
+signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=end, args=["it was terminated"]).start())
 threading.Thread(target=serve).start()
 os.read(0, 1)
 end("its session was closed")
