@@ -8,3 +8,11 @@ pub use engines::{block_on, fresh_session, on_both, session, url};
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/types.md")]
 mod types_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/connecting.md")]
+mod connecting_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/errors.md")]
+mod errors_page {}
