@@ -1,5 +1,8 @@
 //! The procedural macros of Colure. Use them through the `colure` crate.
 
+mod closure;
+mod function;
+mod query;
 mod root;
 mod row;
 
@@ -13,4 +16,28 @@ mod row;
 #[proc_macro_derive(Row, attributes(row))]
 pub fn derive_row(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     row::derive(&syn::parse_macro_input!(input)).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn query(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    query::query(input.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn expr(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    query::expr(input.into()).into()
+}
+
+/// Makes a function, or all the functions of an `impl` block, callable from translated closures.
+///
+/// The function stays plain Rust. Its body follows the rules of a closure's, and is translated
+/// where it is called, so filters push down through it. It cannot be generic or recursive.
+#[proc_macro_attribute]
+pub fn function(
+    options: proc_macro::TokenStream,
+    item: proc_macro::TokenStream,
+) -> proc_macro::TokenStream {
+    function::expand(options.into(), item.into()).into()
 }

@@ -1,11 +1,19 @@
 //! What Rust operations mean as Spark Connect columns. Use it through the `colure` crate.
 
+pub mod check;
 pub mod codec;
+mod decimal_literal;
 mod engine;
+pub mod expr;
 mod failure;
+pub mod lower;
+pub mod ops;
+pub mod program;
 pub mod schema;
 pub mod types;
+pub mod value;
 
+pub use decimal_literal::decimal_literal;
 pub use engine::Engine;
 pub use failure::Failure;
 pub use spark_connect_proto as proto;

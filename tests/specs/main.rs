@@ -1,2 +1,3 @@
+mod closures;
 mod codec;
 mod connection;

@@ -1,9 +1,13 @@
 //! The harness that the specs share.
 
+pub mod edges;
 mod engines;
+mod files;
+pub mod oracle;
 pub mod proxy;
 
 pub use engines::{block_on, fresh_session, on_both, session, url};
+pub use files::{Table, write_parquet};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/types.md")]

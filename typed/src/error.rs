@@ -1,5 +1,7 @@
 //! The one error type.
 
+use colure_runtime::Failure;
+
 /// A result whose error is [`Error`].
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -76,5 +78,15 @@ impl Error {
 
     pub(crate) fn map_message(self, change: impl FnOnce(&str) -> String) -> Self {
         Self { message: change(&self.message), ..self }
+    }
+}
+
+impl From<Failure> for ErrorKind {
+    fn from(failure: Failure) -> Self {
+        match failure {
+            Failure::Panic => Self::Panic,
+            Failure::Null => Self::UnexpectedNull,
+            Failure::Value => Self::Value,
+        }
     }
 }

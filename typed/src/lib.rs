@@ -1,19 +1,44 @@
 //! Rust closures as Spark Connect queries.
 
 mod connection;
+mod dataset;
 mod error;
+mod explain;
 mod local;
+mod macros;
+mod plan;
+mod read;
 mod session;
+pub mod testing;
 
-pub use colure_macros::Row;
+pub use colure_macros::{Row, function};
 pub use colure_runtime::Engine;
-pub use colure_runtime::codec::Row;
+pub use colure_runtime::check::Key;
+pub use colure_runtime::codec::{NotOption, Row};
+pub use colure_runtime::ops::Ordered;
+pub use colure_runtime::ops::group::{Distance, FrameRows, Group, Statistics, Window};
 pub use connection::{Batches, Progress};
+pub use dataset::{Cached, Grouped, SortKey, Subtotals, Translated, TypedDataset, Windowed};
 pub use error::{Error, ErrorKind, Result};
+pub use explain::Explain;
+pub use read::Reader;
 pub use session::{Session, SessionBuilder};
+pub use {chrono, rust_decimal};
+
+/// What most programs need.
+pub mod prelude {
+    pub use chrono::{
+        DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, TimeDelta, Timelike, Utc,
+        Weekday,
+    };
+    pub use rust_decimal::Decimal;
+
+    pub use crate::{Ordered, Row, Session, Statistics, TypedDataset, dec, expr, query};
+}
 
 /// What the macros' output refers to.
 #[doc(hidden)]
 pub mod __private {
+    pub use colure_macros::{expr, query};
     pub use colure_runtime::*;
 }

@@ -2,7 +2,9 @@
 
 mod attributes;
 mod codec;
+mod derived;
 pub mod model;
+mod reflect;
 mod validate;
 
 use proc_macro2::TokenStream;
@@ -12,7 +14,7 @@ use model::Model;
 
 pub fn derive(input: &DeriveInput) -> TokenStream {
     match Model::parse(input).and_then(validate::validate) {
-        Ok(model) => codec::expand(&model),
+        Ok(model) => [codec::expand(&model), reflect::expand(&model)].into_iter().collect(),
         Err(error) => {
             // The stub keeps each use of the type from repeating the error.
             let mut tokens = error.into_compile_error();

@@ -11,6 +11,8 @@ pub struct Model<'a> {
     pub ident: &'a Ident,
     pub generics: &'a Generics,
     pub shape: Shape<'a>,
+    /// Whether discriminants put the variants in another order than they are declared in.
+    pub is_reordered: bool,
 }
 
 pub enum Shape<'a> {
@@ -70,7 +72,8 @@ impl<'a> Model<'a> {
                 return Err(Error::new(data.union_token.span, message));
             }
         };
-        Ok(Self { ident: &input.ident, generics: &input.generics, shape })
+        let is_reordered = matches!(&input.data, Data::Enum(data) if !is_ascending(data));
+        Ok(Self { ident: &input.ident, generics: &input.generics, shape, is_reordered })
     }
 
     /// Every field, of every variant.
@@ -81,6 +84,17 @@ impl<'a> Model<'a> {
             Shape::Enum(variants) => variants.iter().flat_map(|variant| &variant.fields).collect(),
         }
     }
+}
+
+fn is_ascending(data: &syn::DataEnum) -> bool {
+    let next = |last: i128, variant: &syn::Variant| match &variant.discriminant {
+        None => Some(last + 1),
+        Some((_, syn::Expr::Lit(syn::ExprLit { lit: syn::Lit::Int(value), .. }))) => {
+            value.base10_parse().ok().filter(|value| *value > last)
+        }
+        Some(_) => None,
+    };
+    data.variants.iter().try_fold(-1, next).is_some()
 }
 
 fn fields(fields: &Fields, case: Option<Case>) -> Result<Vec<Field<'_>>> {

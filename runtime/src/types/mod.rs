@@ -2,7 +2,9 @@
 
 mod integer;
 mod rust;
+mod shape;
 mod sql;
+mod widen;
 
 pub use integer::Int;
 pub use rust::{Digits, Enum, Field, Struct, Type, Variant};

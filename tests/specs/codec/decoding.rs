@@ -7,9 +7,10 @@ use arrow::compute::cast;
 use arrow::datatypes::{DataType, Field, Int32Type, TimeUnit, i256};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 use colure::Row;
+use colure::dec;
 use colure_runtime::Failure;
 use colure_runtime::codec::decode_rows;
-use rust_decimal::{Decimal, dec};
+use rust_decimal::Decimal;
 
 use super::{decode, decode_column};
 

@@ -3,9 +3,10 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use arrow::datatypes::DataType;
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 use colure::Row;
+use colure::dec;
 use colure_runtime::Failure;
 use colure_runtime::codec::encode_rows;
-use rust_decimal::{Decimal, dec};
+use rust_decimal::Decimal;
 
 use super::round_trip;
 

@@ -10,9 +10,10 @@ use arrow::datatypes::{DataType, Field, TimeUnit};
 use arrow::util::display::{ArrayFormatter, FormatOptions};
 use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 use colure::Row;
+use colure::dec;
 use colure_runtime::codec::encode_rows;
 use colure_runtime::types::SqlType;
-use rust_decimal::{Decimal, dec};
+use rust_decimal::Decimal;
 
 use super::round_trip;
 

@@ -83,6 +83,20 @@ impl Connection {
         .ok_or_else(|| protocol_error("no schema"))
     }
 
+    pub async fn set_cached(&self, relation: proto::Relation, is_cached: bool) -> Result<()> {
+        use proto::analyze_plan_request::{Persist, Unpersist};
+
+        let Some(proto::plan::OpType::Root(relation)) = self.plan(relation).op_type else {
+            return Ok(());
+        };
+        let relation = Some(relation);
+        let request = match is_cached {
+            true => Analyze::Persist(Persist { relation, storage_level: None }),
+            false => Analyze::Unpersist(Unpersist { relation, blocking: Some(true) }),
+        };
+        self.analyze(request).await.map(drop)
+    }
+
     pub async fn physical_plan(&self, relation: proto::Relation) -> Result<String> {
         // Spark cuts field lists short in the simple mode; Sail's formatted mode adds only noise.
         let mode = match self.engine() {

@@ -216,11 +216,7 @@ fn closure_failure(text: &str) -> Option<(ErrorKind, &str)> {
     let (before, _) = text.split_once(failure.start())?;
     let raised = before.is_empty()
         || ["[USER_RAISED_EXCEPTION] ", ": ", "\n"].iter().any(|end| before.ends_with(end));
-    let kind = match failure {
-        Failure::Panic => ErrorKind::Panic,
-        Failure::Null => ErrorKind::UnexpectedNull,
-        Failure::Value => ErrorKind::Value,
-    };
+    let kind = failure.into();
     raised.then_some((kind, message))
 }
 

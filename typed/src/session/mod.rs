@@ -99,6 +99,14 @@ impl Session {
         Box::pin(self.connection.physical_plan(relation)).instrument(span).await
     }
 
+    pub(crate) async fn set_cached(
+        &self,
+        relation: proto::Relation,
+        is_cached: bool,
+    ) -> Result<()> {
+        Box::pin(self.connection.set_cached(relation, is_cached)).await
+    }
+
     #[doc(hidden)]
     pub fn batches(&self, relation: proto::Relation) -> Batches {
         self.connection.batches(relation)

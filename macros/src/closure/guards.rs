@@ -1,0 +1,147 @@
+//! Code that compiles only if the names that were read by their spelling mean what they seem to.
+
+use std::collections::BTreeMap;
+
+use proc_macro2::{Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::{Ident, Path};
+
+/// Methods that `String`, `Vec` or a reference get from a standard trait, and which would collide
+/// with the probe. A second trait with one of these names makes the user's own call ambiguous.
+const STANDARD: [&str; 19] = [
+    "clone",
+    "to_owned",
+    "to_string",
+    "into",
+    "try_into",
+    "as_ref",
+    "into_iter",
+    "eq",
+    "ne",
+    "cmp",
+    "partial_cmp",
+    "min",
+    "max",
+    "clamp",
+    "extend",
+    "from",
+    "try_from",
+    "default",
+    "from_iter",
+];
+
+/// Methods of chrono's traits, which a trait of the user's stands in for where those are not imported.
+const CALENDAR: [&str; 22] = [
+    "year",
+    "month",
+    "month0",
+    "day",
+    "day0",
+    "ordinal",
+    "ordinal0",
+    "quarter",
+    "weekday",
+    "iso_week",
+    "num_days_from_ce",
+    "with_year",
+    "with_month",
+    "with_day",
+    "with_ordinal",
+    "hour",
+    "minute",
+    "second",
+    "nanosecond",
+    "with_hour",
+    "with_minute",
+    "with_second",
+];
+
+#[derive(Default)]
+pub struct Guards {
+    names: BTreeMap<String, Ident>,
+    bindings: BTreeMap<String, Ident>,
+    /// With whether some call passes no arguments.
+    methods: BTreeMap<String, (Ident, bool)>,
+}
+
+impl Guards {
+    /// Requires that the path starts with the standard item of that name, if there is one.
+    pub fn genuine(&mut self, path: &Path) {
+        let Some(first) = path.segments.first().map(|segment| &segment.ident) else { return };
+        let is_standard = path.segments.len() == 1
+            || ["Option", "Result", "cmp"].iter().any(|name| first == name);
+        if is_standard {
+            self.names.entry(first.to_string()).or_insert_with(|| first.clone());
+        }
+    }
+
+    /// Requires that the name is no constant, which a pattern would compare with.
+    pub fn binding(&mut self, name: &Ident) {
+        if name != "self" {
+            self.bindings.entry(name.to_string()).or_insert_with(|| name.clone());
+        }
+    }
+
+    /// Requires that no trait in scope gives a standard type a method of this name, ahead of the
+    /// type's own.
+    pub fn method(&mut self, name: &Ident, arguments: usize) {
+        if !STANDARD.iter().any(|standard| name == standard) {
+            self.methods.entry(name.to_string()).or_insert_with(|| (name.clone(), false)).1 |=
+                arguments == 0;
+        }
+    }
+
+    pub fn emit(self) -> TokenStream {
+        let (names, bindings) = (self.names.values(), self.bindings.values());
+        let declarations = self.methods.values().map(|(name, _)| {
+            let name =
+                Ident::new_raw(&syn::ext::IdentExt::unraw(name).to_string(), Span::call_site());
+            quote!(fn #name(self) {})
+        });
+        let probes = self.methods.values().map(|(name, is_nullary)| probes(name, *is_nullary));
+        let methods = (!self.methods.is_empty()).then(|| {
+            quote! {
+                trait TheStandardMethod: ::core::marker::Sized { #(#declarations)* }
+                impl<T> TheStandardMethod for T {}
+                #(#probes)*
+            }
+        });
+        quote! {
+            fn __colure_guards() {
+                { use __colure::check::genuine::*; #(use #names as _;)* }
+                #(let #bindings @ _ = ();)*
+                #methods
+            }
+        }
+    }
+}
+
+/// Calls the method on values for which ours is the first candidate, so that another is ambiguous.
+fn probes(name: &Ident, is_nullary: bool) -> TokenStream {
+    let text = name.to_string();
+    let mut receivers = Vec::new();
+    if CALENDAR.contains(&text.as_str()) {
+        receivers.extend([quote!(date()), quote!(instant()), quote!(local_time())]);
+    } else {
+        receivers.extend([
+            quote!(text()),
+            quote!(lent_text()),
+            quote!(lent(&0)),
+            quote!(lent(&0.0)),
+            quote!(lent_option()),
+        ]);
+        if is_nullary && (text.starts_with("is_") || text.starts_with("as_")) {
+            receivers.push(quote!(option()));
+        }
+    }
+    let span = name.span();
+    // The element type is left open until after the call, so that a trait on any `Vec` is seen.
+    let list = Ident::new("list", Span::mixed_site());
+    quote_spanned! {span=>
+        #(__colure::check::probe::#receivers.#name();)*
+        let #list = __colure::check::probe::List::new();
+        #list.owned().#name();
+        #list.lent().#name();
+        #list.settle();
+    }
+}

@@ -1,0 +1,107 @@
+//! Translates a closure's syntax.
+//!
+//! One pass over the closure gives three things: the closure again with its values tapped, so that
+//! rustc checks it and infers their types; the chain of bounds that picks each operation's
+//! lowering; and its syntax tree as constant data.
+
+mod call;
+mod chain;
+mod control;
+mod expression;
+mod format;
+mod guards;
+mod lambda;
+mod macros;
+mod operator;
+mod path;
+mod pattern;
+mod scope;
+mod tap;
+
+use proc_macro2::{Span, TokenStream};
+use quote::quote;
+use syn::spanned::Spanned;
+use syn::{Error, Expr, Pat, Result};
+
+use chain::{Chain, Slot};
+use guards::Guards;
+use scope::Scopes;
+
+pub use chain::name_hash;
+pub use lambda::restore_block;
+
+/// An expression of type `syntax::Node` or `syntax::Pattern`.
+type Node = TokenStream;
+
+/// The state of the pass. Its methods rewrite the syntax that they are given in place.
+pub struct Translator {
+    chain: Chain,
+    scopes: Scopes,
+    guards: Guards,
+}
+
+/// What the pass gives, beside the rewritten closure.
+pub struct Translation {
+    /// Statements that declare the slots, which the rewritten closure uses.
+    pub prelude: TokenStream,
+    /// An expression of type `Program`, to stand after them.
+    pub program: TokenStream,
+    /// An expression whose type contains those of the helpers called.
+    pub callees: TokenStream,
+}
+
+impl Translator {
+    /// Translates a closure's or a function's parameters and body. The generated code needs
+    /// Colure's runtime in scope as `__colure`.
+    pub fn translate<'a>(
+        parameters: impl IntoIterator<Item = &'a mut Pat>,
+        body: &mut Expr,
+        start: Span,
+    ) -> Result<Translation> {
+        let mut translator =
+            Self { chain: Chain::default(), scopes: Scopes::default(), guards: Guards::default() };
+        let (lambda, (result, _)) = translator.lambda(parameters, body, None, Self::value)?;
+        let result = result.fact();
+        let (line, variables) = (line(start), translator.scopes.count());
+        let source = quote!({
+            #[allow(unused_imports)]
+            use __colure::program::syntax::{Arm, Lambda, Loop, Node as N, Pattern as P, Source};
+            static SOURCE: Source = Source { file: ::core::file!(), line: #line, variables: #variables, lambda: #lambda, result: #result };
+            &SOURCE
+        });
+        let (guards, callees) = (translator.guards.emit(), translator.chain.callees());
+        let (statements, recorder) = translator.chain.emit();
+        Ok(Translation {
+            prelude: quote!(#guards #statements),
+            program: quote!(#recorder.finish(#source)),
+            callees,
+        })
+    }
+}
+
+/// A block in which generated code can stand. Its lints are about code that the user did not write.
+pub fn scope(root: &impl quote::ToTokens, body: TokenStream) -> TokenStream {
+    quote! {
+        #[allow(unused, unreachable_code, irrefutable_let_patterns, non_snake_case)]
+        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
+        {
+            use #root::__private as __colure;
+            // Makes another trait's method of the same name ambiguous.
+            use #root::Statistics as _;
+            #body
+        }
+    }
+}
+
+fn line(span: Span) -> u32 {
+    span.unwrap().line() as u32
+}
+
+/// A refusal of some syntax: why the engine cannot run it, and what to write.
+fn refuse<T>(at: &impl quote::ToTokens, reason: &str, remedy: &str) -> Result<T> {
+    Err(Error::new_spanned(at, format!("{reason}\n\nhelp: {remedy}")))
+}
+
+fn start_line(expr: &Expr) -> u32 {
+    line(expr.span())
+}

@@ -1,0 +1,164 @@
+//! `query!` and `expr!`.
+
+use proc_macro2::{Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::spanned::Spanned;
+use syn::{Error, Expr, ExprClosure, Ident, Pat, Type};
+
+use crate::closure::{Translation, Translator};
+
+/// Splits off the path to the `colure` crate, which the declarative macro puts first.
+fn split(input: TokenStream) -> (Option<TokenTree>, TokenStream) {
+    let mut tokens = input.into_iter();
+    (tokens.next(), tokens.collect())
+}
+
+pub fn query(input: TokenStream) -> TokenStream {
+    let (root, input) = split(input);
+    // What does not parse is passed on, for rustc to report and for an editor to complete.
+    let Ok(mut chain) = syn::parse2::<Expr>(input.clone()) else { return input };
+    translate_chain(&root, &mut chain);
+    chain.into_token_stream()
+}
+
+pub fn expr(input: TokenStream) -> TokenStream {
+    let (root, input) = split(input);
+    match syn::parse2::<Expr>(input.clone()).map(ungrouped) {
+        Ok(Expr::Closure(closure)) => expand(&root, closure),
+        Ok(other) => {
+            let message = "`expr!` takes a closure, such as `|row| helper(row)`";
+            untranslated(
+                &root,
+                Error::new_spanned(other, message).into_compile_error(),
+                TokenStream::new(),
+            )
+        }
+        Err(_) => untranslated(&root, TokenStream::new(), input),
+    }
+}
+
+fn ungrouped(expr: Expr) -> Expr {
+    match expr {
+        Expr::Group(group) => ungrouped(*group.expr),
+        other => other,
+    }
+}
+
+fn translate_chain(root: &Option<TokenTree>, mut chain: &mut Expr) {
+    loop {
+        chain = match chain {
+            Expr::MethodCall(call) => {
+                let is_ours = takes_row_closures(&call.method);
+                for argument in &mut call.args {
+                    match ungrouped(argument.clone()) {
+                        Expr::Closure(closure) if is_ours => {
+                            *argument = Expr::Verbatim(expand(root, closure))
+                        }
+                        // The other side of a join or a union may be a chain too.
+                        Expr::Reference(_) => translate_chain(root, argument),
+                        _ => {}
+                    }
+                }
+                &mut call.receiver
+            }
+            Expr::Await(syn::ExprAwait { base: inner, .. })
+            | Expr::Try(syn::ExprTry { expr: inner, .. })
+            | Expr::Field(syn::ExprField { base: inner, .. })
+            | Expr::Paren(syn::ExprParen { expr: inner, .. })
+            | Expr::Reference(syn::ExprReference { expr: inner, .. })
+            | Expr::Group(syn::ExprGroup { expr: inner, .. }) => inner,
+            _ => return,
+        };
+    }
+}
+
+/// A chain may go on to handle a `Result`, with closures that run here.
+fn takes_row_closures(method: &Ident) -> bool {
+    !["map_err", "unwrap_or_else", "inspect_err", "or_else", "and_then"]
+        .iter()
+        .any(|name| method == name)
+}
+
+/// `|token| token.lambda(closure, program)`. The dataset's method passes a token that carries the
+/// parameters' types, which an expected result type alone would not make rustc infer.
+fn expand(root: &Option<TokenTree>, mut original: ExprClosure) -> TokenStream {
+    let mut closure = original.clone();
+    let capture = closure.capture.take();
+    let start = closure.or1_token.span;
+    let Translation { prelude, program, .. } =
+        match Translator::translate(&mut closure.inputs, &mut closure.body, start) {
+            Ok(translation) => translation,
+            Err(error) => {
+                original.inputs.iter_mut().for_each(|parameter| annotate_group(root, parameter));
+                return untranslated(
+                    root,
+                    error.into_compile_error(),
+                    original.into_token_stream(),
+                );
+            }
+        };
+    crate::closure::restore_block(&mut closure);
+    closure.inputs.iter_mut().for_each(|parameter| annotate_group(root, parameter));
+    let (token, method) = (token(), Ident::new("lambda", start));
+    let body = quote_spanned!(start=> #prelude #token.#method(#program, #closure));
+    with_token(root, capture.into_token_stream(), signature(root, &closure), body)
+}
+
+fn token() -> Ident {
+    Ident::new("token", Span::mixed_site())
+}
+
+/// The token's parameter, as far as annotations give it. With all of them, the translated closure
+/// can be kept in a variable.
+fn signature(root: &Option<TokenTree>, closure: &ExprClosure) -> TokenStream {
+    let parameters = closure.inputs.iter().map(|parameter| match parameter {
+        Pat::Type(typed) => match &*typed.ty {
+            Type::Reference(syn::TypeReference { elem, .. }) => {
+                quote!(#root::__private::check::Ref<#elem>)
+            }
+            Type::Infer(_) => quote!(_),
+            ty => quote!(#root::__private::check::Own<#ty>),
+        },
+        _ => quote!(_),
+    });
+    match closure.inputs.iter().all(|parameter| matches!(parameter, Pat::Type(_))) {
+        true => quote!((#(#parameters,)*)),
+        false => quote!(_),
+    }
+}
+
+fn with_token(
+    root: &Option<TokenTree>,
+    capture: TokenStream,
+    signature: TokenStream,
+    body: TokenStream,
+) -> TokenStream {
+    let (token, scope) = (token(), crate::closure::scope(root, body));
+    quote! {
+        #capture |#token: #root::__private::check::Token<#signature>| {
+            #scope
+        }
+    }
+}
+
+/// The user's tokens in a place where they are checked as they would have been, beside any error.
+fn untranslated(root: &Option<TokenTree>, error: TokenStream, closure: TokenStream) -> TokenStream {
+    let token = token();
+    with_token(
+        root,
+        TokenStream::new(),
+        quote!(_),
+        quote!(#error #token.lambda(::core::unreachable!(), #closure)),
+    )
+}
+
+/// A parameter of type `&[T]` can only be a group, whose own type refuses what depends on order.
+fn annotate_group(root: &Option<TokenTree>, parameter: &mut Pat) {
+    if let Pat::Type(typed) = parameter
+        && let Type::Reference(reference) = &mut *typed.ty
+        && let Type::Slice(slice) = &*reference.elem
+    {
+        let row = &slice.elem;
+        *reference.elem = syn::parse_quote_spanned!(slice.span()=> #root::Group<#row, _>);
+    }
+}

@@ -1,0 +1,45 @@
+//! Which standard traits a row type derives, as opposed to implementing by hand.
+//!
+//! The compiler removes the `derive` attribute from a derive macro's input, and no stable trait
+//! tells a derived implementation from another. So the attribute is read from the source file.
+
+use proc_macro::Span;
+
+/// The text of the attributes around the `Row` that is being expanded.
+pub struct Derived(Option<String>);
+
+impl Derived {
+    pub fn read() -> Self {
+        let row = Span::call_site();
+        let source = row.local_file().and_then(|file| std::fs::read_to_string(file).ok());
+        Self(source.and_then(|source| attributes_around(&source, row.line(), row.column())))
+    }
+
+    /// Editors and doctests have no file to look in, and get the benefit of the doubt.
+    pub fn includes(&self, name: &str) -> bool {
+        let is_listed = |after: &str| {
+            let list = after.trim_start().strip_prefix('(').and_then(|list| list.split(')').next());
+            list.is_some_and(|list| {
+                list.split(',').any(|path| path.rsplit("::").next().map(str::trim) == Some(name))
+            })
+        };
+        self.0.as_ref().is_none_or(|attributes| attributes.split("derive").skip(1).any(is_listed))
+    }
+}
+
+/// The code between the end of the item before and the start of this one's body, given where `Row` is.
+fn attributes_around(source: &str, line: usize, column: usize) -> Option<String> {
+    let code = |line: &str| line.split("//").next().unwrap_or_default().to_owned() + "\n";
+    let mut lines = source.lines();
+    let mut before: String = lines.by_ref().take(line.checked_sub(1)?).map(code).collect();
+    let own = lines.next()?;
+    let (start, _) = own.char_indices().nth(column.checked_sub(1)?)?;
+    before.push_str(&own[..start]);
+    let after: String = std::iter::once(&own[start..]).chain(lines.take(200)).map(code).collect();
+    // A doctest's positions are not those of its file.
+    if !after.split([',', ')']).next()?.trim().ends_with("Row") {
+        return None;
+    }
+    let boundary = [';', '{', '}'];
+    Some([before.rsplit(boundary).next()?, after.split(boundary).next()?].concat())
+}

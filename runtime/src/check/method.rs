@@ -1,0 +1,223 @@
+//! Operations, and the reasons for which one is refused.
+
+use super::Slot;
+use crate::program::Lower;
+
+/// An operation's name, as a type.
+#[derive(Debug)]
+pub struct Name<const HASH: u64>;
+
+/// The FNV-1a hash of an operation's name. The macros compute the same.
+pub const fn name(name: &str) -> u64 {
+    let (bytes, mut hash, mut index) = (name.as_bytes(), 0xcbf2_9ce4_8422_2325_u64, 0);
+    while index < bytes.len() {
+        hash = (hash ^ bytes[index] as u64).wrapping_mul(0x0100_0000_01b3);
+        index += 1;
+    }
+    hash
+}
+
+/// An operator, a method or an associated function of `Self`, with arguments `A`, receiver first,
+/// and result `O`. The result's type is not known before the implementation is chosen.
+#[diagnostic::on_unimplemented(
+    message = "Colure has no exact translation for this operation on `{Self}`",
+    label = "the engine has nothing that is known to give Rust's answer",
+    note = "if it does not depend on the row, bind its result with `let` outside the closure",
+    note = "if it is your own, mark its `impl` block with `#[colure::function]`",
+    note = "otherwise see \"What translates\" in the manual, or call an engine function with `colure::engine_function!`"
+)]
+pub trait Method<const NAME: u64, A, O> {
+    /// What it does besides giving a result.
+    type Effect;
+    /// What it requires of its types.
+    type Needs;
+    /// The translation.
+    const LOWER: Lower;
+
+    /// A type that contains those of the helpers that this one calls, so that recursion is an error.
+    fn callees() -> impl Sized {}
+}
+
+/// A requirement that is met by a call whose arguments are [`Fixed`] or [`Varying`].
+pub trait Allowed<Arguments> {}
+
+impl<Arguments> Allowed<Arguments> for () {}
+impl<A: Allowed<Arguments>, B: Allowed<Arguments>, Arguments> Allowed<Arguments> for (A, B) {}
+
+/// All arguments after the receiver are literals or captured, or ranges or arrays of such.
+#[derive(Debug)]
+pub struct Fixed;
+/// An argument may depend on the row.
+#[derive(Debug)]
+pub struct Varying;
+
+/// Arguments that are [`Fixed`].
+#[diagnostic::on_unimplemented(
+    message = "the arguments of this method must be the same for every row",
+    label = "the engine needs them when it plans the query",
+    note = "pass a literal, a constant, or a variable from outside the closure"
+)]
+pub trait Constant {}
+
+#[diagnostic::do_not_recommend]
+impl Constant for Fixed {}
+
+/// Requires [`Fixed`] arguments, which reach the lowering as literals.
+#[derive(Debug)]
+pub struct ArgumentsAreFixed;
+
+impl<Arguments: Constant> Allowed<Arguments> for ArgumentsAreFixed {}
+
+/// Declares a trait with a refusal's text, and a type that is [`Allowed`] if its parameter has it.
+macro_rules! requirement {
+    ($(#[$attribute:meta])* $name:ident as $need:ident: $message:literal, $label:literal $(, $note:literal)* $(,)?) => {
+        $(#[$attribute])*
+        #[diagnostic::on_unimplemented(message = $message, label = $label $(, note = $note)*)]
+        pub trait $name {}
+
+        #[doc = concat!("Requires [`", stringify!($name), "`].")]
+        #[derive(Debug)]
+        pub struct $need<T>(std::marker::PhantomData<T>);
+
+        impl<T: $name, Arguments> $crate::check::Allowed<Arguments> for $need<T> {}
+    };
+}
+pub(crate) use requirement;
+
+/// Implements a trait without items, and keeps the implementations out of rustc's messages.
+macro_rules! grant {
+    ($name:path: $($(@[$($generics:tt)*])? $ty:ty),* $(,)?) => {
+        $(#[diagnostic::do_not_recommend] impl$(<$($generics)*>)? $name for $ty {})*
+    };
+}
+pub(crate) use grant;
+
+/// Declares operations.
+///
+/// ```text
+/// methods! {
+///     impl[T] Option<T> {
+///         "is_some" => |_, option| Value::bool(option.option().0);
+///         "take" as Mutates => |call, option| …;
+///         "contains" | "other name" [P](Self, P) where IsPattern<P> => |call, text, pattern| …;
+///     }
+/// }
+/// ```
+///
+/// After the names come, all optional: more generics with the argument types, the effect, and the
+/// requirement, in which `O` is the result's type. `|call; others|` takes any number of arguments.
+macro_rules! methods {
+    ($(impl $generics:tt $($owner:ty)|+ $(,)? { $($items:tt)* })*) => {
+        $($crate::check::methods!(@owners $generics [$($owner)|+] { $($items)* });)*
+    };
+    (@owners $generics:tt $owners:tt {
+        $($($name:literal)|+ $([$($own:tt)*] $arguments:tt)? $(as $effect:ident)? $(where $needs:ty)?
+            => |$call:tt $(, $parameter:tt)* $(; $others:ident)?| $body:expr;)*
+    }) => {$(
+        const _: () = {
+            fn lower($call: &mut $crate::program::Call<'_>, arguments: Vec<$crate::value::Value>) -> $crate::value::Value {
+                #[allow(unused_mut, unused_variables)]
+                let mut arguments = arguments.into_iter();
+                $(let $parameter = arguments.next().unwrap_or($crate::value::Value::Never);)*
+                $(let $others = arguments;)?
+                $body
+            }
+            $crate::check::methods!(@names [$($name)+] $owners {
+                $generics [$([$($own)*] $arguments)? [A] A] [$($effect)? Pure] [$($needs,)? (),]
+            });
+        };
+    )*};
+    (@names [$($name:literal)+] $owners:tt $rest:tt) => {
+        $($crate::check::methods!(@each $name $owners $rest);)+
+    };
+    (@each $name:literal [$($owner:ty)|+] $rest:tt) => {
+        $($crate::check::methods!(@one $name $owner, $rest);)+
+    };
+    (@one $name:literal $owner:ty, {
+        [$($outer:ident $(: $outer_bound:path)?),*]
+        [[$($own:ident $(: $own_bound:path)?),*] $arguments:tt $($_default:tt)*]
+        [$effect:ident $($_pure:ident)?]
+        [$needs:ty, $($_nothing:ty,)?]
+    }) => {
+        #[diagnostic::do_not_recommend]
+        impl<$($outer $(: $outer_bound)?,)* $($own $(: $own_bound)?,)* O>
+            $crate::check::Method<{ $crate::check::name($name) }, $arguments, O> for $owner
+        {
+            type Effect = $crate::check::$effect;
+            type Needs = $needs;
+            const LOWER: $crate::program::Lower = lower;
+        }
+    };
+}
+pub(crate) use methods;
+
+/// Only gives a result.
+#[derive(Debug)]
+pub struct Pure;
+/// Changes its receiver, and says how in [`crate::program::Call::receiver`].
+#[derive(Debug)]
+pub struct Mutates;
+/// Uses up a part of its iterator, and does not say how much.
+#[derive(Debug)]
+pub struct Advances;
+/// Looks at all the rows of a group.
+#[derive(Debug)]
+pub struct Aggregates;
+
+/// An effect that may happen where `Rule` holds.
+pub trait Obeys<Rule> {}
+
+/// The receiver is a `mut` variable of this closure, or a field of one.
+#[derive(Debug)]
+pub struct OwnPlace;
+/// The receiver belongs to someone else, who would not see a change.
+#[derive(Debug)]
+pub struct SharedPlace;
+
+requirement! {
+    /// An effect that can be followed on a variable.
+    Trackable as IsTrackable:
+    "Colure cannot tell how much of this iterator is left afterwards",
+    "uses up a part of a variable",
+    "call it on the iterator chain itself, or collect into a `Vec` first and iterate that twice",
+}
+grant!(Trackable: Pure, Mutates, Aggregates);
+impl<Effect: Trackable> Obeys<OwnPlace> for Effect {}
+
+requirement! {
+    /// An effect that leaves its receiver alone.
+    SideEffectFree as IsSideEffectFree:
+    "this changes a value outside its closure, which is a side effect",
+    "the engine computes values, and keeps nothing from one call to the next",
+    "return the value from the closure, or use `fold` or a `for` loop over a local `let mut`",
+}
+grant!(SideEffectFree: Pure, Aggregates);
+impl<Effect: SideEffectFree> Obeys<SharedPlace> for Effect {}
+
+requirement! {
+    /// A type whose methods call their closure at most once.
+    CallsOnce as IsCalledOnce:
+    "a group cannot be aggregated again for each element of `{Self}`",
+    "the engine passes over a group's rows once",
+    "bind the aggregate with `let` before the iteration",
+}
+grant!(CallsOnce: bool, @[T] Option<T>);
+
+// The rule is the receiver of the call whose closure the operation stands in.
+impl<Gate, S: CallsOnce> Obeys<Slot<Gate, S>> for Aggregates {}
+impl<Gate, S> Obeys<Slot<Gate, S>> for Pure {}
+impl<Gate, S> Obeys<Slot<Gate, S>> for Mutates {}
+impl<Gate, S> Obeys<Slot<Gate, S>> for Advances {}
+
+/// The [`Method::callees`] of an operation.
+pub fn callees<const NAME: u64, Q, Owner, A: super::Arguments, Effect, O>(
+    _name: Name<NAME>,
+    _owner: Slot<Q, Owner>,
+    _arguments: A,
+    _result: Slot<Effect, O>,
+) -> impl Sized + use<NAME, Q, Owner, A, Effect, O>
+where
+    Owner: Method<NAME, A::Types, O>,
+{
+    Owner::callees()
+}

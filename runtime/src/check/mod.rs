@@ -1,0 +1,23 @@
+//! How rustc picks each lowering, and refuses what has none.
+//!
+//! A macro sees no types, so it wraps the closure's values in identity functions that tie each
+//! type to a [`Slot`]. A [`Recorder`] then asks, by trait bounds on those slots, for each
+//! operation's [`Method`]. An unmet bound is a refusal.
+
+mod capture;
+mod describe;
+mod method;
+mod names;
+mod properties;
+mod slot;
+mod token;
+
+pub use capture::Capture;
+pub(crate) use capture::capture;
+pub use describe::{Closure, Combines, Computes, Describe, Described, Isolated, ReadsLocals};
+pub(crate) use describe::{describe, described, for_tuples, plain};
+pub use method::*;
+pub use names::*;
+pub use properties::*;
+pub use slot::*;
+pub use token::{Lambda, Own, Ref, Token};

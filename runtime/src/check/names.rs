@@ -1,0 +1,170 @@
+//! What a bare name stands for. Its spelling never decides: a function may look like a constructor.
+
+use std::cmp::Reverse;
+use std::marker::PhantomData;
+
+use super::{described, methods, requirement};
+use crate::types::Type;
+use crate::value::Value;
+
+/// The type that a name has as the pattern `Name { .. }`.
+#[diagnostic::on_unimplemented(
+    message = "Colure has no column for a value of type `{Self}`",
+    label = "the engine cannot hold this",
+    note = "derive `Row` for it"
+)]
+pub trait Named {
+    /// [`TupleStruct`], [`BracedStruct`], [`BareVariant`], [`Unmarked`], or a helper's own type.
+    type As;
+}
+
+/// Settles a generic parameter that nothing else would: it has one implementation.
+pub trait Settle<T> {}
+
+impl Settle<i32> for () {}
+
+/// A struct whose name is also its constructor.
+#[derive(Debug)]
+pub struct TupleStruct;
+/// A struct with named fields.
+#[derive(Debug)]
+pub struct BracedStruct;
+/// A variant without its enum's name, which an import may have renamed.
+#[derive(Debug)]
+pub struct BareVariant;
+/// A function without `#[colure::function]`, which declares a type of the same name.
+#[derive(Debug)]
+pub struct Unmarked {}
+
+described! {
+    TupleStruct = Type::Transient("name");
+    BracedStruct = Type::Transient("name");
+    BareVariant = Type::Transient("name");
+    Unmarked = Type::Transient("name");
+}
+
+#[diagnostic::do_not_recommend]
+impl Named for Unmarked {
+    type As = Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Named for Reverse<T>
+where
+    (): Settle<T>,
+{
+    type As = TupleStruct;
+}
+
+requirement! {
+    /// Never met.
+    Marked as IsMarked:
+    "Colure cannot see the body of this function",
+    "the closure runs in the engine, which has no Rust code to call",
+    "mark the function with `#[colure::function]`",
+    "if the call does not depend on the row, bind its result with `let` outside the closure",
+}
+
+requirement! {
+    /// Never met.
+    Qualified as IsQualified:
+    "Colure cannot tell which variant this is",
+    "an import may have renamed it",
+    "write it with its enum, as in `Shape::Circle(radius)`",
+}
+
+// "()" is a call of the name, and "{}" a struct literal or a pattern with it.
+methods! {
+    impl[] TupleStruct {
+        "()" => |call; fields| Value::from_fields(&call.output, fields.collect());
+    }
+    impl[] TupleStruct | BracedStruct {
+        "{}" => |_| Value::unit();
+    }
+    impl[] BracedStruct | Unmarked {
+        "()" where IsMarked<Self> => |_| Value::Never;
+    }
+    impl[] BareVariant {
+        "()" | "{}" where IsQualified<Self> => |_| Value::Never;
+    }
+}
+
+/// The type of a value that is never made.
+pub fn type_of<T>(_pattern: impl FnOnce(&T)) -> PhantomData<T> {
+    PhantomData
+}
+
+/// The standard names that the macros read by their spelling. A glob import of these is ambiguous,
+/// and so an error, wherever one of them means something else.
+pub mod genuine {
+    pub use std::borrow::ToOwned;
+    pub use std::clone::Clone;
+    pub use std::cmp::{self, Ord, PartialOrd};
+    pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+    pub use std::convert::{AsRef, From, Into, TryFrom};
+    pub use std::default::Default;
+    pub use std::option::Option::{self, None, Some};
+    pub use std::result::Result::{self, Err, Ok};
+    pub use std::string::ToString;
+    pub use std::vec::Vec;
+    pub use std::{
+        assert, assert_eq, assert_ne, format, matches, panic, todo, unimplemented, unreachable, vec,
+    };
+
+    pub use chrono::{DateTime, Datelike, Timelike};
+}
+
+/// Receivers on which generated code, which never runs, looks for an extension trait's method.
+#[allow(missing_docs)]
+pub mod probe {
+    use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
+
+    macro_rules! defaults {
+        ($($name:ident: $ty:ty,)*) => {$(
+            pub fn $name() -> $ty {
+                Default::default()
+            }
+        )*};
+    }
+
+    defaults! {
+        text: String,
+        option: Option<String>,
+        date: NaiveDate,
+        instant: DateTime<Utc>,
+        local_time: NaiveDateTime,
+    }
+
+    pub fn lent_text() -> &'static String {
+        const { &String::new() }
+    }
+
+    pub fn lent_option() -> &'static Option<String> {
+        &None
+    }
+
+    pub fn lent<T>(value: &T) -> &T {
+        value
+    }
+
+    #[derive(Debug, Default)]
+    pub struct List<T>(Vec<T>);
+
+    impl<T> List<T> {
+        pub fn new() -> Self {
+            Self(Vec::new())
+        }
+
+        pub fn owned(&self) -> Vec<T> {
+            Vec::new()
+        }
+
+        pub fn lent(&self) -> &Vec<T> {
+            &self.0
+        }
+    }
+
+    impl List<String> {
+        pub fn settle(self) {}
+    }
+}

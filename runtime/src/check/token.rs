@@ -1,0 +1,45 @@
+//! How a dataset's method tells a closure its parameters' types.
+
+use std::marker::PhantomData;
+
+use crate::program::Program;
+
+/// A parameter of type `&T`.
+#[derive(Debug)]
+pub struct Ref<T>(PhantomData<T>);
+/// A parameter of type `T`.
+#[derive(Debug)]
+pub struct Own<T>(PhantomData<T>);
+
+/// Carries a tuple of parameters, each a [`Ref`] or an [`Own`].
+#[derive(Debug)]
+pub struct Token<Parameters>(PhantomData<fn(Parameters)>);
+
+/// A translated closure with the result `R`.
+#[derive(Debug)]
+pub struct Lambda<R>(Program, PhantomData<fn() -> R>);
+
+impl<Parameters> Token<Parameters> {
+    /// The program of what `expr!` or `query!` made of a closure.
+    pub fn redeem<R>(closure: impl FnOnce(Self) -> Lambda<R>) -> Program {
+        closure(Self(PhantomData)).0
+    }
+}
+
+macro_rules! signatures {
+    ($(<$($generic:ident),*> ($($marker:ty),*) = ($($parameter:ty),*);)*) => {$(
+        impl<$($generic),*> Token<($($marker,)*)> {
+            /// Checks the closure, which is never called, against the parameters.
+            pub fn lambda<R>(self, program: Program, _closure: impl Fn($($parameter),*) -> R) -> Lambda<R> {
+                Lambda(program, PhantomData)
+            }
+        }
+    )*};
+}
+
+signatures! {
+    <A> (Own<A>) = (A);
+    <A> (Ref<A>) = (&A);
+    <A, B> (Own<A>, Ref<B>) = (A, &B);
+    <A, B> (Ref<A>, Ref<B>) = (&A, &B);
+}

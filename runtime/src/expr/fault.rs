@@ -1,0 +1,140 @@
+use std::rc::Rc;
+
+use super::{Expr, fresh_number};
+use crate::Failure;
+use crate::types::SqlType;
+
+/// A condition under which Rust would not have produced a value.
+#[derive(Debug, Clone)]
+pub struct Fault {
+    /// Of several faults on one row, Rust meets the one with the least number.
+    pub number: u64,
+    /// The branches that lead to the operation.
+    pub path: Vec<Expr>,
+    /// When the operation fails, once it is reached.
+    pub condition: Expr,
+    /// The error's text, between the marks of a [`Failure`].
+    pub message: Expr,
+}
+
+impl Fault {
+    /// A fault that comes after all that exist.
+    pub fn new(path: &[Expr], condition: &Expr, message: &Expr) -> Self {
+        let path = path.iter().flat_map(Expr::conjuncts).map(|step| step.without_faults());
+        Self {
+            number: fresh_number(),
+            path: path.collect(),
+            condition: condition.without_faults(),
+            message: message.without_faults(),
+        }
+    }
+
+    /// The text that makes a client report `failure` with the joined `parts` as its message.
+    pub fn message(failure: Failure, parts: impl IntoIterator<Item = Expr>) -> Expr {
+        let start = std::iter::once(Expr::from(failure.start()));
+        Expr::concat(start.chain(parts).chain([Failure::END.into()]))
+    }
+
+    /// True on the rows that have the fault, and false or NULL on the others.
+    pub fn occurs(&self) -> Expr {
+        Expr::all(self.path.iter().chain([&self.condition]).cloned())
+    }
+}
+
+/// A set of faults, in the order in which Rust meets them.
+#[derive(Debug, Clone, Default)]
+pub struct Faults(Option<Rc<[Rc<Fault>]>>);
+
+impl Faults {
+    /// All the faults of some expressions.
+    pub fn of<'a>(exprs: impl IntoIterator<Item = &'a Expr>) -> Self {
+        Self::merge(exprs.into_iter().map(Expr::faults))
+    }
+
+    /// The faults of both sets.
+    pub fn union(&self, other: &Self) -> Self {
+        Self::merge([self, other])
+    }
+
+    fn merge<'a>(sets: impl IntoIterator<Item = &'a Self>) -> Self {
+        let mut sets: Vec<_> = sets.into_iter().filter_map(|set| set.0.as_ref()).collect();
+        sets.dedup_by(|a, b| Rc::ptr_eq(a, b));
+        match sets[..] {
+            [] => Self::default(),
+            [only] => Self(Some(only.clone())),
+            _ => Self::sorted(sets.into_iter().flat_map(|set| set.iter().cloned()).collect()),
+        }
+    }
+
+    fn sorted(mut faults: Vec<Rc<Fault>>) -> Self {
+        faults.sort_by_key(|fault| fault.number);
+        faults.dedup_by_key(|fault| fault.number);
+        Self((!faults.is_empty()).then(|| faults.into()))
+    }
+
+    fn as_slice(&self) -> &[Rc<Fault>] {
+        self.0.as_deref().unwrap_or_default()
+    }
+
+    /// The faults in order.
+    pub fn iter(&self) -> impl Iterator<Item = &Fault> {
+        self.as_slice().iter().map(Rc::as_ref)
+    }
+
+    /// Whether there is no fault.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// Whether `fault` is in the set.
+    pub fn contains(&self, fault: &Fault) -> bool {
+        self.as_slice().binary_search_by_key(&fault.number, |held| held.number).is_ok()
+    }
+
+    /// The faults that pass `keep`.
+    pub fn filter(&self, keep: impl Fn(&Fault) -> bool) -> Self {
+        Self::sorted(self.as_slice().iter().filter(|fault| keep(fault)).cloned().collect())
+    }
+
+    /// The same faults, on the rows where `guard` holds only.
+    pub fn under(&self, guard: &Expr) -> Self {
+        let narrow = |fault: &Fault| {
+            let path = std::iter::once(guard.without_faults()).chain(fault.path.iter().cloned());
+            Fault { path: path.collect(), ..fault.clone() }
+        };
+        self.iter().map(narrow).collect()
+    }
+
+    /// True on the rows that have a fault, and false or NULL on the others.
+    pub fn occurs(&self) -> Expr {
+        Expr::any(self.iter().map(Fault::occurs))
+    }
+
+    /// The message of a row's first fault, or NULL.
+    pub fn first_message(&self) -> Expr {
+        let arms = self.iter().map(|fault| (fault.occurs(), fault.message.clone()));
+        Expr::case(arms, Expr::null(SqlType::String))
+    }
+
+    /// As [`Self::first_message`], but simpler, for use only on rows that have a fault.
+    pub fn known_message(&self) -> Expr {
+        let Some((last, others)) = self.as_slice().split_last() else {
+            return Expr::null(SqlType::String);
+        };
+        let arms = others.iter().map(|fault| (fault.occurs(), fault.message.clone()));
+        Expr::case(arms, last.message.clone())
+    }
+}
+
+impl FromIterator<Fault> for Faults {
+    fn from_iter<I: IntoIterator<Item = Fault>>(faults: I) -> Self {
+        let possible = faults.into_iter().filter(|fault| fault.occurs().as_bool() != Some(false));
+        Self::sorted(possible.map(Rc::new).collect())
+    }
+}
+
+impl From<Fault> for Faults {
+    fn from(fault: Fault) -> Self {
+        Self::from_iter([fault])
+    }
+}

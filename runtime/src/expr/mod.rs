@@ -1,0 +1,240 @@
+//! The expression tree.
+//!
+//! No expression here may raise, whatever its input: engines reorder and hoist freely, so no guard
+//! protects one. Where Rust would panic, the expression gives NULL or any other garbage, and a
+//! [`Fault`] beside it records the condition. On a row with no fault, an expression that Rust would
+//! have evaluated is NULL only where it stores a `None`.
+
+mod arithmetic;
+mod build;
+mod compare;
+mod fault;
+mod literal;
+mod logic;
+mod time;
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::rc::Rc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+pub use compare::Comparison;
+pub use fault::{Fault, Faults};
+pub use literal::Literal;
+
+use crate::types::SqlType;
+
+/// A column expression, and the faults of the rows on which it is garbage.
+#[derive(Debug, Clone)]
+pub struct Expr {
+    node: Rc<Node>,
+    faults: Faults,
+}
+
+/// Equal for expressions of equal structure. Comparing trees instead would take exponential time
+/// on shared subexpressions.
+pub type Id = u128;
+
+#[derive(Debug, Clone)]
+struct Node {
+    id: Id,
+    kind: Kind,
+    children: Vec<Expr>,
+    ty: SqlType,
+    range: Option<(i128, i128)>,
+    variables: Vec<u64>,
+    size: u64,
+    depth: usize,
+    has_lambda: bool,
+}
+
+/// What a node does with its children.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub enum Kind {
+    /// A column of the input, by its unquoted name.
+    Column(Rc<str>),
+    /// A constant.
+    Literal(Literal),
+    /// An engine function or operator.
+    Call(Rc<str>),
+    /// A cast that cannot fail.
+    Cast,
+    /// A cast that gives NULL for a value that does not fit.
+    TryCast,
+    /// A field of a struct.
+    Field(Rc<str>),
+    /// Conditions and results in turn, then the result where no condition holds.
+    Case,
+    /// All of any number of conditions.
+    And,
+    /// Any of any number of conditions.
+    Or,
+    /// Negation.
+    Not,
+    /// The test for NULL.
+    IsNull,
+    /// The engine's own comparison.
+    Compare(Comparison),
+    /// Whether the first child equals one of the others, which are literals.
+    In,
+    /// A lambda's parameter.
+    Variable(u64),
+    /// The argument of a higher-order function.
+    Lambda(Vec<u64>),
+    /// The trace of a bug in the translator, reported when the plan is lowered.
+    Invalid(&'static str),
+}
+
+/// A number that no other call returns, greater than all before it.
+pub fn fresh_number() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+impl Expr {
+    /// Deeper trees are cut off while they are built, before they can overflow our own stack.
+    const MAX_DEPTH: usize = 1500;
+    pub(crate) const TOO_DEEP: &'static str = "too deep";
+
+    fn new(kind: Kind, children: Vec<Expr>, ty: SqlType) -> Self {
+        let depth = 1 + children.iter().map(|child| child.node.depth).max().unwrap_or(0);
+        if depth > Self::MAX_DEPTH {
+            return Self::new(Kind::Invalid(Self::TOO_DEEP), Vec::new(), ty);
+        }
+        let mut hasher = DefaultHasher::new();
+        (&kind, &ty).hash(&mut hasher);
+        children.iter().for_each(|child| child.id().hash(&mut hasher));
+        let high = hasher.finish();
+        hasher.write_u8(1);
+        let id = Id::from(high) << 64 | Id::from(hasher.finish());
+
+        let mut faults = Faults::of(&children);
+        let mut variables: Vec<u64> =
+            children.iter().flat_map(|child| child.variables()).copied().collect();
+        match &kind {
+            Kind::Variable(variable) => variables.push(*variable),
+            Kind::Lambda(bound) => {
+                variables.retain(|variable| !bound.contains(variable));
+                faults =
+                    faults.filter(|fault| bound.iter().all(|variable| fault.number < *variable));
+            }
+            _ => {}
+        }
+        variables.sort_unstable();
+        variables.dedup();
+
+        let node = Node {
+            id,
+            range: match kind {
+                Kind::Literal(Literal::Integer(value)) => Some((value, value)),
+                _ => None,
+            },
+            size: children.iter().fold(1, |size, child| child.node.size.saturating_add(size)),
+            depth,
+            has_lambda: matches!(kind, Kind::Lambda(_)) || children.iter().any(Expr::has_lambda),
+            variables,
+            kind,
+            children,
+            ty,
+        };
+        Self { node: Rc::new(node), faults }
+    }
+
+    /// The structural identity, which ignores faults.
+    pub fn id(&self) -> Id {
+        self.node.id
+    }
+
+    /// What the root does.
+    pub fn kind(&self) -> &Kind {
+        &self.node.kind
+    }
+
+    /// The root's operands.
+    pub fn children(&self) -> &[Expr] {
+        &self.node.children
+    }
+
+    /// The engine type.
+    pub fn ty(&self) -> &SqlType {
+        &self.node.ty
+    }
+
+    /// The free lambda variables, oldest first.
+    pub fn variables(&self) -> &[u64] {
+        &self.node.variables
+    }
+
+    /// The number of nodes if nothing were shared.
+    pub fn size(&self) -> u64 {
+        self.node.size
+    }
+
+    /// The length of the longest path to a leaf.
+    pub fn depth(&self) -> usize {
+        self.node.depth
+    }
+
+    /// Whether a higher-order function occurs anywhere inside.
+    pub fn has_lambda(&self) -> bool {
+        self.node.has_lambda
+    }
+
+    /// The faults of the rows on which the value is garbage.
+    pub fn faults(&self) -> &Faults {
+        &self.faults
+    }
+
+    /// The same value, garbage on the rows with `faults` too.
+    pub fn with_faults(&self, faults: &Faults) -> Self {
+        self.replace_faults(self.faults.union(faults))
+    }
+
+    /// The same value with exactly these faults. The children keep theirs, which may be out of
+    /// date from here on: code that takes an expression apart gives the parts the whole's faults.
+    pub fn replace_faults(&self, faults: Faults) -> Self {
+        Self { node: self.node.clone(), faults }
+    }
+
+    /// The same value, for a caller that accounts for its faults in another way.
+    pub fn without_faults(&self) -> Self {
+        self.replace_faults(Faults::default())
+    }
+
+    /// The bounds of an integer on every row, garbage included.
+    pub fn range(&self) -> (i128, i128) {
+        let widest = (i64::MIN.into(), i64::MAX.into());
+        self.node.range.or_else(|| self.ty().integer_range()).unwrap_or(widest)
+    }
+
+    /// States that an integer is NULL or within these bounds on every row, garbage included.
+    pub fn within(mut self, least: i128, greatest: i128) -> Self {
+        let (low, high) = self.range();
+        if low.max(least) <= high.min(greatest) {
+            Rc::make_mut(&mut self.node).range = Some((low.max(least), high.min(greatest)));
+        }
+        self
+    }
+
+    /// The arguments, if the root calls the function `name`.
+    pub fn arguments_of(&self, name: &str) -> Option<&[Expr]> {
+        matches!(self.kind(), Kind::Call(called) if **called == *name).then(|| self.children())
+    }
+
+    /// Calls `visit` once on each distinct subexpression of `roots`, parents first.
+    pub fn walk<'a>(roots: impl IntoIterator<Item = &'a Expr>, mut visit: impl FnMut(&'a Expr)) {
+        let mut seen = std::collections::HashSet::new();
+        let mut stack: Vec<_> = roots.into_iter().collect();
+        while let Some(expr) = stack.pop() {
+            if seen.insert(expr.id()) {
+                visit(expr);
+                stack.extend(expr.children());
+            }
+        }
+    }
+}
+
+impl From<&Expr> for Expr {
+    fn from(expr: &Expr) -> Self {
+        expr.clone()
+    }
+}

@@ -1,0 +1,39 @@
+//! Where Spark and Sail need different expressions. `None` for the engine asks for one that suits
+//! both.
+
+use crate::expr::Expr;
+use crate::types::{Digits, SqlType};
+use crate::{Engine, sql};
+
+/// The product of two decimals whose type is too wide for a decimal, as `decimal(38, scale)`, or
+/// NULL if it has more than 30 digits before the point. `scale` is the sum of their scales, and
+/// 6 at most, since Spark rounds beyond that.
+pub fn wide_product(engine: Option<Engine>, a: &Expr, b: &Expr, scale: u8) -> Expr {
+    let ty = SqlType::decimal(Digits::MAX_PRECISION, scale);
+    if engine == Some(Engine::Spark) {
+        return sql!(try_multiply(a, b) -> ty);
+    }
+    // Sail has no `try_multiply` for decimals.
+    let estimate =
+        Expr::call("*", [a.cast(SqlType::Double), b.cast(SqlType::Double)], SqlType::Double);
+    let fits = sql!(abs(estimate) -> SqlType::Double).below(1e30);
+    Expr::call("*", [a.clone(), b.only_if(&fits)], ty)
+}
+
+/// Whether the engine's sum of wide decimals wraps around on overflow, and so needs an estimate
+/// beside it. Spark's `try_sum` gives NULL.
+pub fn decimal_sum_wraps(engine: Option<Engine>) -> bool {
+    engine != Some(Engine::Spark)
+}
+
+/// Whether a condition must be computed before its filter, where the optimiser cannot move it.
+///
+/// Both engines substitute columns into a filter that they push down, which undoes all sharing.
+/// Sail also fails on a lambda that it has pushed into a scan.
+pub fn needs_barrier(engine: Engine, condition: &Expr) -> bool {
+    let mut distinct = 0;
+    Expr::walk([condition], |expr| distinct += expr.children().len() as u64 + 1);
+    (engine == Engine::Sail && condition.has_lambda())
+        || condition.size() > 500.max(4 * distinct)
+        || condition.depth() > super::Lowerer::MAX_DEPTH / 2
+}

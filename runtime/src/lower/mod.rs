@@ -1,0 +1,189 @@
+//! From the expression tree to Spark Connect's protobuf messages.
+
+pub mod dialect;
+mod literal;
+mod message;
+mod pushdown;
+mod sharing;
+
+use std::collections::HashMap;
+
+use message::{cast_to, extract, lambda, variable};
+use proto::expression::cast;
+
+pub use message::{alias, column, expression, function, quoted};
+pub use pushdown::pushable;
+
+use crate::expr::{Comparison, Expr, Faults, Id, Kind, fresh_number};
+use crate::types::SqlType;
+use crate::{proto, sql};
+
+/// Why an expression cannot be sent.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum LowerError {
+    /// It could overflow the server's stack.
+    #[error(
+        "a query nests its operations more than {} deep, which can crash the server: \
+         write a part of it to a file or a table, and read that back",
+        Lowerer::MAX_DEPTH
+    )]
+    TooDeep,
+    /// The translator met something that should not have compiled.
+    #[error("Colure could not translate a closure that it accepted, which is a bug: it met {0}")]
+    Invalid(&'static str),
+}
+
+type Lowered = Result<proto::Expression, LowerError>;
+
+/// Lowers the expressions over one relation, and remembers which of them it has as columns.
+#[derive(Debug, Default)]
+pub struct Lowerer {
+    columns: HashMap<Id, String>,
+    /// Subexpressions bound to lambda variables, and the lambda variables in scope.
+    bound: HashMap<Id, proto::Expression>,
+    scope: Vec<u64>,
+}
+
+impl Lowerer {
+    /// The deepest expression that is sent, in engine operations.
+    pub const MAX_DEPTH: usize = 300;
+
+    /// The columns to add to the relation, a projection at a time, so that `roots` repeat nothing
+    /// large. From here on they are referred to by name.
+    pub fn hoist(&mut self, roots: &[Expr]) -> Result<Vec<Vec<proto::Expression>>, LowerError> {
+        let is_column = |expr: &Expr| self.columns.contains_key(&expr.id());
+        let layers = sharing::layers(roots, &is_column, &|expr| expr.variables().is_empty())?;
+        layers.iter().map(|layer| layer.iter().map(|expr| self.name(expr)).collect()).collect()
+    }
+
+    /// The expression under a new name, by which it is referred to from here on.
+    pub fn name(&mut self, expr: &Expr) -> Lowered {
+        let name = format!("_c{}", fresh_number());
+        let named = alias(self.lower(expr)?, &name);
+        self.columns.insert(expr.id(), name);
+        Ok(named)
+    }
+
+    /// An expression that needs no columns beside the input's.
+    pub fn standalone(expr: &Expr) -> Lowered {
+        Self::default().with_bindings(expr, &[])
+    }
+
+    /// The expression, after [`Self::hoist`] has seen it.
+    pub fn lower(&mut self, expr: &Expr) -> Lowered {
+        if let Some(name) = self.columns.get(&expr.id()) {
+            return Ok(column(name));
+        }
+        if let Some(bound) = self.bound.get(&expr.id()) {
+            return Ok(bound.clone());
+        }
+        if let (Kind::Lambda(parameters), [body]) = (expr.kind(), expr.children()) {
+            return Ok(lambda(parameters, self.with_bindings(body, parameters)?));
+        }
+        let mut operands = Vec::with_capacity(expr.children().len());
+        for child in expr.children() {
+            operands.push(self.lower(child)?);
+        }
+        node(expr, operands)
+    }
+
+    /// Lowers a lambda's body. No projection can hold what it repeats, so an array of one element
+    /// binds that to a variable.
+    fn with_bindings(&mut self, body: &Expr, parameters: &[u64]) -> Lowered {
+        let outer = self.scope.len();
+        self.scope.extend(parameters);
+        let is_named = |expr: &Expr| {
+            self.columns.contains_key(&expr.id()) || self.bound.contains_key(&expr.id())
+        };
+        let in_scope =
+            |expr: &Expr| expr.variables().iter().all(|variable| self.scope.contains(variable));
+        let layers = sharing::layers(std::slice::from_ref(body), &is_named, &in_scope)?;
+
+        // Each layer nests the rest inside three operations.
+        if layers.len() * 3 > Self::MAX_DEPTH / 2 {
+            return Err(LowerError::TooDeep);
+        }
+        let mut bindings = Vec::new();
+        for layer in &layers {
+            let number = fresh_number();
+            let mut fields = Vec::new();
+            for (index, expr) in layer.iter().enumerate() {
+                let name = literal::text(&format!("f{index}"));
+                fields.extend([name.clone(), self.lower(expr)?]);
+                self.bound.insert(expr.id(), extract(variable(number), name));
+            }
+            bindings.push((number, function("array", vec![function("named_struct", fields)])));
+        }
+        let mut lowered = self.lower(body)?;
+        for (number, array) in bindings.into_iter().rev() {
+            let results = function("transform", vec![array, lambda(&[number], lowered)]);
+            lowered = function("get", vec![results, self.lower(&0.into())?]);
+        }
+        for expr in layers.iter().flatten() {
+            self.bound.remove(&expr.id());
+        }
+        self.scope.truncate(outer);
+        Ok(lowered)
+    }
+}
+
+impl Expr {
+    /// The value, or an error on a row with one of `faults`. The one expression that can raise: it
+    /// belongs only where no engine evaluates it on rows that an earlier step drops.
+    pub fn raising(&self, faults: &Faults) -> Expr {
+        let occurs = match faults.occurs() {
+            // A bare `raise_error` would have no type.
+            always if always.as_bool() == Some(true) => {
+                Expr::call("not", [false.into()], SqlType::Boolean)
+            }
+            sometimes => sometimes,
+        };
+        let raise = sql!(raise_error(faults.known_message()) -> self.ty().clone());
+        occurs.select(raise, self.without_faults())
+    }
+
+    /// [`Self::raising`] for the value's own faults.
+    pub fn checked(&self) -> Expr {
+        self.raising(self.faults())
+    }
+}
+
+/// Kept out of the recursion, whose stack frames it would make large.
+#[inline(never)]
+fn node(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowered {
+    let mut only = || operands.pop().unwrap_or_default();
+    Ok(match expr.kind() {
+        Kind::Column(name) => column(name),
+        Kind::Literal(literal) => literal::lower(literal, expr.ty()),
+        Kind::Call(name) if &**name == "array" && expr.children().is_empty() => {
+            cast_to(function(name, operands), expr.ty(), cast::EvalMode::Unspecified)
+        }
+        Kind::Call(name) => function(name, operands),
+        Kind::Cast => cast_to(only(), expr.ty(), cast::EvalMode::Unspecified),
+        Kind::TryCast => cast_to(only(), expr.ty(), cast::EvalMode::Try),
+        Kind::Field(name) => extract(only(), literal::text(name)),
+        Kind::Case => function("when", operands),
+        Kind::And => balanced("and", operands),
+        Kind::Or => balanced("or", operands),
+        Kind::Not => function("not", operands),
+        Kind::IsNull => function("isnull", operands),
+        Kind::In => function("in", operands),
+        Kind::Compare(Comparison::Eq) => function("==", operands),
+        Kind::Compare(Comparison::Lt) => function("<", operands),
+        Kind::Compare(Comparison::Le) => function("<=", operands),
+        Kind::Compare(Comparison::Gt) => function(">", operands),
+        Kind::Compare(Comparison::Ge) => function(">=", operands),
+        Kind::Variable(number) => variable(*number),
+        Kind::Lambda(parameters) => lambda(parameters, only()),
+        Kind::Invalid(Expr::TOO_DEEP) => return Err(LowerError::TooDeep),
+        Kind::Invalid(reason) => return Err(LowerError::Invalid(reason)),
+    })
+}
+
+fn balanced(name: &str, mut operands: Vec<proto::Expression>) -> proto::Expression {
+    if operands.len() <= 1 {
+        return operands.pop().unwrap_or_default();
+    }
+    let right = operands.split_off(operands.len() / 2);
+    function(name, vec![balanced(name, operands), balanced(name, right)])
+}

@@ -1,0 +1,116 @@
+//! Rewrites a filter's condition into an equal one that a scan can use.
+
+use chrono::NaiveDate;
+
+use crate::expr::{Comparison, Expr, Kind};
+use crate::types::SqlType;
+
+/// Larger conditions are left as they are, since a rewrite repeats their parts.
+const MAX_SIZE: u64 = 200;
+const MAX_ARMS: usize = 12;
+
+/// The condition with choices turned into `AND` and `OR`, and with comparisons moved from
+/// functions of a column to the column.
+pub fn pushable(condition: &Expr) -> Expr {
+    if condition.size() > MAX_SIZE || condition.has_lambda() {
+        return condition.clone();
+    }
+    let rewritten = rewrite(condition);
+    if rewritten.size() > 4 * MAX_SIZE {
+        return condition.clone();
+    }
+    rewritten.replace_faults(condition.faults().clone())
+}
+
+fn rewrite(condition: &Expr) -> Expr {
+    let rewritten = match (condition.kind(), condition.children()) {
+        (Kind::And, all) => Some(Expr::all(all.iter().map(rewrite))),
+        (Kind::Or, any) => Some(Expr::any_grouped(any.iter().map(rewrite))),
+        (Kind::Not, [inner]) => Some(rewrite(inner).not()),
+        (Kind::Case, _) => distribute(condition, &rewrite),
+        (Kind::Compare(comparison), [subject, constant]) if constant.as_literal().is_some() => {
+            distribute(subject, &|result| rewrite(&result.compare(*comparison, constant)))
+                .or_else(|| invert(subject, *comparison, constant))
+        }
+        (Kind::In, [subject, constants @ ..]) if constants.len() <= MAX_ARMS => {
+            let tests: Vec<_> =
+                constants.iter().map(|constant| rewrite(&subject.equals(constant))).collect();
+            Some(Expr::any_grouped(tests))
+        }
+        (Kind::Call(name), [subject, rest @ ..]) if matches!(&**name, "isnan" | "startswith") => {
+            distribute(subject, &|result| match rest {
+                [] => rewrite(&result.is_nan()),
+                _ => Expr::call(name, [result].into_iter().chain(rest).cloned(), SqlType::Boolean),
+            })
+        }
+        _ => None,
+    };
+    rewritten.unwrap_or_else(|| condition.clone())
+}
+
+/// Applies `test` to each result of a choice, in place of the choice.
+fn distribute(choice: &Expr, test: &dyn Fn(&Expr) -> Expr) -> Option<Expr> {
+    let (arms, otherwise) = choice.arms().filter(|_| choice.results().count() <= MAX_ARMS)?;
+    let arms: Vec<_> = arms.collect();
+    Some(arms.into_iter().rev().fold(test(otherwise), |rest, (when, then)| {
+        let (when, then) = (rewrite(when), test(then));
+        match (then.as_bool(), rest.as_bool()) {
+            (None, None) => when.and(then).or(when.not().and(rest)),
+            _ => Expr::choose(vec![(when, then)], rest),
+        }
+    }))
+}
+
+/// Compares a non-decreasing function's argument, in place of its result.
+fn invert(subject: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr> {
+    if let (Kind::Cast, [inner]) = (subject.kind(), subject.children()) {
+        return Some(rewrite(&uncast(inner, comparison, constant)?));
+    }
+    let value = constant.as_integer()?;
+    // The arguments from `start` up to `end` give the constant.
+    let (argument, start, end) = match (subject.arguments_of("year"), subject.instant_of_date()) {
+        (Some([date]), _) => (date.clone(), new_year(value)?, new_year(value + 1)?),
+        (_, Some(instant)) => (instant, value * Expr::DAY_MICROS, (value + 1) * Expr::DAY_MICROS),
+        _ => return None,
+    };
+    let limit = |value| Expr::integer(value, argument.ty().clone());
+    let (from, to) = (limit(start), limit(end));
+    Some(rewrite(&match comparison {
+        Comparison::Eq => argument.at_least(from).and(argument.below(to)),
+        Comparison::Lt => argument.below(from),
+        Comparison::Le => argument.below(to),
+        Comparison::Gt => argument.at_least(to),
+        Comparison::Ge => argument.at_least(from),
+    }))
+}
+
+/// The comparison without a cast that keeps every value.
+fn uncast(inner: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr> {
+    match (inner.ty(), constant.ty()) {
+        (SqlType::Float, SqlType::Double) => {
+            let value = constant.as_float().filter(|value| f64::from(*value as f32) == *value)?;
+            Some(inner.compare(comparison, &Expr::float(value, SqlType::Float)))
+        }
+        (_, SqlType::Double) if inner.ty().integer_range().is_some() => {
+            // Below this size no integer rounds onto the constant or past it.
+            let value = constant.as_float().filter(|value| value.abs() < 1e15)?;
+            let floor = value.floor() as i128;
+            let literal = match value.fract() == 0.0 {
+                true => crate::expr::Literal::Integer(floor),
+                false => crate::expr::Literal::Above(floor),
+            };
+            Some(inner.compare(comparison, &Expr::literal(literal, SqlType::Long)))
+        }
+        (from, to) if from.digits().is_some() && to.holds(from) => {
+            let test = inner.compare(comparison, constant);
+            // An integer meets a decimal constant only through the same cast.
+            test.children().first().is_none_or(|subject| subject.id() == inner.id()).then_some(test)
+        }
+        _ => None,
+    }
+}
+
+fn new_year(year: i128) -> Option<i128> {
+    let first = NaiveDate::from_ymd_opt(year.try_into().ok()?, 1, 1)?;
+    Some((first - NaiveDate::default()).num_days().into())
+}

@@ -1,0 +1,96 @@
+//! Finds what to compute once, so that a plan's size stays linear in its source.
+
+use std::collections::HashMap;
+
+use super::{LowerError, Lowerer};
+use crate::expr::{Expr, Id, Kind};
+
+/// A subexpression of up to this many nodes is repeated: that costs less than a projection.
+const SMALL: u64 = 40;
+
+#[derive(Clone, Copy)]
+struct Measure {
+    size: u64,
+    depth: usize,
+    /// How many layers must come before it.
+    layer: usize,
+}
+
+const LEAF: Measure = Measure { size: 1, depth: 1, layer: 0 };
+
+struct Search<'a> {
+    is_named: &'a dyn Fn(&Expr) -> bool,
+    can_move: &'a dyn Fn(&Expr) -> bool,
+    uses: HashMap<Id, usize>,
+    measures: HashMap<Id, Measure>,
+    layers: Vec<Vec<Expr>>,
+}
+
+/// The large subexpressions of `roots` that are used twice, in layers that each need only those
+/// before them.
+pub(super) fn layers(
+    roots: &[Expr],
+    is_named: &dyn Fn(&Expr) -> bool,
+    can_move: &dyn Fn(&Expr) -> bool,
+) -> Result<Vec<Vec<Expr>>, LowerError> {
+    let mut uses = HashMap::new();
+    let mut stack: Vec<_> = roots.iter().collect();
+    while let Some(expr) = stack.pop() {
+        let count = uses.entry(expr.id()).or_insert(0);
+        *count += 1;
+        if *count == 1 && !is_named(expr) {
+            stack.extend(expr.children());
+        }
+    }
+    let mut search =
+        Search { is_named, can_move, uses, measures: HashMap::new(), layers: Vec::new() };
+    for root in roots {
+        search.measure(root)?;
+    }
+    Ok(search.layers)
+}
+
+impl Search<'_> {
+    fn measure(&mut self, expr: &Expr) -> Result<Measure, LowerError> {
+        if expr.children().is_empty() || (self.is_named)(expr) {
+            return Ok(LEAF);
+        }
+        if let Some(known) = self.measures.get(&expr.id()) {
+            return Ok(*known);
+        }
+        let mut own = Measure { depth: 0, ..LEAF };
+        for child in expr.children() {
+            let child = self.measure(child)?;
+            own.size = own.size.saturating_add(child.size);
+            own.depth = own.depth.max(child.depth);
+            own.layer = own.layer.max(child.layer);
+        }
+        own.depth += match expr.kind() {
+            Kind::And | Kind::Or => expr.children().len().next_power_of_two().ilog2() as usize,
+            _ => 1,
+        };
+        let is_shared = self.uses[&expr.id()] > 1 && !matches!(expr.kind(), Kind::Lambda(_));
+        if is_shared && own.size > SMALL {
+            if (self.can_move)(expr) && !raises(expr) {
+                self.layers.resize(self.layers.len().max(own.layer + 1), Vec::new());
+                self.layers[own.layer].push(expr.clone());
+                own = Measure { layer: own.layer + 1, ..LEAF };
+            } else {
+                // Its own lambda binds it, and measures it again.
+                own = Measure { layer: own.layer, ..LEAF };
+            }
+        }
+        if own.depth > Lowerer::MAX_DEPTH || own.layer > Lowerer::MAX_DEPTH {
+            return Err(LowerError::TooDeep);
+        }
+        self.measures.insert(expr.id(), own);
+        Ok(own)
+    }
+}
+
+/// An expression that raises must stay where it was put.
+fn raises(expr: &Expr) -> bool {
+    std::iter::once(expr)
+        .chain(expr.results())
+        .any(|result| result.arguments_of("raise_error").is_some())
+}

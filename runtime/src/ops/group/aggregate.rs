@@ -1,0 +1,127 @@
+//! The aggregates that a closure needs, each of which stands in it as a column.
+
+use super::Rows;
+use crate::expr::{Expr, Faults};
+use crate::program::Context;
+use crate::types::SqlType;
+
+/// The rows around the current one that a window function looks at.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Frame {
+    /// The function has no frame, as `rank` has none.
+    None,
+    /// From and to these offsets in rows, without a limit for `None`.
+    Rows(Option<i64>, Option<i64>),
+    /// From and to these offsets in the order's key.
+    Range(Option<i64>, Option<i64>),
+}
+
+/// A call of an aggregate or a window function.
+#[derive(Debug, Clone)]
+pub struct Aggregate {
+    /// The column that holds the result.
+    pub column: Expr,
+    /// The function and its arguments.
+    pub call: Expr,
+    /// Whether equal arguments count once.
+    pub distinct: bool,
+    /// The frame, for a window function.
+    pub frame: Option<Frame>,
+}
+
+/// The aggregates so far, each after those that its arguments use.
+#[derive(Debug, Default)]
+pub struct Aggregates {
+    calls: Vec<Aggregate>,
+    /// For each collected set, its size by a means that does not collect it.
+    pub(super) sizes: Vec<(Expr, Expr)>,
+}
+
+impl Aggregates {
+    /// The column that holds the result of `call`.
+    pub fn add(&mut self, call: Expr, distinct: bool, frame: Option<Frame>) -> Expr {
+        let is_same = |known: &&Aggregate| {
+            known.call.id() == call.id() && (known.distinct, known.frame) == (distinct, frame)
+        };
+        if let Some(known) = self.calls.iter().find(is_same) {
+            return known.column.clone();
+        }
+        let column = Expr::fresh_column(call.ty().clone());
+        self.calls.push(Aggregate { column: column.clone(), call, distinct, frame });
+        column
+    }
+
+    /// The aggregates, which are forgotten here.
+    pub fn take(&mut self) -> Vec<Aggregate> {
+        std::mem::take(self).calls
+    }
+
+    /// The size of a set that was collected from a group.
+    pub fn size_of(&self, set: &Expr) -> Option<Expr> {
+        let (_, size) = self.sizes.iter().find(|(known, _)| known.id() == set.id())?;
+        Some(size.with_faults(set.faults()))
+    }
+}
+
+impl Rows {
+    /// An aggregate of the kept rows, which passes over rows where its last argument is NULL.
+    pub(super) fn aggregate(
+        &self,
+        context: &mut Context,
+        function: &str,
+        arguments: &[Expr],
+        ty: SqlType,
+    ) -> Expr {
+        self.aggregate_with(context, function, arguments, false, &|arguments| {
+            (arguments, ty.clone())
+        })
+    }
+
+    /// As [`Self::aggregate`]. `finish` may add constant arguments, and gives the result's type.
+    pub(super) fn aggregate_with(
+        &self,
+        context: &mut Context,
+        function: &str,
+        arguments: &[Expr],
+        distinct: bool,
+        finish: &dyn Fn(Vec<Expr>) -> (Vec<Expr>, SqlType),
+    ) -> Expr {
+        let mut arguments = arguments.to_vec();
+        let last = arguments.pop().unwrap_or(1.into()).only_if(&self.kept);
+        let faults = Faults::of(arguments.iter().chain([&last])).union(&self.faults);
+        // Rust visits every row of a group, so a fault can raise here unless a branch may skip the
+        // aggregate. No engine moves an aggregate's argument under an earlier step.
+        let always_runs = self.frame.is_none() && context.path().is_empty();
+        let (last, pending) = match always_runs {
+            true => (last.raising(&faults), Faults::default()),
+            false => (last, self.any_fault(context, &faults)),
+        };
+        arguments.push(last);
+        let (arguments, ty) = finish(arguments.iter().map(Expr::without_faults).collect());
+        let call = Expr::call(function, arguments, ty);
+        context.aggregates.add(call, distinct, self.frame).with_faults(&pending)
+    }
+
+    /// The faults of any row, as faults of the whole.
+    fn any_fault(&self, context: &mut Context, faults: &Faults) -> Faults {
+        faults.iter().fold(Faults::default(), |all, fault| {
+            let mut least = |value: Expr| {
+                let call = Expr::call("min", [value.only_if(&fault.occurs())], value.ty().clone());
+                context.aggregates.add(call, false, self.frame)
+            };
+            let (found, message) = match fault.message.as_literal() {
+                Some(_) => (least(1.into()), fault.message.clone()),
+                None => {
+                    let message = least(fault.message.clone());
+                    (message.clone(), message)
+                }
+            };
+            all.union(&context.record(&found.is_not_null(), &message))
+        })
+    }
+
+    /// The number of kept rows.
+    pub(super) fn count(&self, context: &mut Context) -> Expr {
+        self.aggregate(context, "count", &[], SqlType::Long).within(0, i64::MAX.into())
+    }
+}

@@ -1,0 +1,79 @@
+//! The least and the greatest row.
+
+use super::Rows;
+use crate::expr::Expr;
+use crate::ops::number::float;
+use crate::program::Context;
+use crate::types::{SqlType, Type};
+use crate::value::Value;
+
+/// One end of an order.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum End {
+    Least,
+    Greatest,
+}
+
+impl End {
+    fn function(self) -> &'static str {
+        if self == Self::Least { "min" } else { "max" }
+    }
+}
+
+impl Rows {
+    /// `Iterator::min` and `max`, or for floats a `reduce` with `f64::min` and `max`.
+    pub(super) fn extreme(&self, context: &mut Context, end: End) -> Value {
+        match &self.item {
+            Value::Scalar(ty @ (Type::F32 | Type::F64), float) => {
+                let extreme = self.float_extreme(context, end, float);
+                Value::Scalar(ty.clone(), extreme).some_if(self.count(context).above(0))
+            }
+            Value::Scalar(ty, scalar) if !matches!(scalar.ty(), SqlType::Array(_)) => {
+                let (least, greatest) = scalar.range();
+                let extreme = self.aggregate(
+                    context,
+                    end.function(),
+                    std::slice::from_ref(scalar),
+                    scalar.ty().clone(),
+                );
+                Value::Scalar(ty.clone(), extreme.within(least, greatest)).some_unless_null()
+            }
+            item => self.extreme_by(context, end, item),
+        }
+    }
+
+    /// The item whose `key` is at the end. Of several, any.
+    pub(super) fn extreme_by(&self, context: &mut Context, end: End, key: &Value) -> Value {
+        // The wrapper keeps an item that is `None` apart from no item.
+        let wrapped = Value::tuple([self.item.clone()]);
+        let (packed, function) = (wrapped.pack(), format!("{}_by", end.function()));
+        let found = self.aggregate(
+            context,
+            &function,
+            &[packed.clone(), key.ordinal()],
+            packed.ty().clone(),
+        );
+        Value::unpack(&self.item.ty(), &found.field(0)).some_if(found.is_not_null())
+    }
+
+    /// NaN only if every value is. Sail's grouped extremes start from the greatest finite value, so
+    /// the far infinity is kept out of them too.
+    fn float_extreme(&self, context: &mut Context, end: End, value: &Expr) -> Expr {
+        let far = float::constant(
+            if end == End::Least { f64::INFINITY } else { f64::NEG_INFINITY },
+            value,
+        );
+        let numbers = self.keep(&value.is_nan().not());
+        let near = numbers.keep(&value.equals(&far).not());
+        let extreme = near.aggregate(
+            context,
+            end.function(),
+            std::slice::from_ref(value),
+            value.ty().clone(),
+        );
+        numbers
+            .count(context)
+            .equals(0)
+            .select(float::constant(f64::NAN, value), extreme.or_else(far))
+    }
+}

@@ -1,0 +1,132 @@
+//! The iterator methods that have one answer whatever the order of the rows.
+
+use std::collections::{BTreeSet, HashSet};
+
+use chrono::TimeDelta;
+use rust_decimal::Decimal;
+
+use super::extremes::End;
+use super::{FrameRows, Group, Rows};
+use crate::check::{
+    Closure, HasExactClone, HasExactEq, IsOrdinal, Isolated, grant, methods, requirement,
+};
+use crate::expr::Expr;
+use crate::ops::iter::{InGroup, InWindow, Iter};
+use crate::ops::number::integer::Integer;
+use crate::program::{Call, Context};
+use crate::types::{SqlType, Type};
+use crate::value::Value;
+
+requirement! {
+    /// Never met.
+    OrderFree as IsOrderFree:
+    "this depends on the order of a group's rows, which is unspecified",
+    "the engine meets the rows in any order",
+    "pick a row with `min_by_key` or `max_by_key` (a float key as `Ordered(x)`), or `collect` into a `Vec` and sort that",
+    "in place of a `for` loop, write one `sum`, `count`, `min` or `max` for each result",
+}
+
+requirement! {
+    /// A pair of an item's type and its sum's.
+    Sums as IsSum:
+    "Colure has no exact translation for the sum `{Self}`",
+    "only numbers and durations are added up, each to its own type",
+    "map each row to a number first",
+}
+grant!(Sums: @[T: Integer] (T, T), (f32, f32), (f64, f64), (Decimal, Decimal), (TimeDelta, TimeDelta));
+
+requirement! {
+    /// A pair of an item's type and a collection of it.
+    Gathers as IsGathered:
+    "Colure cannot collect a group's rows as `{Self}`",
+    "the result would depend on the order of the rows",
+    "collect into a `Vec`, a `HashSet` or a `BTreeSet`",
+}
+grant!(Gathers: @[T] (T, Vec<T>), @[T] (T, HashSet<T>), @[T] (T, BTreeSet<T>));
+
+requirement! {
+    /// A pair of an iterator over rows and a closure that can run on each of them.
+    PerRow as IsPerRow:
+    "a closure over a window's frame or a subtotal cannot use the variables around it",
+    "the engine computes it once for each row, not once for each frame or subtotal that the row is in",
+    "aggregate the rows first, then combine the result with those variables",
+}
+grant!(PerRow: @[T, F] (Iter<T, InGroup>, F), @[T, R, Shape] (Iter<T, InWindow>, Closure<R, Isolated, Shape>));
+
+requirement! {
+    /// An `Option`.
+    Optional as IsOption:
+    "Colure cannot flatten a group's rows of type `{Self}`",
+    "an aggregate takes one value from each row",
+    "aggregate each row's list first, as in `map(|r| r.items.len()).sum()`, or `flat_map` the dataset before `group_by`",
+}
+grant!(Optional: @[T] Option<T>);
+
+methods! {
+    impl[T] Group<T> | FrameRows<'static, T> {
+        "iter" | "into_iter" => |_, rows| rows;
+        "len" as Aggregates => |call, rows| Value::usize(rows.rows().count(call));
+        "is_empty" as Aggregates => |call, rows| Value::bool(rows.rows().count(call).equals(0));
+        "contains" as Aggregates where HasExactEq<T> => |call, rows, wanted| {
+            let rows = rows.rows();
+            Value::bool(rows.keep(&rows.item.equals(&wanted)).count(call).above(0))
+        };
+        "to_vec" as Aggregates where HasExactClone<T> => |call, rows| collect(call, &rows.rows());
+        "first" | "last" | "get" | "[]" | "for" | "windows" | "chunks" where IsOrderFree<T> => |_| Value::Never;
+    }
+    impl[T] Iter<T, InGroup> | Iter<T, InWindow> {
+        "copied" | "into_iter" => |_, rows| rows;
+        "cloned" where HasExactClone<T> => |_, rows| rows;
+        "map" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, change| rows.rows().map(call, &change).into();
+        "filter" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, test| rows.rows().filter(call, &test).into();
+        "filter_map" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, change| {
+            rows.rows().map(call, &change).present().into()
+        };
+        "flatten" where IsOption<T> => |_, rows| rows.rows().present().into();
+        "count" as Aggregates => |call, rows| Value::usize(rows.rows().count(call));
+        "sum" as Aggregates where IsSum<(T, O)> => |call, rows| rows.rows().sum(call);
+        "min" as Aggregates where IsOrdinal<T> => |call, rows| rows.rows().extreme(call, End::Least);
+        "max" as Aggregates where IsOrdinal<T> => |call, rows| rows.rows().extreme(call, End::Greatest);
+        "min_by_key" [K, Reads, Shape](Self, Closure<K, Reads, Shape>) as Aggregates
+            where (IsOrdinal<K>, IsPerRow<(Self, Closure<K, Reads, Shape>)>)
+            => |call, rows, key| extreme_by_key(call, &rows, &key, End::Least);
+        "max_by_key" [K, Reads, Shape](Self, Closure<K, Reads, Shape>) as Aggregates
+            where (IsOrdinal<K>, IsPerRow<(Self, Closure<K, Reads, Shape>)>)
+            => |call, rows, key| extreme_by_key(call, &rows, &key, End::Greatest);
+        "any" [F](Self, F) as Aggregates where IsPerRow<(Self, F)> => |call, rows, test| {
+            Value::bool(rows.rows().filter(call, &test).count(call).above(0))
+        };
+        "all" [F](Self, F) as Aggregates where IsPerRow<(Self, F)> => |call, rows, test| {
+            let (rows, passed) = rows.rows().apply(call, &test);
+            Value::bool(rows.keep(&passed.expr().not()).count(call).equals(0))
+        };
+        "collect" as Aggregates where IsGathered<(T, O)> => |call, rows| collect(call, &rows.rows());
+        "next" | "last" | "nth" | "find" | "find_map" | "position" | "take" | "skip" | "take_while" | "skip_while"
+            | "step_by" | "enumerate" | "zip" | "rev" | "scan" | "for" | "for_each" | "min_by" | "max_by"
+            where IsOrderFree<T> => |_| Value::Never;
+    }
+}
+
+fn extreme_by_key(context: &mut Context, rows: &Value, key: &Value, end: End) -> Value {
+    let (rows, key) = rows.rows().apply(context, key);
+    rows.extreme_by(context, end, &key)
+}
+
+fn collect(call: &mut Call<'_>, rows: &Rows) -> Value {
+    let is_set = matches!(call.output, Type::Set(_));
+    let packed = if is_set { rows.item.key() } else { rows.item.pack() };
+    // The engines pass over NULL, which here would be a `None`.
+    let wrapped = rows.item.ty().is_nullable();
+    let element = if wrapped { Expr::structure([(Type::VALUE, packed)]) } else { packed };
+    let ty = SqlType::array(element.ty().clone());
+    let function = if is_set { "collect_set" } else { "collect_list" };
+    let array = rows
+        .aggregate(call, function, std::slice::from_ref(&element), ty.clone())
+        .or_else(Expr::zero(&ty));
+    let array = if wrapped { array.transform(|item| item.field(0)) } else { array };
+    if is_set && rows.frame.is_none() {
+        let size = rows.count_distinct(call);
+        call.aggregates.sizes.push((array.clone(), size));
+    }
+    call.scalar(array)
+}

@@ -1,0 +1,94 @@
+//! Sums across rows, which fail on their total and never wrap.
+
+use super::Rows;
+use crate::expr::Expr;
+use crate::lower::dialect;
+use crate::ops::number::{decimal, integer};
+use crate::program::Context;
+use crate::sql;
+use crate::types::{Digits, Int, SqlType, Type};
+use crate::value::Value;
+
+/// The engines' sum of decimals has this many more digits than its addends.
+const HEADROOM: u8 = 10;
+
+impl Rows {
+    pub(super) fn sum(&self, context: &mut Context) -> Value {
+        let (addend, ty) = (self.item.expr(), self.item.ty());
+        let total =
+            match ty {
+                Type::Int(int) => {
+                    let (total, overflows) = self.integer_sum(context, &addend, int);
+                    total.with_faults(&context.panic_if(&overflows, "attempt to add with overflow"))
+                }
+                Type::TimeDelta => {
+                    let (total, overflows) = self.integer_sum(context, &addend, Int::I64);
+                    total.with_faults(&context.unheld(
+                        &overflows,
+                        "a duration is past the microseconds that a column holds",
+                    ))
+                }
+                Type::Decimal(_) => self.decimal_sum(context, &addend),
+                _ => {
+                    let total = self.aggregate(
+                        context,
+                        "sum",
+                        &[addend.cast(SqlType::Double)],
+                        SqlType::Double,
+                    );
+                    total.or_else(-0.0).cast(addend.ty().clone())
+                }
+            };
+        Value::Scalar(ty, total)
+    }
+
+    /// The total, and whether it overflows the type `int`.
+    fn integer_sum(&self, context: &mut Context, addend: &Expr, int: Int) -> (Expr, Expr) {
+        let (least, greatest) = addend.range();
+        // Addends of 32 bits need billions of rows in one group to overflow 64.
+        let total = match greatest.max(-least) <= 1 << 31 {
+            true => self
+                .aggregate(context, "sum", &[addend.cast(SqlType::Long)], SqlType::Long)
+                .or_else(0),
+            false => self
+                .plain_sum(context, &addend.cast(SqlType::decimal(19, 0)))
+                .try_cast(SqlType::Long),
+        };
+        let bounds = match total.arguments_of("coalesce") {
+            Some(_) => total.range(),
+            None => (i128::MIN, i128::MAX),
+        };
+        integer::Outcome { value: total, bounds }.narrowed(int)
+    }
+
+    fn plain_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
+        let own = decimal::digits(addend);
+        let ty = SqlType::Decimal(Digits::with(own.whole() + HEADROOM, own.scale));
+        self.aggregate(context, "sum", std::slice::from_ref(addend), ty)
+            .or_else(Expr::decimal(0, 0))
+    }
+
+    fn decimal_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
+        let own = decimal::digits(addend);
+        if own.precision + HEADROOM <= Digits::MAX_PRECISION {
+            let total = self.plain_sum(context, addend);
+            return decimal::held_by_rust(context, &total, "Addition overflowed");
+        }
+        let widest = Digits::with(Digits::MAX_PRECISION - own.scale, own.scale);
+        let ty = SqlType::Decimal(widest);
+        let (total, overflows) = if dialect::decimal_sum_wraps(context.engine) {
+            let estimate =
+                self.aggregate(context, "sum", &[addend.cast(SqlType::Double)], SqlType::Double);
+            let limit = 0.999_999 * 10f64.powi(widest.whole().into());
+            let overflows = sql!(abs(estimate) -> SqlType::Double).above(limit).is_true();
+            (self.plain_sum(context, addend).only_if(&overflows.not()), overflows)
+        } else {
+            let total =
+                self.aggregate(context, "try_sum", std::slice::from_ref(addend), ty.clone());
+            let overflows = total.is_null().and(self.count(context).above(0));
+            (total.or_else(Expr::decimal(0, 0)), overflows)
+        };
+        let faults = context.unheld(&overflows, &format!("a sum has more digits than {ty} holds"));
+        decimal::held_by_rust(context, &total.with_faults(&faults), "Addition overflowed")
+    }
+}

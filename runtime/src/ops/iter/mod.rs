@@ -1,0 +1,5 @@
+//! Iterators.
+
+mod describe;
+
+pub use describe::{InGroup, InOrder, InWindow, Iter, Unordered};

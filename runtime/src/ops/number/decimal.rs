@@ -1,0 +1,174 @@
+//! Decimal operators. A result is exact or a fault, though both Spark and Rust would round it.
+
+use rust_decimal::Decimal;
+
+use crate::check::{methods, requirement};
+use crate::expr::{Expr, Faults};
+use crate::lower::dialect;
+use crate::program::Context;
+use crate::sql;
+use crate::types::{Digits, SqlType};
+use crate::value::Value;
+
+requirement! {
+    /// Never met.
+    Rounded as IsRounded:
+    "a decimal division needs an explicit rounding",
+    "Rust keeps 28 digits of a quotient, and the engines keep fewer",
+    "write `(a / b).round_dp(places)`, or multiply: `a * dec!(0.25)`",
+}
+
+methods! {
+    impl[] Decimal {
+        "+" [](Self, Self) => |call, a, b| {
+            let sum = add(call, &a.expr(), &b.expr());
+            call.scalar(sum)
+        };
+        "-" [](Self, Self) => |call, a, b| {
+            let difference = sum_or_difference(call, "-", &a.expr(), &b.expr(), "Subtraction overflowed");
+            call.scalar(difference)
+        };
+        "*" [](Self, Self) => |call, a, b| {
+            let product = multiply(call, &a.expr(), &b.expr());
+            call.scalar(product)
+        };
+        "/" where IsRounded<Self> => |_| Value::Never;
+        "neg" => |call, a| call.scalar(negate(&a.expr()));
+    }
+}
+
+/// Rust's decimals have mantissas below this, and up to [`RUST_SCALE`] digits after the point.
+const RUST_LIMIT: i128 = 1 << 96;
+const RUST_SCALE: u8 = 28;
+/// The digits of an operand that leave room for a carry.
+const ROOMY: u8 = Digits::MAX_PRECISION - 1;
+/// Spark keeps this many digits after the point in a result that is too wide for a decimal.
+const KEPT_SCALE: u8 = 6;
+
+pub(crate) fn digits(decimal: &Expr) -> Digits {
+    decimal.ty().digits().unwrap_or(Digits::DEFAULT)
+}
+
+pub(crate) fn negate(value: &Expr) -> Expr {
+    match value.as_integer() {
+        Some(mantissa) => Expr::integer(-mantissa, value.ty().clone()).with_faults(value.faults()),
+        None => sql!(negative(value) -> value.ty().clone()),
+    }
+}
+
+pub(crate) fn add(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
+    sum_or_difference(context, "+", a, b, "Addition overflowed")
+}
+
+fn sum_or_difference(
+    context: &mut Context,
+    operator: &str,
+    a: &Expr,
+    b: &Expr,
+    overflow: &str,
+) -> Expr {
+    let scale = digits(a).scale.max(digits(b).scale);
+    let [a, b] = [a, b].map(|operand| narrowed(context, operand, scale));
+    let result = exact_sum(operator, &a, &b);
+    held_by_rust(context, &result, overflow)
+}
+
+/// The operand with no more digits before the point than leave room for `scale` after it.
+fn narrowed(context: &mut Context, operand: &Expr, scale: u8) -> Expr {
+    let own = digits(operand);
+    let whole = own.whole().min(ROOMY.saturating_sub(scale));
+    context.conform(operand, &SqlType::Decimal(Digits::with(whole, own.scale.min(scale))))
+}
+
+fn exact_sum(operator: &str, a: &Expr, b: &Expr) -> Expr {
+    let (x, y) = (digits(a), digits(b));
+    let ty = SqlType::Decimal(Digits::with(x.whole().max(y.whole()) + 1, x.scale.max(y.scale)));
+    Expr::call(operator, [a.clone(), b.clone()], ty)
+}
+
+/// The product, or NULL if it is too large for Rust, where no engine would round it.
+fn exact_product(context: &Context, a: &Expr, b: &Expr) -> Option<Expr> {
+    let (x, y) = (digits(a), digits(b));
+    let (precision, scale) = (x.precision + y.precision + 1, x.scale + y.scale);
+    if precision <= Digits::MAX_PRECISION {
+        return Some(Expr::call("*", [a.clone(), b.clone()], SqlType::decimal(precision, scale)));
+    }
+    (scale <= KEPT_SCALE).then(|| dialect::wide_product(context.engine, a, b, scale))
+}
+
+pub(crate) fn multiply(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
+    const OVERFLOW: &str = "Multiplication overflowed";
+    let product = match exact_product(context, a, b) {
+        Some(product) if digits(a).precision + digits(b).precision < Digits::MAX_PRECISION => {
+            product
+        }
+        Some(product) => product.with_faults(&context.panic_if(&product.is_null(), OVERFLOW)),
+        None => long_multiplication(context, a, b),
+    };
+    held_by_rust(context, &product, OVERFLOW)
+}
+
+/// Multiplies the parts before and after the point separately, each pair of which is exact.
+fn long_multiplication(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
+    let scale = (digits(a).scale + digits(b).scale).min(Digits::DEFAULT.scale);
+    let ty = SqlType::decimal(ROOMY, scale);
+    let [a, b] = [a, b].map(|operand| parts(&narrowed(context, operand, scale)));
+    let mut total: Option<Expr> = None;
+    for (x, y) in a.iter().flat_map(|x| b.iter().map(move |y| (x, y))) {
+        let term = exact_product(context, x, y)
+            .unwrap_or_else(|| Expr::invalid("a decimal part too wide"));
+        let lost =
+            context.unheld(&term.is_null(), &format!("a decimal has more digits than {ty} holds"));
+        let term = context.conform(&term, &ty).with_faults(&lost);
+        total = Some(match total {
+            Some(total) => context.conform(&exact_sum("+", &total, &term), &ty),
+            None => term,
+        });
+    }
+    total.unwrap_or_else(|| Expr::decimal(0, 0))
+}
+
+/// The parts before and after the point, as far as the type has them. Both have the value's sign.
+fn parts(value: &Expr) -> Vec<Expr> {
+    let own = digits(value);
+    if own.scale == 0 || own.whole() == 0 {
+        return vec![value.clone()];
+    }
+    let fraction = below_unit(value, 0).try_cast(SqlType::decimal(own.scale, own.scale));
+    let whole = exact_sum("-", value, &fraction).try_cast(SqlType::decimal(own.whole(), 0));
+    vec![whole, fraction]
+}
+
+/// What is left of the value without its first `places` digits after the point.
+pub(crate) fn below_unit(value: &Expr, places: u8) -> Expr {
+    let own = digits(value);
+    let unit = Digits::with(u8::from(places == 0), own.scale);
+    let divisor =
+        Expr::integer(10i128.pow(own.scale.saturating_sub(places).into()), SqlType::Decimal(unit));
+    let ty = SqlType::Decimal(Digits::with(own.whole().min(unit.whole()), own.scale));
+    Expr::call("%", [value.clone(), divisor], ty)
+}
+
+/// The exact result, with a fault where Rust's `Decimal` would overflow or round.
+pub(crate) fn held_by_rust(context: &mut Context, result: &Expr, overflow: &str) -> Expr {
+    let own = digits(result);
+    let magnitude_below = |places: u8| {
+        let (limit, negative) =
+            (Expr::decimal(RUST_LIMIT, places), Expr::decimal(-RUST_LIMIT, places));
+        result.below(limit).and(result.above(negative))
+    };
+    // Rust drops trailing zeros to make room.
+    let fewest = RUST_SCALE.saturating_sub(own.whole()).min(own.scale);
+    let fits_with = |places: u8| match places == own.scale {
+        true => magnitude_below(places),
+        false => {
+            magnitude_below(places).and(below_unit(result, places).equals(Expr::decimal(0, 0)))
+        }
+    };
+    let mut ways = (fewest..=own.scale.min(RUST_SCALE)).rev().map(fits_with);
+    let usual = ways.next().unwrap_or(true.into());
+    let rounded = usual.not().select(Expr::any(ways).not(), false);
+    let faults: Faults = context.panic_if(&magnitude_below(0).not(), overflow);
+    let message = "a decimal has more digits than Rust's `Decimal` holds, which would round it";
+    result.with_faults(&faults.union(&context.unheld(&rounded, message)))
+}

@@ -1,0 +1,31 @@
+//! Integers, floats and decimals.
+
+pub(crate) mod cast;
+pub(crate) mod decimal;
+pub(crate) mod float;
+pub(crate) mod integer;
+
+pub(crate) use cast::cast;
+
+use crate::program::Context;
+use crate::types::Type;
+use crate::value::Value;
+
+/// `a + b` for any kind of number.
+pub(crate) fn add(context: &mut Context, a: &Value, b: &Value) -> Value {
+    let (x, y, ty) = (a.expr(), b.expr(), a.ty());
+    let sum =
+        match ty {
+            Type::Int(int) => integer::add(context, int, &x, &y),
+            Type::TimeDelta => {
+                let sum = x.plus(y);
+                sum.with_faults(&context.unheld(
+                    &sum.is_null(),
+                    "a duration is past the microseconds that a column holds",
+                ))
+            }
+            Type::Decimal(_) => decimal::add(context, &x, &y),
+            _ => float::operate("+", &x, &y),
+        };
+    Value::Scalar(ty, sum)
+}

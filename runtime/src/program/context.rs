@@ -1,0 +1,178 @@
+//! The state of one translation: where in the closure it is, and the faults so far.
+
+use std::ops::{Deref, DerefMut};
+
+use super::Program;
+use super::control::Exit;
+use crate::expr::{Expr, Fault, Faults, fresh_number};
+use crate::ops::group::Aggregates;
+use crate::types::Type;
+use crate::value::Value;
+use crate::{Engine, Failure};
+
+/// Translates closures for one engine.
+#[derive(Debug)]
+pub struct Context {
+    /// The engine, or `None` for an expression that must suit both.
+    pub engine: Option<Engine>,
+    /// The aggregates that closures over groups have asked for.
+    pub aggregates: Aggregates,
+    /// The conditions of the branches taken.
+    pub(super) branches: Vec<Expr>,
+    /// The early exits passed, whose blocks have not ended.
+    pub(super) exits: Vec<Exit>,
+    /// Every fault of an operation, and whether the closure asked for it with a `panic!`.
+    log: Vec<(Fault, bool)>,
+    pub(super) site: (&'static str, u32),
+}
+
+/// What a closure gives.
+#[derive(Debug)]
+pub struct Outcome {
+    /// The result.
+    pub value: Value,
+    /// The faults that fail the row even if no later step uses the result.
+    pub faults: Faults,
+}
+
+/// One operation being translated.
+#[derive(Debug)]
+pub struct Call<'a> {
+    pub(super) context: &'a mut Context,
+    /// The Rust type of the result.
+    pub output: Type,
+    /// Set by a method that takes `&mut self`: the receiver afterwards.
+    pub receiver: Option<Value>,
+}
+
+impl Context {
+    /// A context with no closure running.
+    pub fn new(engine: Option<Engine>) -> Self {
+        let aggregates = Aggregates::default();
+        Self {
+            engine,
+            aggregates,
+            branches: Vec::new(),
+            exits: Vec::new(),
+            log: Vec::new(),
+            site: ("", 0),
+        }
+    }
+
+    /// Translates a dataset's closure.
+    pub fn run(&mut self, program: &Program, arguments: Vec<Value>) -> Outcome {
+        let value = self.call_program(program, arguments);
+        let used = value.faults();
+        let log = self.log.drain(..).filter(|(fault, asked)| *asked || !used.contains(fault));
+        let faults = log.map(|(fault, _)| fault).collect();
+        Outcome { value: value.with_faults(&faults), faults }
+    }
+
+    /// The conditions under which Rust reaches the current operation.
+    pub fn path(&self) -> Vec<Expr> {
+        let stayed = self.exits.iter().map(|exit| exit.ending.condition.not());
+        self.branches.iter().cloned().chain(stayed).collect()
+    }
+
+    /// Translates something that Rust evaluates only where `condition` holds.
+    pub fn under<R>(&mut self, condition: &Expr, run: impl FnOnce(&mut Self) -> R) -> R {
+        self.branches.push(condition.clone());
+        let result = run(self);
+        self.branches.pop();
+        result
+    }
+
+    /// A choice in which Rust evaluates only the side that it takes.
+    pub fn either(
+        &mut self,
+        condition: &Expr,
+        then: impl FnOnce(&mut Self) -> Value,
+        otherwise: impl FnOnce(&mut Self) -> Value,
+    ) -> Value {
+        let (then, otherwise) =
+            (self.under(condition, then), self.under(&condition.not(), otherwise));
+        self.select(condition, then, otherwise)
+    }
+
+    /// Translates something that Rust evaluates for each element of a list or each row of a group.
+    ///
+    /// Its faults are those of one element, and are returned apart from its value. The caller
+    /// turns them into faults of the whole with [`Self::record`].
+    pub fn for_each(&mut self, run: impl FnOnce(&mut Self) -> Value) -> (Value, Faults) {
+        let start = fresh_number();
+        let outer = (
+            std::mem::take(&mut self.branches),
+            std::mem::take(&mut self.exits),
+            std::mem::take(&mut self.log),
+        );
+        let value = run(self);
+        let logged: Faults = self.log.drain(..).map(|(fault, _)| fault).collect();
+        (self.branches, self.exits, self.log) = outer;
+        let faults = logged.union(&value.faults().filter(|fault| fault.number > start));
+        let older =
+            |expr: &Expr| expr.replace_faults(expr.faults().filter(|fault| fault.number < start));
+        (value.map_exprs(&mut { older }), faults)
+    }
+
+    /// Records that the operation fails where `condition` holds, with a [`Fault::message`].
+    /// The result belongs on the operation's value.
+    pub fn record(&mut self, condition: &Expr, message: &Expr) -> Faults {
+        self.log(condition, message, false)
+    }
+
+    fn log(&mut self, condition: &Expr, message: &Expr, asked: bool) -> Faults {
+        if condition.as_bool() == Some(false) {
+            return condition.faults().clone();
+        }
+        let path = self.path();
+        let fault = Fault::new(&path, condition, message);
+        self.log.push((fault.clone(), asked));
+        Faults::of(path.iter().chain([condition, message])).union(&fault.into())
+    }
+
+    /// Records that Rust panics where `condition` holds. The result belongs on the operation's value.
+    pub fn panic_if(&mut self, condition: &Expr, message: impl Into<Expr>) -> Faults {
+        let message = Fault::message(Failure::Panic, [message.into(), self.location()]);
+        self.record(condition, &message)
+    }
+
+    /// Records that Rust's result is one that no column holds where `condition` holds.
+    pub fn unheld(&mut self, condition: &Expr, message: &str) -> Faults {
+        let message = Fault::message(Failure::Value, [message.into(), self.location()]);
+        self.record(condition, &message)
+    }
+
+    pub(super) fn panic(&mut self, message: Expr) {
+        let message = Fault::message(Failure::Panic, [message, self.location()]);
+        self.log(&true.into(), &message, true);
+    }
+
+    /// The end of a message, which says where the operation is.
+    pub(crate) fn location(&self) -> Expr {
+        match self.site {
+            ("", _) => "".into(),
+            (file, line) => format!(" at {file}:{line}").as_str().into(),
+        }
+    }
+}
+
+impl Call<'_> {
+    /// A scalar of the result's type.
+    pub fn scalar(&self, expr: Expr) -> Value {
+        Value::Scalar(self.output.clone(), expr)
+    }
+}
+
+impl Deref for Call<'_> {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        self.context
+    }
+}
+
+impl DerefMut for Call<'_> {
+    fn deref_mut(&mut self) -> &mut Context {
+        self.context
+    }
+}

@@ -1,0 +1,282 @@
+//! Expressions.
+
+use std::rc::Rc;
+
+use super::syntax::{FactId, Lambda, Node, Pattern};
+use super::{Call, Context, Fact, Program};
+use crate::expr::Expr;
+use crate::types::{SqlType, Type};
+use crate::value::{Datum, Value};
+
+/// Each variable's value. A shared `Rc` shows that two branches left it alone.
+pub(super) type Variables = Vec<Option<Rc<Value>>>;
+
+/// A closure, with the variables that it saw when it was made.
+#[derive(Debug, Clone)]
+pub struct Closure {
+    program: Program,
+    parameters: &'static [Pattern],
+    body: &'static Node,
+    variables: Variables,
+}
+
+impl Closure {
+    /// For a closure that [`crate::check::Combines`]: one that gives only the operand.
+    pub fn operand(&self) -> Option<Value> {
+        let [Pattern::Bind(accumulator, _), _] = self.parameters else { return None };
+        let mut body = self.body;
+        while let Node::Block([inner]) = body {
+            body = inner;
+        }
+        let (Node::Call(_, operands, _) | Node::And(operands) | Node::Or(operands)) = body else {
+            return None;
+        };
+        let body = operands
+            .iter()
+            .find(|operand| !matches!(operand, Node::Variable(own) if own == accumulator))?;
+        Some(Value::Closure(Rc::new(Self { body, ..self.clone() })))
+    }
+}
+
+/// One call of a closure. Its methods give `None` for code that never finishes normally.
+pub(super) struct Activation<'a> {
+    pub context: &'a mut Context,
+    pub program: &'a Program,
+    pub variables: Variables,
+    /// How many of the context's branches belong to callers.
+    pub base: usize,
+}
+
+impl Context {
+    /// Translates a call of a helper function.
+    pub fn call_program(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
+        let variables = vec![None; program.source.variables];
+        let Lambda(parameters, body) = &program.source.lambda;
+        let closure = Closure { program: program.clone(), parameters, body, variables };
+        let result = self.apply(&Value::Closure(Rc::new(closure)), arguments);
+        result.completed(&(program.facts[program.source.result].ty)())
+    }
+
+    /// Translates a call of a closure.
+    pub fn apply(&mut self, closure: &Value, arguments: impl IntoIterator<Item = Value>) -> Value {
+        let Value::Closure(closure) = closure else {
+            return Value::invalid("a call of something that is no closure");
+        };
+        let (site, base) = (self.site, self.branches.len());
+        self.site = (closure.program.source.file, closure.program.source.line);
+        let variables = closure.variables.clone();
+        let mut activation =
+            Activation { context: self, program: &closure.program, variables, base };
+        for (parameter, argument) in closure.parameters.iter().zip(arguments) {
+            activation.bind(parameter, &argument);
+        }
+        let result = activation.evaluate(closure.body);
+        self.site = site;
+        result.unwrap_or(Value::Never)
+    }
+}
+
+impl Activation<'_> {
+    pub fn evaluate(&mut self, node: &'static Node) -> Option<Value> {
+        Some(match node {
+            Node::Bool(value) => Value::bool(*value),
+            Node::Integer(value, fact) => self.integer(*value, *fact),
+            Node::Float(digits, fact) => float(digits, self.type_of(*fact)),
+            Node::Number(_) | Node::Digits(_) => {
+                Value::invalid("a pattern's literal outside a pattern")
+            }
+            Node::Text(text) => Value::text(*text),
+            Node::Char(c) => Value::Scalar(Type::Char, Expr::from(&*c.encode_utf8(&mut [0; 4]))),
+            Node::Constant(fact) => match self.fact(*fact) {
+                Fact { datum: Some(datum), ty, .. } => self.context.constant(datum, &ty()),
+                Fact { ty, .. } => Value::garbage(&ty()),
+            },
+            // Unset only where its pattern could not match.
+            Node::Variable(variable) => {
+                self.variables[*variable].as_deref().cloned().unwrap_or(Value::Never)
+            }
+            Node::Field(base, name) => self.field(base, name)?,
+            Node::Call(fact, arguments, line) => self.call(*fact, arguments, *line)?.0,
+            Node::Update(call) => self.update(call)?,
+            Node::And(operands) => self.short_circuit(operands, true)?,
+            Node::Or(operands) => self.short_circuit(operands, false)?,
+            Node::Let(pattern, value) => {
+                let value = self.evaluate(value)?;
+                Value::bool(self.bind(pattern, &value))
+            }
+            Node::If(arms, otherwise) => self.conditional(arms, otherwise)?,
+            Node::Match(subject, arms) => self.matching(subject, arms)?,
+            Node::Block(statements) => statements
+                .iter()
+                .try_fold(Value::unit(), |_, statement| self.evaluate(statement))?,
+            Node::Assign(place, value) => {
+                let value = self.evaluate(value)?;
+                self.assign(place, value)?;
+                Value::unit()
+            }
+            Node::Labelled(label, body) => self.labelled(*label, body)?,
+            Node::Exit(label, value) => {
+                let value = self.evaluate(value)?;
+                self.exit(*label, &true.into(), value);
+                return None;
+            }
+            Node::Try(label, value) => self.question_mark(*label, value)?,
+            Node::For(looping) => self.for_loop(looping)?,
+            Node::Closure(Lambda(parameters, body)) => {
+                let (program, variables) = (self.program.clone(), self.variables.clone());
+                Value::Closure(Rc::new(Closure { program, parameters, body, variables }))
+            }
+            Node::Apply(closure, arguments) => {
+                let (closure, arguments) = (self.evaluate(closure)?, self.evaluate_all(arguments)?);
+                self.context.apply(&closure, arguments)
+            }
+            Node::Tuple(elements) => Value::tuple(self.evaluate_all(elements)?),
+            Node::List(fact, elements) => {
+                let (elements, ty) = (self.evaluate_all(elements)?, self.type_of(*fact));
+                let array = self.context.array(&elements, &ty.inner());
+                Value::Scalar(ty, array)
+            }
+            Node::Construct(fact, variant, fields, base) => {
+                self.construct(*fact, variant, fields, *base)?
+            }
+            Node::Concat(parts) => {
+                Value::text(Expr::concat(self.evaluate_all(parts)?.iter().map(Value::expr)))
+            }
+            Node::Panic(message, line) => {
+                let message = self.evaluate(message)?.expr();
+                self.context.site.1 = *line;
+                self.context.panic(message);
+                return None;
+            }
+        })
+    }
+
+    fn evaluate_all(&mut self, nodes: &'static [Node]) -> Option<Vec<Value>> {
+        nodes.iter().map(|node| self.evaluate(node)).collect()
+    }
+
+    fn type_of(&self, fact: FactId) -> Type {
+        (self.fact(fact).ty)()
+    }
+
+    fn integer(&mut self, value: i128, fact: FactId) -> Value {
+        let ty = self.type_of(fact);
+        // A literal out of range wraps, where its lint is allowed.
+        let value = match ty {
+            Type::Int(int) => (value - int.min()).rem_euclid(1 << int.bits()) + int.min(),
+            _ => value,
+        };
+        self.context.constant(&Datum::Integer(value), &ty)
+    }
+
+    fn field(&mut self, base: &'static Node, name: &str) -> Option<Value> {
+        let pick = |base: &Value| {
+            base.field(name).cloned().unwrap_or_else(|| Value::invalid("an unknown field"))
+        };
+        // Copying a wide row for each of its fields would take quadratic time.
+        if let Node::Variable(variable) = base
+            && let Some(row) = &self.variables[*variable]
+        {
+            return Some(pick(row));
+        }
+        Some(pick(&self.evaluate(base)?))
+    }
+
+    /// The result, and the receiver afterwards if it changed.
+    fn call(
+        &mut self,
+        fact: FactId,
+        arguments: &'static [Node],
+        line: u32,
+    ) -> Option<(Value, Option<Value>)> {
+        let arguments = self.evaluate_all(arguments)?;
+        let Fact { ty, lower, .. } = self.fact(fact);
+        if arguments.iter().any(|argument| matches!(argument, Value::Never)) {
+            return Some((Value::garbage(&ty()), None));
+        }
+        self.context.site.1 = line;
+        let mut call = Call { context: self.context, output: ty(), receiver: None };
+        let result = lower.map_or_else(
+            || Value::invalid("a call without a lowering"),
+            |lower| lower(&mut call, arguments),
+        );
+        Some((result.completed(&call.output), call.receiver))
+    }
+
+    fn update(&mut self, call: &'static Node) -> Option<Value> {
+        let Node::Call(fact, arguments, line) = call else { return self.evaluate(call) };
+        let (result, receiver) = self.call(*fact, arguments, *line)?;
+        if let Some((place, receiver)) = arguments.first().zip(receiver) {
+            self.assign(place, receiver)?;
+        }
+        Some(result)
+    }
+
+    fn assign(&mut self, place: &'static Node, value: Value) -> Option<()> {
+        match place {
+            Node::Variable(variable) => self.variables[*variable] = Some(Rc::new(value)),
+            Node::Field(base, name) => {
+                let mut whole = self.evaluate(base)?;
+                if let Value::Struct(shape, fields) = &mut whole
+                    && let Some(position) = shape.position(name)
+                {
+                    fields[position] = value;
+                }
+                self.assign(base, whole)?;
+            }
+            _ => {}
+        }
+        Some(())
+    }
+
+    fn construct(
+        &mut self,
+        fact: FactId,
+        variant: &str,
+        fields: &'static [(&str, Node)],
+        base: Option<&'static Node>,
+    ) -> Option<Value> {
+        let given = fields.iter().map(|(name, node)| Some((*name, self.evaluate(node)?)));
+        let mut given = given.collect::<Option<std::collections::HashMap<_, _>>>()?;
+        let base = base.map_or(Some(Value::Never), |base| self.evaluate(base))?;
+        let mut values = |fields: &[crate::types::Field]| {
+            let value = |field: &crate::types::Field| match given
+                .remove(field.name)
+                .or_else(|| base.field(field.name).cloned())
+            {
+                None | Some(Value::Never) => Value::garbage(&field.ty),
+                Some(value) => value,
+            };
+            fields.iter().map(value).collect()
+        };
+        let ty = self.type_of(fact);
+        Some(match &ty {
+            Type::Struct(shape) => Value::from_fields(&ty, values(&shape.fields)),
+            Type::Enum(shape) => {
+                match shape.variants.iter().position(|known| known.name == variant) {
+                    Some(index) => {
+                        Value::variant(&ty, index, values(&shape.variants[index].fields))
+                    }
+                    None => Value::invalid("an unknown variant"),
+                }
+            }
+            _ => given
+                .remove("0")
+                .map_or_else(|| Value::garbage(&ty), |content| content.some_if(true)),
+        })
+    }
+}
+
+impl<'a> Activation<'a> {
+    fn fact(&self, fact: FactId) -> &'a Fact {
+        &self.program.facts[fact]
+    }
+}
+
+pub(super) fn float(digits: &str, ty: Type) -> Value {
+    let float = match ty {
+        Type::F32 => digits.parse::<f32>().map(|x| Expr::float(x.into(), SqlType::Float)),
+        _ => digits.parse::<f64>().map(Expr::from),
+    };
+    Value::Scalar(ty, float.unwrap_or_else(|_| Expr::invalid("a malformed float literal")))
+}

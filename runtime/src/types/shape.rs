@@ -1,0 +1,94 @@
+//! Questions about a Rust type's parts, and the types that exist only inside closures.
+
+use std::sync::Arc;
+
+use super::{Digits, Enum, Field, SqlField, SqlType, Struct, Type, Variant};
+
+impl Struct {
+    /// Marks `std::cmp::Reverse`.
+    pub const REVERSE: &'static str = "\0reverse";
+    /// Marks `Ordered`.
+    pub const ORDERED: &'static str = "\0ordered";
+
+    /// The place of the field with this name in Rust.
+    pub fn position(&self, name: &str) -> Option<usize> {
+        self.fields.iter().position(|field| field.name == name)
+    }
+
+    /// A newtype's column name is never stored, so it can mark one that has an order of its own.
+    pub fn marker(&self) -> Option<&'static str> {
+        self.fields.first().filter(|_| self.transparent).map(|field| field.column)
+    }
+}
+
+impl Type {
+    /// A struct whose columns are named as its fields are.
+    pub fn record(fields: impl IntoIterator<Item = (&'static str, Type)>) -> Self {
+        let fields = fields.into_iter().map(|(name, ty)| Field { name, column: name, ty });
+        Self::Struct(Arc::new(Struct { fields: fields.collect(), transparent: false }))
+    }
+
+    /// A newtype with a [`Struct::marker`].
+    pub fn marked(marker: &'static str, ty: Type) -> Self {
+        let fields = vec![Field { name: "0", column: marker, ty }];
+        Self::Struct(Arc::new(Struct { fields, transparent: true }))
+    }
+
+    /// An enum without data.
+    pub fn names(names: &[&'static str]) -> Self {
+        let variants = names.iter().map(|name| Variant { name, tag: name, fields: Vec::new() });
+        Self::Enum(Arc::new(Enum { variants: variants.collect() }))
+    }
+
+    /// A map's entry: a pair to Rust, and a struct of `key` and `value` to the engine.
+    pub fn entry(key: &Type, value: &Type) -> Self {
+        let field = |name, column, ty: &Type| Field { name, column, ty: ty.clone() };
+        let fields = vec![field("0", "key", key), field("1", "value", value)];
+        Self::Struct(Arc::new(Struct { fields, transparent: false }))
+    }
+
+    /// The type of an `Option`'s content or of a collection's elements.
+    pub fn inner(&self) -> Type {
+        match self {
+            Self::Option(inner) | Self::List(inner) | Self::Set(inner) => (**inner).clone(),
+            Self::Map(key, value) => Self::entry(key, value),
+            other => other.clone(),
+        }
+    }
+
+    /// Whether the type, or any type inside it, passes `test`.
+    pub fn contains(&self, test: &dyn Fn(&Type) -> bool) -> bool {
+        let any = |fields: &[Field]| fields.iter().any(|field| field.ty.contains(test));
+        test(self)
+            || match self {
+                Self::Option(_) | Self::List(_) | Self::Set(_) | Self::Map(..) => {
+                    self.inner().contains(test)
+                }
+                Self::Struct(shape) => any(&shape.fields),
+                Self::Enum(shape) => shape.variants.iter().any(|variant| any(&variant.fields)),
+                _ => false,
+            }
+    }
+
+    /// [`Self::stored`] with the narrowest decimals, for a placeholder that must widen nothing.
+    pub fn narrowest(&self) -> SqlType {
+        fn narrow(ty: &SqlType) -> SqlType {
+            match ty {
+                SqlType::Decimal(_) => SqlType::Decimal(Digits::of_integer(0)),
+                SqlType::Array(element) => SqlType::array(narrow(element)),
+                SqlType::Map(key, value) => SqlType::map(narrow(key), narrow(value)),
+                SqlType::Struct(fields) if fields.is_empty() => {
+                    SqlType::structure([SqlField::new("_", SqlType::Boolean)])
+                }
+                SqlType::Struct(fields) => {
+                    SqlType::structure(fields.iter().map(|f| SqlField::new(&f.name, narrow(&f.ty))))
+                }
+                other => other.clone(),
+            }
+        }
+        match self {
+            Self::Transient(_) => SqlType::Null,
+            other => narrow(&other.stored()),
+        }
+    }
+}

@@ -1,0 +1,122 @@
+//! Captured variables and constants, as literals.
+
+use chrono::{NaiveDateTime, TimeDelta};
+
+use super::{Value, map_from_entries};
+use crate::Failure;
+use crate::expr::{Expr, Fault, Literal};
+use crate::program::Context;
+use crate::types::{SqlType, Type};
+
+/// A copy of a Rust value, taken when its closure is created.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Datum {
+    /// A `bool`.
+    Bool(bool),
+    /// An integer, or a date in days since 1970.
+    Integer(i128),
+    /// A float.
+    Float(f64),
+    /// A string or a `char`.
+    Text(String),
+    /// A decimal's mantissa and scale.
+    Decimal(i128, u8),
+    /// A duration, or a time since 1970, in nanoseconds.
+    Nanoseconds(i128),
+    /// An `Option`.
+    Option(Option<Box<Datum>>),
+    /// A collection's elements, a map's as pairs, or a struct's fields.
+    Many(Vec<Datum>),
+    /// A variant's position and its fields.
+    Variant(usize, Vec<Datum>),
+}
+
+impl From<TimeDelta> for Datum {
+    fn from(delta: TimeDelta) -> Self {
+        let seconds = i128::from(delta.num_seconds());
+        Self::Nanoseconds(seconds * 1_000_000_000 + i128::from(delta.subsec_nanos()))
+    }
+}
+
+impl From<NaiveDateTime> for Datum {
+    fn from(time: NaiveDateTime) -> Self {
+        let time = time.and_utc();
+        let seconds = i128::from(time.timestamp()) * 1_000_000_000;
+        // A leap second lies between the last microsecond of its minute and the next.
+        Self::Nanoseconds(seconds + i128::from(time.timestamp_subsec_nanos().min(999_999_999)))
+    }
+}
+
+impl Context {
+    /// The constant as a value of type `ty`.
+    pub fn constant(&mut self, datum: &Datum, ty: &Type) -> Value {
+        let scalar = |expr| Value::Scalar(ty.clone(), expr);
+        match (datum, ty) {
+            (Datum::Bool(value), _) => Value::bool(*value),
+            (Datum::Integer(value), _) => scalar(self.number(*value, false, ty)),
+            (Datum::Nanoseconds(nanos), _) => {
+                scalar(self.number(nanos.div_euclid(1000), nanos % 1000 != 0, ty))
+            }
+            (Datum::Float(value), _) => scalar(Expr::float(*value, ty.stored())),
+            (Datum::Text(text), _) => scalar(text.as_str().into()),
+            (Datum::Decimal(mantissa, scale), _) => scalar(Expr::decimal(*mantissa, *scale)),
+            (Datum::Option(Some(content)), Type::Option(inner)) => {
+                self.constant(content, inner).some_if(true)
+            }
+            (Datum::Option(None), _) => Value::garbage(ty),
+            (Datum::Many(fields), Type::Struct(shape)) => {
+                let fields = fields.iter().zip(&shape.fields);
+                Value::from_fields(
+                    ty,
+                    fields.map(|(datum, field)| self.constant(datum, &field.ty)).collect(),
+                )
+            }
+            (Datum::Variant(index, fields), Type::Enum(shape)) => {
+                let types =
+                    shape.variants.get(*index).into_iter().flat_map(|variant| &variant.fields);
+                let fields =
+                    fields.iter().zip(types).map(|(datum, field)| self.constant(datum, &field.ty));
+                Value::variant(ty, *index, fields.collect())
+            }
+            (Datum::Many(elements), Type::List(element) | Type::Set(element)) => {
+                let elements: Vec<_> =
+                    elements.iter().map(|datum| self.constant(datum, element)).collect();
+                scalar(self.array(&elements, element))
+            }
+            (Datum::Many(entries), Type::Map(key, value)) => {
+                let entry = Type::entry(key, value);
+                let entries: Vec<_> =
+                    entries.iter().map(|datum| self.constant(datum, &entry)).collect();
+                scalar(map_from_entries(&self.array(&entries, &entry)))
+            }
+            _ => Value::invalid("a constant that does not match its type"),
+        }
+    }
+
+    /// The values of type `element`, packed into an array.
+    pub fn array(&mut self, elements: &[Value], element: &Type) -> Expr {
+        let packed: Vec<_> = elements.iter().map(Value::pack).collect();
+        let narrowest = element.narrowest();
+        let ty = SqlType::common(
+            packed.iter().map(Expr::ty).chain(packed.is_empty().then_some(&narrowest)),
+        );
+        let conformed: Vec<_> = packed.iter().map(|item| self.conform(item, &ty)).collect();
+        Expr::array(conformed, ty)
+    }
+
+    fn number(&self, value: i128, has_fraction: bool, ty: &Type) -> Expr {
+        let held = value.clamp(i128::from(i64::MIN), i64::MAX.into());
+        if held == value && !has_fraction {
+            return Expr::integer(value, ty.stored());
+        }
+        let text = match held == value {
+            true => "a captured time has nanoseconds, and a column holds microseconds",
+            false => "a constant is past the 64-bit signed integers that a column holds",
+        };
+        // Not logged: it is no fault where a comparison consumes the constant exactly.
+        let message = Fault::message(Failure::Value, [text.into(), self.location()]);
+        let fault = Fault::new(&self.path(), &true.into(), &message);
+        let floor = if value < held { held - 1 } else { held };
+        Expr::literal(Literal::Above(floor), ty.stored()).with_faults(&fault.into())
+    }
+}

@@ -1,0 +1,5 @@
+mod control;
+mod helpers;
+mod operators;
+mod options;
+mod structs;

@@ -1,0 +1,51 @@
+//! Parquet files for specs, written without an engine.
+
+use std::fs::File;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use arrow::array::RecordBatch;
+use arrow::datatypes::Schema;
+use colure::{Row, Session, TypedDataset};
+use colure_runtime::codec::encode_rows;
+use parquet::arrow::ArrowWriter;
+use tempfile::TempDir;
+
+/// A folder with one Parquet file, removed on drop.
+pub struct Table(TempDir);
+
+impl Table {
+    /// The rows, in columns that are declared nullable, as most writers leave them.
+    pub fn of<T: Row>(rows: &[T]) -> Self {
+        let table = Self(TempDir::new().expect("a temporary folder"));
+        write_parquet(&table.path().join("rows.parquet"), rows);
+        table
+    }
+
+    /// The folder.
+    pub fn path(&self) -> PathBuf {
+        self.0.path().to_owned()
+    }
+
+    /// The file as rows of type `T`, which need not be the type that was written.
+    pub async fn read<T: Row>(&self, session: &Session) -> TypedDataset<T> {
+        session.read().parquet(self.path()).await.expect("a file that fits its type")
+    }
+}
+
+/// Writes one file, as [`Table::of`] does.
+pub fn write_parquet<T: Row>(path: &Path, rows: &[T]) {
+    let batch = encode_rows(rows).expect("rows that their columns hold");
+    let fields: Vec<_> = batch
+        .schema()
+        .fields()
+        .iter()
+        .map(|field| field.as_ref().clone().with_nullable(true))
+        .collect();
+    let batch = RecordBatch::try_new(Arc::new(Schema::new(fields)), batch.columns().to_vec())
+        .expect("the same columns");
+    let mut writer =
+        ArrowWriter::try_new(File::create(path).expect("a new file"), batch.schema(), None)
+            .expect("a writer");
+    writer.write(&batch).and_then(|()| writer.close()).expect("a written file");
+}

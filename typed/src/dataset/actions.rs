@@ -1,0 +1,89 @@
+//! What runs a query.
+
+use colure_runtime::codec::{CodecError, decode_rows};
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Relation};
+use futures::{Stream, TryStreamExt, stream};
+
+use crate::explain::Explain;
+use crate::plan::relation;
+use crate::{Error, Result, Row, Session, TypedDataset};
+
+impl<T: Row> TypedDataset<T> {
+    /// The relation whose batches decode as `T`.
+    pub(crate) fn rows_relation(&self) -> Result<Relation> {
+        self.translate(|context, frame| frame.into_rows(context, &T::row_type()))
+    }
+
+    /// All the rows.
+    pub async fn collect(&self) -> Result<Vec<T>> {
+        collect(&self.session, self.rows_relation()?).await
+    }
+
+    /// The rows as they arrive, with a bounded number in memory. Dropping the stream cancels the query.
+    ///
+    /// An error can follow some rows, and ends the stream.
+    pub fn stream(&self) -> impl Stream<Item = Result<T>> + Send + Unpin + use<T> {
+        let batches = self.rows_relation().map(|relation| self.session.batches(relation));
+        let decoded = stream::try_unfold(batches, |batches| async {
+            let (mut batches, mut rows) = (batches?, Vec::new());
+            let Some(batch) = batches.try_next().await? else { return Ok::<_, Error>(None) };
+            decode_rows(&batch, &mut rows)?;
+            Ok(Some((stream::iter(rows.into_iter().map(Ok)), Ok(batches))))
+        });
+        Box::pin(decoded.try_flatten())
+    }
+
+    /// The number of rows.
+    pub async fn count(&self) -> Result<usize> {
+        let relation = self.translate(|context, frame| frame.into_count(context))?;
+        Ok(collect::<usize>(&self.session, relation).await?.into_iter().sum())
+    }
+
+    /// The first row, or any row if the dataset is not sorted.
+    pub async fn first(&self) -> Result<Option<T>> {
+        Ok(self.take(1).collect().await?.pop())
+    }
+
+    /// Prints up to `count` rows as a table. Times appear in the session's zone.
+    pub async fn show(&self, count: usize) -> Result<()> {
+        println!("{}", self.to_table(count).await?.trim_end());
+        Ok(())
+    }
+
+    /// The text that [`show`](Self::show) prints.
+    pub async fn to_table(&self, count: usize) -> Result<String> {
+        let num_rows = i32::try_from(count).unwrap_or(i32::MAX).min(i32::MAX - 32);
+        // One more row lets the engine say that there are more.
+        let rows = self.take(num_rows as usize + 1);
+        let input = rows.translate(|context, frame| {
+            let columns = frame.named_columns(&T::row_type());
+            frame.into_columns(context, columns)
+        })?;
+        let table =
+            proto::ShowString { input: Some(input.into()), num_rows, truncate: 0, vertical: false };
+        Ok(collect::<String>(&self.session, relation(RelType::ShowString(table.into())))
+            .await?
+            .concat())
+    }
+
+    /// How the engine would run the query. No row is read.
+    pub async fn explain(&self) -> Result<Explain> {
+        let plan = self.session.physical_plan(self.rows_relation()?).await?;
+        Ok(Explain::new(self.session.engine(), &self.plan, plan))
+    }
+}
+
+async fn collect<T: Row>(session: &Session, relation: Relation) -> Result<Vec<T>> {
+    let (mut batches, mut rows) = (session.batches(relation), Vec::new());
+    while let Some(batch) = batches.try_next().await? {
+        decode_rows(&batch, &mut rows)?;
+    }
+    Ok(rows)
+}
+
+impl From<CodecError> for Error {
+    fn from(error: CodecError) -> Self {
+        Self::new(error.failure.into(), error.message)
+    }
+}

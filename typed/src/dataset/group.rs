@@ -1,0 +1,113 @@
+//! Groups and aggregates.
+
+use std::marker::PhantomData;
+
+use colure_runtime::check::{Key, Own, Ref, Token};
+use colure_runtime::ops::iter::InWindow;
+use colure_runtime::program::Program;
+
+use super::Translated;
+use crate::plan::Grouping;
+use crate::{Group, Row, TypedDataset};
+
+/// A dataset with a key for each row, from [`TypedDataset::group_by`].
+#[derive(Debug)]
+#[must_use]
+pub struct Grouped<T, K> {
+    dataset: TypedDataset<T>,
+    key: Program,
+    key_type: PhantomData<fn() -> K>,
+}
+
+/// A tuple whose parts can be left out of a key.
+#[diagnostic::on_unimplemented(
+    message = "subtotals need a key that is a tuple of up to 6 parts, not `{Self}`",
+    note = "a key of one part is `(part,)`"
+)]
+pub trait Subtotals {
+    /// The tuple with each part as an `Option`.
+    type Key;
+}
+
+macro_rules! subtotals {
+    () => {};
+    ($first:ident $($rest:ident)*) => {
+        #[diagnostic::do_not_recommend]
+        impl<$first, $($rest),*> Subtotals for ($first, $($rest,)*) {
+            type Key = (Option<$first>, $(Option<$rest>,)*);
+        }
+        subtotals!($($rest)*);
+    };
+}
+subtotals!(A B C D E F);
+
+impl<T: Row> TypedDataset<T> {
+    /// Puts the rows with equal keys into groups.
+    pub fn group_by<K: Key>(&self, key: impl Translated<(Ref<T>,), K>) -> Grouped<T, K> {
+        Grouped { dataset: self.clone(), key: Token::redeem(key), key_type: PhantomData }
+    }
+
+    /// One row that sums up all rows, even if there are none.
+    #[must_use]
+    pub fn aggregate<U: Row>(
+        &self,
+        summary: impl Translated<(Ref<Group<T>>,), U>,
+    ) -> TypedDataset<U> {
+        let summary = Token::redeem(summary);
+        self.step("aggregate", Some(&summary.clone()), move |context, frame| {
+            frame.aggregate(context, None, |context, _, rows| context.run(&summary, vec![rows]))
+        })
+    }
+}
+
+impl<T: Row, K> Grouped<T, K> {
+    /// One row for each group, from its key and its rows. Iterator code over the rows becomes the
+    /// engine's own aggregates, so no group is held in memory.
+    #[must_use]
+    pub fn map_groups<U: Row>(
+        &self,
+        summary: impl Translated<(Own<K>, Ref<Group<T>>), U>,
+    ) -> TypedDataset<U> {
+        self.summarize("map_groups", Grouping::Plain, Token::redeem(summary))
+    }
+
+    /// As [`map_groups`](Self::map_groups), with subtotals: for the key `(a, b)` also the groups
+    /// `(Some(a), None)` and `(None, None)`.
+    #[must_use]
+    pub fn rollup<U: Row>(
+        &self,
+        summary: impl Translated<(Own<K::Key>, Ref<Group<T, InWindow>>), U>,
+    ) -> TypedDataset<U>
+    where
+        K: Subtotals,
+    {
+        self.summarize("rollup", Grouping::Rollup, Token::redeem(summary))
+    }
+
+    /// As [`rollup`](Self::rollup), with a subtotal for every set of the key's parts.
+    #[must_use]
+    pub fn cube<U: Row>(
+        &self,
+        summary: impl Translated<(Own<K::Key>, Ref<Group<T, InWindow>>), U>,
+    ) -> TypedDataset<U>
+    where
+        K: Subtotals,
+    {
+        self.summarize("cube", Grouping::Cube, Token::redeem(summary))
+    }
+
+    fn summarize<U: Row>(
+        &self,
+        name: &'static str,
+        grouping: Grouping,
+        summary: Program,
+    ) -> TypedDataset<U> {
+        let key = self.key.clone();
+        self.dataset.step(name, Some(&summary.clone()), move |context, mut frame| {
+            let key = frame.evaluate(context, &key);
+            frame.aggregate(context, Some((key, grouping)), |context, key, rows| {
+                context.run(&summary, vec![key, rows])
+            })
+        })
+    }
+}

@@ -1,0 +1,75 @@
+//! Joins. Keys match as Rust's `==` has it, so `None` matches `None`.
+
+use colure_runtime::check::{Key, Ref, Token};
+use colure_runtime::program::Program;
+
+use super::Translated;
+use crate::plan::JoinKind;
+use crate::{Row, TypedDataset};
+
+macro_rules! joins {
+    ($($(#[doc = $doc:literal])* $plain:ident, $conditional:ident: $kind:ident -> $row:ty;)*) => {$(
+        $(#[doc = $doc])*
+        #[must_use]
+        pub fn $plain<R: Row, K: Key>(
+            &self,
+            other: &TypedDataset<R>,
+            key: impl Translated<(Ref<L>,), K>,
+            other_key: impl Translated<(Ref<R>,), K>,
+        ) -> TypedDataset<$row> {
+            self.join_on(other, stringify!($plain), JoinKind::$kind, [Token::redeem(key), Token::redeem(other_key)], None)
+        }
+
+        #[doc = concat!("As [`", stringify!($plain), "`](Self::", stringify!($plain), "), where rows match only if `condition` is true of them too.")]
+        #[must_use]
+        pub fn $conditional<R: Row, K: Key>(
+            &self,
+            other: &TypedDataset<R>,
+            key: impl Translated<(Ref<L>,), K>,
+            other_key: impl Translated<(Ref<R>,), K>,
+            condition: impl Translated<(Ref<L>, Ref<R>), bool>,
+        ) -> TypedDataset<$row> {
+            let keys = [Token::redeem(key), Token::redeem(other_key)];
+            self.join_on(other, stringify!($conditional), JoinKind::$kind, keys, Some(Token::redeem(condition)))
+        }
+    )*};
+}
+
+impl<L: Row> TypedDataset<L> {
+    joins! {
+        /// Each pair of rows whose keys are equal. `None` is equal to `None`.
+        join, join_if: Inner -> (L, R);
+        /// The pairs of [`join`](Self::join), and each row of this side that has no match.
+        left_join, left_join_if: LeftOuter -> (L, Option<R>);
+        /// The pairs of [`join`](Self::join), and each row of the other side that has no match.
+        right_join, right_join_if: RightOuter -> (Option<L>, R);
+        /// The pairs of [`join`](Self::join), and each row of either side that has no match.
+        full_join, full_join_if: FullOuter -> (Option<L>, Option<R>);
+        /// The rows that have a match, each once.
+        semi_join, semi_join_if: LeftSemi -> L;
+        /// The rows that have no match.
+        anti_join, anti_join_if: LeftAnti -> L;
+    }
+
+    /// Every pair of rows.
+    #[must_use]
+    pub fn cross_join<R: Row>(&self, other: &TypedDataset<R>) -> TypedDataset<(L, R)> {
+        self.step_with(other, "cross_join", None, |context, left, right| {
+            left.join(context, right, JoinKind::Cross, None, None)
+        })
+    }
+
+    fn join_on<R, U>(
+        &self,
+        other: &TypedDataset<R>,
+        name: &'static str,
+        kind: JoinKind,
+        keys: [Program; 2],
+        condition: Option<Program>,
+    ) -> TypedDataset<U> {
+        self.step_with(other, name, Some(&keys[0].clone()), move |context, mut left, mut right| {
+            let keys = (left.evaluate(context, &keys[0]), right.evaluate(context, &keys[1]));
+            left.join(context, right, kind, Some(keys), condition.as_ref())
+        })
+    }
+}

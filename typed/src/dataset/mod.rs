@@ -1,0 +1,194 @@
+//! `TypedDataset`, and the steps that take one dataset to another row by row.
+
+mod actions;
+mod combine;
+mod group;
+mod join;
+mod order;
+mod physical;
+mod window;
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use colure_runtime::check::{Lambda, Own, Ref, Token};
+use colure_runtime::program::{Context, Program};
+
+pub use group::{Grouped, Subtotals};
+pub use order::SortKey;
+pub use physical::Cached;
+pub use window::Windowed;
+
+use crate::plan::{Frame, Plan};
+use crate::{Error, ErrorKind, Result, Row, Session};
+
+/// What [`query!`](crate::query) or [`expr!`](crate::expr) makes of a closure with the given
+/// parameters and the result `R`.
+///
+/// It is a function of a token, which is how the parameters' types reach the closure.
+#[diagnostic::on_unimplemented(
+    message = "a dataset needs its closures translated",
+    note = "wrap the method chain in `query!(…)`, or the closure in `expr!(…)`"
+)]
+pub trait Translated<Parameters, R>: FnOnce(Token<Parameters>) -> Lambda<R> {}
+
+#[diagnostic::do_not_recommend]
+impl<F: FnOnce(Token<Parameters>) -> Lambda<R>, Parameters, R> Translated<Parameters, R> for F {}
+
+/// Rows of type `T` in an engine, and the steps that lead to them.
+///
+/// Nothing runs before an action such as [`collect`](Self::collect). A clone is cheap, and shares the steps.
+pub struct TypedDataset<T> {
+    session: Session,
+    plan: Arc<Plan>,
+    row: PhantomData<fn() -> T>,
+}
+
+impl<T: Row> TypedDataset<T> {
+    /// A dataset whose frame `open` gives.
+    pub(crate) fn source(
+        session: &Session,
+        name: &'static str,
+        open: impl Fn(&mut Context) -> Result<Frame> + Send + Sync + 'static,
+    ) -> Self {
+        let plan = Plan::new(name, None, Vec::new(), move |context, _| open(context));
+        Self { session: session.clone(), plan, row: PhantomData }
+    }
+
+    /// The dataset after a step that changes its frame.
+    fn step<U>(
+        &self,
+        name: &'static str,
+        closure: Option<&Program>,
+        change: impl Fn(&mut Context, Frame) -> Result<Frame> + Send + Sync + 'static,
+    ) -> TypedDataset<U> {
+        let plan = Plan::new(name, closure, vec![self.plan.clone()], move |context, inputs| {
+            let frame = inputs[0].build(context)?;
+            change(context, frame)
+        });
+        TypedDataset { session: self.session.clone(), plan, row: PhantomData }
+    }
+
+    /// As [`Self::step`], for a change in place.
+    fn edit<U>(
+        &self,
+        name: &'static str,
+        closure: Option<&Program>,
+        change: impl Fn(&mut Context, &mut Frame) -> Result<()> + Send + Sync + 'static,
+    ) -> TypedDataset<U> {
+        self.step(name, closure, move |context, mut frame| {
+            change(context, &mut frame).map(|()| frame)
+        })
+    }
+
+    /// The dataset after a step that combines it with another.
+    fn step_with<R, U>(
+        &self,
+        other: &TypedDataset<R>,
+        name: &'static str,
+        closure: Option<&Program>,
+        combine: impl Fn(&mut Context, Frame, Frame) -> Result<Frame> + Send + Sync + 'static,
+    ) -> TypedDataset<U> {
+        let is_one_session = self.session.id() == other.session.id();
+        let plan = Plan::new(
+            name,
+            closure,
+            vec![self.plan.clone(), other.plan.clone()],
+            move |context, inputs| {
+                if !is_one_session {
+                    return Err(Error::new(
+                        ErrorKind::Analysis,
+                        format!("`{name}` needs two datasets of the same session"),
+                    ));
+                }
+                let (left, right) = (inputs[0].build(context)?, inputs[1].build(context)?);
+                combine(context, left, right)
+            },
+        );
+        TypedDataset { session: self.session.clone(), plan, row: PhantomData }
+    }
+
+    /// Translates the steps, and gives the result to `finish`.
+    pub(crate) fn translate<R>(
+        &self,
+        finish: impl FnOnce(&mut Context, Frame) -> Result<R>,
+    ) -> Result<R> {
+        let mut context = Context::new(Some(self.session.engine()));
+        let frame = self.plan.build(&mut context)?;
+        finish(&mut context, frame)
+    }
+
+    /// The session that runs it.
+    pub fn session(&self) -> &Session {
+        &self.session
+    }
+
+    /// The rows for which `predicate` is true.
+    #[must_use]
+    pub fn filter(&self, predicate: impl Translated<(Ref<T>,), bool>) -> Self {
+        self.keep("filter", Token::redeem(predicate), true)
+    }
+
+    /// The rows for which `predicate` is true, and the others.
+    #[must_use]
+    pub fn partition(&self, predicate: impl Translated<(Ref<T>,), bool>) -> (Self, Self) {
+        let predicate = Token::redeem(predicate);
+        (self.keep("partition", predicate.clone(), true), self.keep("partition", predicate, false))
+    }
+
+    fn keep(&self, name: &'static str, predicate: Program, wanted: bool) -> Self {
+        self.edit(name, Some(&predicate.clone()), move |context, frame| {
+            let verdict = frame.evaluate(context, &predicate);
+            frame.filter(&verdict.expr().equals(wanted));
+            Ok(())
+        })
+    }
+
+    /// Each row turned into another.
+    #[must_use]
+    pub fn map<U: Row>(&self, change: impl Translated<(Own<T>,), U>) -> TypedDataset<U> {
+        let change = Token::redeem(change);
+        self.edit("map", Some(&change.clone()), move |context, frame| {
+            frame.row = frame.evaluate(context, &change);
+            Ok(())
+        })
+    }
+
+    /// The results of `change` that are `Some`.
+    #[must_use]
+    pub fn filter_map<U: Row>(
+        &self,
+        change: impl Translated<(Own<T>,), Option<U>>,
+    ) -> TypedDataset<U> {
+        self.flatten("filter_map", Token::redeem(change))
+    }
+
+    /// The elements of each row's collection or iterator, as rows.
+    #[must_use]
+    pub fn flat_map<I: IntoIterator<Item: Row>>(
+        &self,
+        elements: impl Translated<(Own<T>,), I>,
+    ) -> TypedDataset<I::Item> {
+        self.flatten("flat_map", Token::redeem(elements))
+    }
+
+    fn flatten<U: Row>(&self, name: &'static str, elements: Program) -> TypedDataset<U> {
+        self.edit(name, Some(&elements.clone()), move |context, frame| {
+            let items = frame.evaluate(context, &elements);
+            frame.flatten(context, &items, &U::row_type())
+        })
+    }
+}
+
+impl<T> Clone for TypedDataset<T> {
+    fn clone(&self) -> Self {
+        Self { session: self.session.clone(), plan: self.plan.clone(), row: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for TypedDataset<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "TypedDataset<{}>", std::any::type_name::<T>())
+    }
+}

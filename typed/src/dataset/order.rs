@@ -1,0 +1,65 @@
+//! Sorting, limits and duplicates.
+
+use colure_runtime::check::{ExactOrd, Key, Ref, Token};
+
+use super::Translated;
+use crate::{Row, TypedDataset};
+
+impl<T: Row> TypedDataset<T> {
+    /// The rows in the order of their keys, with `None` first. A tuple sorts by each part in turn,
+    /// `Reverse` turns an order around, and [`Ordered`](crate::Ordered) gives floats one.
+    ///
+    /// The order lasts through later maps, filters and limits. An earlier order breaks ties.
+    #[must_use]
+    pub fn sort_by_key<K: SortKey>(&self, key: impl Translated<(Ref<T>,), K>) -> Self {
+        let key = Token::redeem(key);
+        self.edit("sort_by_key", Some(&key.clone()), move |context, frame| {
+            let key = frame.evaluate(context, &key);
+            frame.sort(&key);
+            Ok(())
+        })
+    }
+
+    /// The first `count` rows, or any if the dataset is not sorted.
+    #[must_use]
+    pub fn take(&self, count: usize) -> Self {
+        self.edit("take", None, move |context, frame| frame.take(context, count))
+    }
+
+    /// All but the first `count` rows.
+    #[must_use]
+    pub fn skip(&self, count: usize) -> Self {
+        self.edit("skip", None, move |context, frame| frame.skip(context, count))
+    }
+
+    /// Each distinct row once.
+    #[must_use]
+    pub fn distinct(&self) -> Self
+    where
+        T: Key,
+    {
+        self.step("distinct", None, |context, frame| frame.distinct(context))
+    }
+
+    /// One row for each distinct key: the first, or any if the dataset is not sorted.
+    #[must_use]
+    pub fn distinct_by_key<K: Key>(&self, key: impl Translated<(Ref<T>,), K>) -> Self {
+        let key = Token::redeem(key);
+        self.edit("distinct_by_key", Some(&key.clone()), move |context, frame| {
+            let key = frame.evaluate(context, &key);
+            frame.keep_first(context, &key)
+        })
+    }
+}
+
+/// A type that the engines order as Rust's `Ord` does.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be a sort key",
+    label = "the engine may not order it as Rust does",
+    note = "a float has no total order: wrap it as `Ordered(x)`",
+    note = "a struct or an enum must derive `PartialEq`, `PartialOrd` and `Ord`"
+)]
+pub trait SortKey {}
+
+#[diagnostic::do_not_recommend]
+impl<K: Key + ExactOrd + Ord> SortKey for K {}

@@ -1,0 +1,51 @@
+//! The macros that translate closures. They pass this crate's path on, so that it may be renamed.
+
+/// Translates the closures that are arguments of a method chain on a dataset.
+///
+/// ```
+/// # use colure::prelude::*;
+/// # #[derive(Row)]
+/// # struct Sale { branch: String, quantity: i32 }
+/// # fn branches(sales: TypedDataset<Sale>) -> TypedDataset<String> {
+/// let floor = 10;
+/// query!(sales.filter(|s| s.quantity > floor).map(|s| s.branch))
+/// # }
+/// ```
+#[macro_export]
+macro_rules! query {
+    ($($chain:tt)*) => { $crate::__private::query!($crate $($chain)*) };
+}
+
+/// Translates one closure, for a method of a dataset.
+///
+/// ```
+/// # use colure::prelude::*;
+/// # #[derive(Row)]
+/// # struct Sale { quantity: i32 }
+/// # fn check(sales: TypedDataset<Sale>) {
+/// let sold = sales.filter(expr!(|s| s.quantity > 0));
+///
+/// // With its parameters annotated, it can be kept and used more than once.
+/// let is_return = expr!(|s: &Sale| s.quantity < 0);
+/// let returns = sales.filter(is_return);
+/// # }
+/// ```
+#[macro_export]
+macro_rules! expr {
+    ($($closure:tt)*) => { $crate::__private::expr!($crate $($closure)*) };
+}
+
+/// A `Decimal` constant, such as `dec!(1.19)`. A number that a `Decimal` cannot hold does not compile.
+#[macro_export]
+macro_rules! dec {
+    ($number:literal) => {
+        const {
+            match $crate::__private::decimal_literal(::core::stringify!($number)) {
+                ::core::option::Option::Some(decimal) => decimal,
+                ::core::option::Option::None => {
+                    ::core::panic!("a `Decimal` is written in digits, of which it holds 28")
+                }
+            }
+        }
+    };
+}

@@ -1,0 +1,232 @@
+//! Groups, lowered to the engine's own partial aggregates.
+
+use std::collections::HashSet;
+
+use colure_runtime::expr::{Expr, Fault, Faults, Id};
+use colure_runtime::lower;
+use colure_runtime::ops::group::{Aggregate, Frame as Extent, Rows};
+use colure_runtime::program::{Context, Outcome};
+use colure_runtime::proto::aggregate::GroupType;
+use colure_runtime::proto::expression::ExprType;
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Expression};
+use colure_runtime::types::SqlType;
+use colure_runtime::value::Value;
+
+use super::table::name_of;
+use super::window::Over;
+use super::{Frame, Table};
+use crate::Result;
+
+/// Which sets of a key's parts form groups.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Grouping {
+    Plain,
+    Rollup,
+    Cube,
+}
+
+/// A key's columns: a struct's fields apart, since the engines hash and push down those better.
+pub(super) fn key_parts(key: &Value) -> Vec<Expr> {
+    match key {
+        Value::Struct(_, fields) => fields.iter().flat_map(key_parts).collect(),
+        other => vec![other.key()],
+    }
+}
+
+/// The inverse of [`key_parts`].
+fn from_parts(key: &Value, parts: &mut impl Iterator<Item = Expr>) -> Value {
+    match key {
+        Value::Struct(shape, fields) => Value::Struct(
+            shape.clone(),
+            fields.iter().map(|field| from_parts(field, parts)).collect(),
+        ),
+        other => parts.next().map_or(Value::Never, |part| Value::unpack(&other.ty(), &part)),
+    }
+}
+
+impl Frame {
+    /// One row for each distinct `key`, or one for all rows without a key. `step` takes the key and the rows.
+    pub fn aggregate(
+        mut self,
+        context: &mut Context,
+        key: Option<(Value, Grouping)>,
+        step: impl FnOnce(&mut Context, Value, Value) -> Outcome,
+    ) -> Result<Self> {
+        let (key, grouping) = key.unwrap_or((Value::unit(), Grouping::Plain));
+        let parts = match (&key, grouping) {
+            (Value::Struct(_, fields), Grouping::Rollup | Grouping::Cube) => {
+                fields.iter().map(Value::key).collect()
+            }
+            _ => key_parts(&key),
+        };
+        let columns = self.table(context)?.add_columns(&parts)?;
+        let (columns, pending) = carry_faults(context, &parts, &columns, &self.pending, grouping);
+        let key = match grouping {
+            Grouping::Plain => from_parts(&key, &mut columns.iter().cloned()),
+            _ => subtotal_key(context, &key, &columns),
+        };
+        let Outcome { value, faults } = step(context, key, Rows::of_group(self.row));
+        let pending = pending.union(&faults);
+        let count =
+            context.aggregates.add(Expr::call("count", [1.into()], SqlType::Long), false, None);
+        // Only Sail has a grand total of no rows.
+        let is_group = count.above(0).or(grouping == Grouping::Plain);
+        let needs_one = columns.is_empty().then_some(count);
+
+        let roots = [
+            value.exprs(),
+            conditions(&value.faults().union(&pending)),
+            vec![is_group.clone()],
+            Vec::from_iter(needs_one),
+        ]
+        .concat();
+        let (outer, inner) = used(context.aggregates.take(), &roots);
+        // An aggregate inside another's argument is needed on each row, so it is a window too.
+        let keys: Vec<_> = columns.iter().map(|column| lower::column(name_of(column))).collect();
+        let whole_group = inner
+            .into_iter()
+            .map(|call| Aggregate { frame: Some(Extent::Rows(None, None)), ..call });
+        self.table.add_windows(
+            whole_group.collect(),
+            &Over { partition: keys.clone(), order: Vec::new(), unit: None },
+        )?;
+        self.table.aggregate(keys, &outer, grouping)?;
+
+        let mut frame = Self::new(self.table, value, pending);
+        frame.filter(&is_group);
+        Ok(frame)
+    }
+
+    pub fn distinct(mut self, context: &mut Context) -> Result<Self> {
+        let row = self.row.clone();
+        if !self.order.is_empty() {
+            self.keep_first(context, &row)?;
+            return Ok(self);
+        }
+        self.aggregate(context, Some((row, Grouping::Plain)), |_, value, _| Outcome {
+            value,
+            faults: Faults::default(),
+        })
+    }
+}
+
+/// The key's columns with the faults that they have as a group's, and the group's pending faults.
+///
+/// A NULL key forms a group of its own, where a later filter on the key can still be pushed down.
+/// Any other fault may have spoiled another group, so an aggregate raises it.
+fn carry_faults(
+    context: &mut Context,
+    parts: &[Expr],
+    columns: &[Expr],
+    pending: &Faults,
+    grouping: Grouping,
+) -> (Vec<Expr>, Faults) {
+    let is_null = |part: &Expr, fault: &Fault| {
+        grouping == Grouping::Plain
+            && fault.occurs().id() == part.is_null().id()
+            && fault.message.as_literal().is_some()
+    };
+    let others = pending
+        .union(&Faults::of(parts))
+        .filter(|fault| !parts.iter().any(|part| is_null(part, fault)));
+    let raised: Faults = match others.is_empty() {
+        true => Faults::default(),
+        false => {
+            let check =
+                Expr::call("count", [Expr::null(SqlType::Int).raising(&others)], SqlType::Long);
+            Fault::new(&[], &context.aggregates.add(check, false, None).above(0), &"".into()).into()
+        }
+    };
+    let carried = parts.iter().zip(columns).map(|(part, column)| {
+        let nulls = pending.union(part.faults()).filter(|fault| is_null(part, fault));
+        let nulls: Faults =
+            nulls.iter().map(|fault| Fault::new(&[], &column.is_null(), &fault.message)).collect();
+        let is_spoiled = part.faults().iter().any(|fault| others.contains(fault));
+        column.replace_faults(if is_spoiled { nulls.union(&raised) } else { nulls })
+    });
+    let columns: Vec<_> = carried.collect();
+    let pending = raised.union(&Faults::of(&columns));
+    (columns, pending)
+}
+
+/// A tuple of the key's parts, each `None` in the subtotals over it.
+fn subtotal_key(context: &mut Context, key: &Value, columns: &[Expr]) -> Value {
+    let Value::Struct(_, fields) = key else { return Value::Never };
+    Value::tuple(fields.iter().zip(columns).map(|(field, column)| {
+        let is_total = context.aggregates.add(
+            Expr::call("grouping", [column.without_faults()], SqlType::Byte),
+            false,
+            None,
+        );
+        Value::unpack(&field.ty(), column).some_if(is_total.equals(0))
+    }))
+}
+
+/// The expressions that the faults are made of.
+pub(super) fn conditions(faults: &Faults) -> Vec<Expr> {
+    faults.iter().flat_map(|fault| [fault.occurs(), fault.message.clone()]).collect()
+}
+
+/// The aggregates that `roots` use, and those that the arguments of any of these use.
+pub(super) fn used(all: Vec<Aggregate>, roots: &[Expr]) -> (Vec<Aggregate>, Vec<Aggregate>) {
+    let (mut outer, mut inner) = (HashSet::<Id>::new(), HashSet::<Id>::new());
+    Expr::walk(roots, |expr| _ = outer.insert(expr.id()));
+    for call in all.iter().rev() {
+        if outer.contains(&call.column.id()) || inner.contains(&call.column.id()) {
+            Expr::walk([&call.call], |expr| _ = inner.insert(expr.id()));
+        }
+    }
+    let among = |ids: &HashSet<Id>| {
+        all.iter().filter(|call| ids.contains(&call.column.id())).cloned().collect()
+    };
+    (among(&outer), among(&inner))
+}
+
+impl Table {
+    /// The calls, with what their arguments share added as columns.
+    pub(super) fn lower_calls(&mut self, calls: &[Aggregate]) -> Result<Vec<Expression>> {
+        let arguments: Vec<_> =
+            calls.iter().flat_map(|call| call.call.children()).cloned().collect();
+        let mut arguments = self.lower(&arguments)?.into_iter();
+        let lower = |call: &Aggregate| {
+            let name = match call.call.kind() {
+                colure_runtime::expr::Kind::Call(name) => name,
+                _ => "",
+            };
+            let mut function = lower::function(
+                name,
+                arguments.by_ref().take(call.call.children().len()).collect(),
+            );
+            if let Some(ExprType::UnresolvedFunction(function)) = &mut function.expr_type {
+                function.is_distinct = call.distinct;
+            }
+            function
+        };
+        Ok(calls.iter().map(lower).collect())
+    }
+
+    fn aggregate(
+        &mut self,
+        keys: Vec<Expression>,
+        calls: &[Aggregate],
+        grouping: Grouping,
+    ) -> Result<()> {
+        let lowered = self.lower_calls(calls)?.into_iter().zip(calls);
+        let aggregate_expressions =
+            lowered.map(|(function, call)| lower::alias(function, name_of(&call.column))).collect();
+        let group_type = match grouping {
+            Grouping::Plain => GroupType::Groupby,
+            Grouping::Rollup => GroupType::Rollup,
+            Grouping::Cube => GroupType::Cube,
+        };
+        let aggregate = proto::Aggregate {
+            group_type: group_type.into(),
+            grouping_expressions: keys,
+            aggregate_expressions,
+            ..Default::default()
+        };
+        self.replace(|input| RelType::Aggregate(Box::new(proto::Aggregate { input, ..aggregate })));
+        Ok(())
+    }
+}

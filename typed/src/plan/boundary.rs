@@ -1,0 +1,133 @@
+//! A frame as plain columns, faults included, for a union or a cache.
+
+use colure_runtime::expr::{Expr, Fault, Faults};
+use colure_runtime::program::Context;
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::set_operation::SetOpType;
+use colure_runtime::proto::{self, Relation};
+use colure_runtime::types::{SqlField, SqlType, Type};
+use colure_runtime::value::{SortKey, Value};
+
+use super::table::name_of;
+use super::{Frame, Table};
+use crate::Result;
+
+/// Which columns of a relation hold what. Each of the row's is followed by two for its faults, if
+/// it has any: whether there is one, and its message. Then come the pending faults and the order.
+#[derive(Clone)]
+struct Layout {
+    /// For each of the row's columns and then for the pending faults, whether there are any.
+    has_faults: Vec<bool>,
+    descending: Vec<bool>,
+}
+
+/// A translated dataset that any number of queries can read as the same relation.
+pub(crate) struct Boundary {
+    pub relation: Relation,
+    columns: Vec<SqlField>,
+    layout: Layout,
+}
+
+impl Layout {
+    fn of(frames: &[(&Frame, &[Expr])]) -> Self {
+        let count = frames.first().map_or(0, |(_, columns)| columns.len());
+        let columns = (0..count)
+            .map(|index| frames.iter().any(|(_, columns)| !columns[index].faults().is_empty()));
+        let pending = frames.iter().any(|(frame, _)| !frame.pending.is_empty());
+        let descending = match frames {
+            [(only, _)] => only.order.iter().map(|key| key.descending).collect(),
+            _ => Vec::new(),
+        };
+        Self { has_faults: columns.chain([pending]).collect(), descending }
+    }
+
+    fn write(
+        &self,
+        context: &Context,
+        mut frame: Frame,
+        columns: &[Expr],
+    ) -> Result<(Table, Vec<Expr>)> {
+        let carrier = Expr::from(true).with_faults(&frame.pending);
+        let mut exprs = Vec::new();
+        for (column, has_faults) in columns.iter().chain([&carrier]).zip(&self.has_faults) {
+            exprs.push(column.clone());
+            if *has_faults {
+                exprs.extend([column.faults().occurs(), column.faults().known_message()]);
+            }
+        }
+        exprs.extend(frame.order.iter().take(self.descending.len()).map(|key| key.expr.clone()));
+        let table = frame.table(context)?;
+        let (columns, named) = table.named(&exprs)?;
+        table.project(named);
+        Ok((frame.table, columns))
+    }
+
+    fn read(&self, table: Table, columns: &[Expr], ty: &Type) -> Frame {
+        // One side's ranges and faults do not hold for the whole.
+        let mut columns =
+            columns.iter().map(|column| Expr::column(name_of(column), column.ty().clone()));
+        let mut next = || columns.next().unwrap_or_else(|| Expr::invalid("a missing column"));
+        let mut read = |has_faults: &bool| match (next(), has_faults) {
+            (column, true) => column.with_faults(&Fault::new(&[], &next(), &next()).into()),
+            (column, false) => column,
+        };
+        let mut values: Vec<_> = self.has_faults.iter().map(&mut read).collect();
+        let pending = values.pop().map_or(Faults::default(), |carrier| carrier.faults().clone());
+        let fields = ty
+            .columns()
+            .into_iter()
+            .zip(&values)
+            .map(|(field, column)| Value::unpack(&field.ty, column));
+        let mut frame = Frame::new(table, Value::from_columns(ty, fields.collect()), pending);
+        frame.order = self
+            .descending
+            .iter()
+            .map(|descending| SortKey { expr: read(&false), descending: *descending })
+            .collect();
+        frame
+    }
+}
+
+impl Frame {
+    pub fn union(self, context: &Context, other: Self, ty: &Type) -> Result<Self> {
+        let pairs = self.named_columns(ty).into_iter().zip(other.row.columns()).map(
+            |((name, left), right)| {
+                let common = SqlType::common([left.ty(), right.ty()]);
+                (left.stored_as(&common, name), right.stored_as(&common, name))
+            },
+        );
+        let (left, right): (Vec<_>, Vec<_>) = pairs.unzip();
+        let layout = Layout::of(&[(&self, &left), (&other, &right)]);
+        let ((left, columns), (right, _)) =
+            (layout.write(context, self, &left)?, layout.write(context, other, &right)?);
+        let table = Table::pair(left, right, |left_input, right_input| {
+            let set_op_type = SetOpType::Union.into();
+            RelType::SetOp(Box::new(proto::SetOperation {
+                left_input,
+                right_input,
+                set_op_type,
+                is_all: Some(true),
+                ..Default::default()
+            }))
+        });
+        Ok(layout.read(table, &columns, ty))
+    }
+
+    pub fn into_boundary(self, context: &Context) -> Result<Boundary> {
+        let columns = self.row.columns();
+        let layout = Layout::of(&[(&self, &columns)]);
+        let (table, columns) = layout.write(context, self, &columns)?;
+        let columns = columns
+            .iter()
+            .map(|column| SqlField::new(name_of(column), column.ty().clone()))
+            .collect();
+        Ok(Boundary { relation: table.into_relation()?, columns, layout })
+    }
+}
+
+impl Boundary {
+    pub fn open(&self, ty: &Type) -> Result<Frame> {
+        let (table, columns) = Frame::rename(self.relation.clone(), &self.columns)?;
+        Ok(self.layout.read(table, &columns, ty))
+    }
+}

@@ -1,0 +1,76 @@
+//! Filters, which keep the rows that have a fault so that it can be raised later.
+
+use colure_runtime::Engine;
+use colure_runtime::expr::{Expr, Fault, Faults};
+use colure_runtime::lower::{self, dialect};
+use colure_runtime::program::Context;
+use colure_runtime::proto;
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::types::SqlType;
+
+use super::table::name_of;
+use super::{Frame, Table};
+use crate::Result;
+
+/// Conditions that together keep the rows that pass `predicate` or have one of its faults, and
+/// those faults as they hold on the rows kept. Each condition can be pushed down alone.
+pub(super) fn tolerant(predicate: &Expr) -> (Vec<Expr>, Faults) {
+    let conjuncts = predicate.conjuncts();
+    // On a row that is kept, an earlier conjunct is true or has a fault that comes first.
+    let is_settled = |step: &Expr, fault: &Fault| {
+        conjuncts
+            .iter()
+            .any(|conjunct| conjunct.id() == step.id() && !conjunct.faults().contains(fault))
+    };
+    let shorten = |fault: &Fault| {
+        let path = fault.path.iter().filter(|step| !is_settled(step, fault)).cloned().collect();
+        Fault { path, ..fault.clone() }
+    };
+    let faults: Faults = predicate.faults().iter().map(shorten).collect();
+    let conditions = conjuncts.iter().flat_map(|conjunct| {
+        let spoiled = faults.filter(|fault| conjunct.faults().contains(fault)).occurs();
+        let parts = lower::pushable(&conjunct.without_faults()).conjuncts();
+        parts.into_iter().map(move |part| part.or(&spoiled).without_faults())
+    });
+    (conditions.collect(), faults)
+}
+
+impl Frame {
+    pub fn filter(&mut self, predicate: &Expr) {
+        let (conditions, faults) = tolerant(predicate);
+        self.conditions.extend(conditions);
+        self.pending = faults.union(&self.pending);
+    }
+
+    /// The table, with the filters so far.
+    pub fn table(&mut self, context: &Context) -> Result<&mut Table> {
+        let engine = context.engine.unwrap_or(Engine::Sail);
+        let (guarded, plain): (Vec<_>, Vec<_>) = self
+            .conditions
+            .drain(..)
+            .partition(|condition| dialect::needs_barrier(engine, condition));
+        self.table.filter(&Expr::all(plain))?;
+        if !guarded.is_empty() {
+            // No optimiser moves a filter under the generator of its column.
+            let verdicts =
+                self.table.lower_one(&Expr::array([Expr::all(guarded)], SqlType::Boolean))?;
+            let verdict = Expr::fresh_column(SqlType::Boolean);
+            self.table.extend(vec![lower::alias(
+                lower::function("explode", vec![verdicts]),
+                name_of(&verdict),
+            )]);
+            self.table.filter(&verdict)?;
+        }
+        Ok(&mut self.table)
+    }
+}
+
+impl Table {
+    fn filter(&mut self, condition: &Expr) -> Result<()> {
+        if condition.as_bool() != Some(true) {
+            let condition = Some(self.lower_one(condition)?);
+            self.wrap(|input| RelType::Filter(Box::new(proto::Filter { input, condition })));
+        }
+        Ok(())
+    }
+}

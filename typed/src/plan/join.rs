@@ -1,0 +1,149 @@
+//! Joins.
+
+use colure_runtime::expr::{Expr, Faults};
+use colure_runtime::lower::{self, Lowerer};
+use colure_runtime::program::{Context, Program};
+use colure_runtime::proto::join::JoinType;
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Expression};
+use colure_runtime::value::Value;
+
+use super::aggregate::key_parts;
+use super::filter::tolerant;
+use super::{Frame, Table};
+use crate::Result;
+
+pub(crate) type JoinKind = JoinType;
+
+/// The two sides' keys, which match as Rust's `==` has it.
+type JoinKeys = (Value, Value);
+
+impl Frame {
+    pub fn join(
+        mut self,
+        context: &mut Context,
+        mut other: Self,
+        kind: JoinKind,
+        keys: Option<JoinKeys>,
+        condition: Option<&Program>,
+    ) -> Result<Self> {
+        let outcome = condition
+            .map(|condition| context.run(condition, vec![self.row.clone(), other.row.clone()]));
+        let condition = outcome
+            .map_or(true.into(), |outcome| outcome.value.expr().with_faults(&outcome.faults));
+        let has_left =
+            self.presence(context, matches!(kind, JoinType::RightOuter | JoinType::FullOuter))?;
+        let has_right =
+            other.presence(context, matches!(kind, JoinType::LeftOuter | JoinType::FullOuter))?;
+
+        let mut clauses = Vec::new();
+        if let Some(keys) = &keys {
+            clauses = self.key_clauses(&mut other, keys, kind)?;
+            if kind != JoinType::Inner {
+                clauses.extend(residual(&condition, keys)?);
+            }
+        }
+        let join_condition =
+            clauses.into_iter().reduce(|all, clause| lower::function("and", vec![all, clause]));
+        let table = Table::pair(self.table, other.table, |left, right| {
+            RelType::Join(Box::new(proto::Join {
+                left,
+                right,
+                join_condition,
+                join_type: kind.into(),
+                ..Default::default()
+            }))
+        });
+        let narrowed = |faults: Faults, present: &Option<Expr>| {
+            present.as_ref().map_or(faults.clone(), |present| faults.under(present))
+        };
+        let pending = narrowed(self.pending, &has_left).union(&narrowed(other.pending, &has_right));
+        let side = |row: Value, present: Option<Expr>| match present {
+            Some(present) => row.under(&present).some_if(present),
+            None => row,
+        };
+        let row = match kind {
+            JoinType::LeftSemi | JoinType::LeftAnti => self.row,
+            _ => Value::tuple([side(self.row, has_left), side(other.row, has_right)]),
+        };
+        let mut frame = Self::new(table, row, pending);
+        if matches!(kind, JoinType::Inner | JoinType::Cross) {
+            frame.filter(&condition);
+        }
+        Ok(frame)
+    }
+
+    /// Applies the side's filters. For a side that may be missing, gives whether it is there.
+    /// Its own columns cannot tell: all may be NULL.
+    fn presence(&mut self, context: &Context, may_be_missing: bool) -> Result<Option<Expr>> {
+        let markers = Vec::from_iter(may_be_missing.then(|| Expr::from(true)));
+        Ok(self.table(context)?.add_columns(&markers)?.first().map(Expr::is_not_null))
+    }
+
+    /// A row with a fault could match nothing and vanish, so its key raises it. The key stands in the
+    /// join itself: from a column, Spark would infer a filter and push that under earlier steps.
+    fn key_clauses(
+        &mut self,
+        other: &mut Self,
+        (own, others): &JoinKeys,
+        kind: JoinKind,
+    ) -> Result<Vec<Expression>> {
+        let pairs = key_parts(own).into_iter().zip(key_parts(others));
+        let (mut left, mut right): (Vec<_>, Vec<_>) =
+            pairs.map(|(left, right)| unify(&left, &right)).unzip();
+        if left.is_empty() {
+            (left, right) = (vec![0.into()], vec![0.into()]);
+        }
+        let keeps_left =
+            matches!(kind, JoinType::LeftOuter | JoinType::FullOuter | JoinType::LeftAnti);
+        let keeps_right = matches!(kind, JoinType::RightOuter | JoinType::FullOuter);
+        // Sail hashes on `<=>` only where every clause has it.
+        let operator = if has_option(own) { "<=>" } else { "==" };
+        let pairs = self
+            .checked_key(left, keeps_left)?
+            .into_iter()
+            .zip(other.checked_key(right, keeps_right)?);
+        Ok(pairs.map(|(left, right)| lower::function(operator, vec![left, right])).collect())
+    }
+
+    fn checked_key(
+        &mut self,
+        mut parts: Vec<Expr>,
+        keeps_unmatched: bool,
+    ) -> Result<Vec<Expression>> {
+        let faults = std::mem::take(&mut self.pending).union(&Faults::of(&parts));
+        if let Some(first) = parts.first_mut() {
+            *first = first.raising(&faults);
+        }
+        if keeps_unmatched {
+            // Where the other side is empty, an engine passes these rows on without a look at the key.
+            self.pending = faults;
+        } else {
+            self.row = self.row.map_exprs(&mut |expr| {
+                expr.replace_faults(expr.faults().filter(|fault| !faults.contains(fault)))
+            });
+        }
+        self.table.lower(&parts)
+    }
+}
+
+fn unify(left: &Expr, right: &Expr) -> (Expr, Expr) {
+    let ty = colure_runtime::types::SqlType::common([left.ty(), right.ty()]);
+    (left.stored_as(&ty, "key"), right.stored_as(&ty, "key"))
+}
+
+fn has_option(key: &Value) -> bool {
+    match key {
+        Value::Struct(_, fields) => fields.iter().any(has_option),
+        other => matches!(other, Value::Option(..)),
+    }
+}
+
+/// The further condition of a join whose result does not show every pair that it looked at.
+fn residual(condition: &Expr, (left, right): &JoinKeys) -> Result<Vec<Expression>> {
+    let (mut clauses, faults) = tolerant(condition);
+    // Naming both keys keeps the check from being pushed into one side.
+    clauses.push(Expr::from(true).raising(&faults.under(&left.equals(right))));
+    let clauses = clauses.iter().filter(|clause| clause.as_bool() != Some(true));
+    Ok(clauses.map(Lowerer::standalone).collect::<Result<_, _>>()?)
+}

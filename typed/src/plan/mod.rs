@@ -1,0 +1,77 @@
+//! A dataset's steps, and their translation into a Spark Connect relation when an action runs.
+//!
+//! A step is translated anew for each use, with columns of its own, so a dataset can be joined to itself.
+
+mod aggregate;
+mod boundary;
+mod filter;
+mod frame;
+mod join;
+mod order;
+mod output;
+mod table;
+mod window;
+
+use std::sync::Arc;
+
+use colure_runtime::lower::LowerError;
+use colure_runtime::program::{Context, Program};
+
+pub(crate) use aggregate::Grouping;
+pub(crate) use boundary::Boundary;
+pub(crate) use frame::Frame;
+pub(crate) use join::JoinKind;
+pub(crate) use table::{Table, relation};
+
+use crate::{Error, ErrorKind, Result};
+
+type Build = dyn Fn(&mut Context, &[Arc<Plan>]) -> Result<Frame> + Send + Sync;
+
+/// One step, and those that it reads.
+pub(crate) struct Plan {
+    /// The method that made it.
+    pub name: &'static str,
+    /// Where its closure is, if it has one.
+    pub location: Option<String>,
+    pub inputs: Vec<Arc<Plan>>,
+    length: usize,
+    build: Box<Build>,
+}
+
+impl Plan {
+    /// The longest chain of steps, which is translated by recursion.
+    const MAX_LENGTH: usize = 1000;
+
+    pub fn new(
+        name: &'static str,
+        closure: Option<&Program>,
+        inputs: Vec<Arc<Plan>>,
+        build: impl Fn(&mut Context, &[Arc<Plan>]) -> Result<Frame> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        let length = 1 + inputs.iter().map(|input| input.length).max().unwrap_or(0);
+        let location = closure.map(Program::location);
+        if length > Self::MAX_LENGTH {
+            let build = Box::new(|_: &mut Context, _: &[Arc<Plan>]| {
+                let message = format!(
+                    "a query has more than {} steps: write a part of it to a file or a table, and read that back",
+                    Self::MAX_LENGTH
+                );
+                Err(Error::new(ErrorKind::Limit, message))
+            });
+            return Arc::new(Self { name, location, inputs: Vec::new(), length, build });
+        }
+        Arc::new(Self { name, location, inputs, length, build: Box::new(build) })
+    }
+
+    pub fn build(&self, context: &mut Context) -> Result<Frame> {
+        (self.build)(context, &self.inputs)
+    }
+}
+
+impl From<LowerError> for Error {
+    fn from(error: LowerError) -> Self {
+        let kind =
+            if error == LowerError::TooDeep { ErrorKind::Limit } else { ErrorKind::Internal };
+        Self::new(kind, error.to_string())
+    }
+}

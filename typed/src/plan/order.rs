@@ -1,0 +1,100 @@
+//! Sorts and limits.
+
+use colure_runtime::expr::Expr;
+use colure_runtime::lower;
+use colure_runtime::program::Context;
+use colure_runtime::proto;
+use colure_runtime::proto::expression::SortOrder;
+use colure_runtime::proto::expression::sort_order::{NullOrdering, SortDirection};
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::value::{SortKey, Value};
+
+use super::table::name_of;
+use super::{Frame, Table};
+use crate::{Error, ErrorKind, Result};
+
+impl Frame {
+    /// The earlier order breaks ties, as it does in a stable sort.
+    pub fn sort(&mut self, key: &Value) {
+        self.pending = self.pending.union(&key.faults());
+        let earlier = std::mem::take(&mut self.order);
+        for key in key.sort_keys().into_iter().chain(earlier) {
+            if key.expr.as_literal().is_none()
+                && self.order.iter().all(|known| known.expr.id() != key.expr.id())
+            {
+                self.order.push(SortKey { expr: key.expr.without_faults(), ..key });
+            }
+        }
+    }
+
+    pub fn take(&mut self, context: &Context, count: usize) -> Result<()> {
+        if count == usize::MAX {
+            return Ok(());
+        }
+        let limit = row_count("take", count)?;
+        // A row with a fault has no place in the order, and goes first so that it is not cut off.
+        let is_faulty = self.pending.occurs().is_true().and(!self.order.is_empty());
+        self.sort_now(context, &is_faulty)?
+            .wrap(|input| RelType::Limit(Box::new(proto::Limit { input, limit })));
+        Ok(())
+    }
+
+    pub fn skip(&mut self, context: &Context, count: usize) -> Result<()> {
+        let offset = row_count("skip", count)?;
+        // A row with a fault would take another's place among those skipped.
+        let check = Expr::from(false).raising(&self.pending);
+        self.sort_now(context, &check)?
+            .wrap(|input| RelType::Offset(Box::new(proto::Offset { input, offset })));
+        Ok(())
+    }
+
+    fn sort_now(&mut self, context: &Context, goes_first: &Expr) -> Result<&mut Table> {
+        let first = goes_first
+            .as_literal()
+            .is_none()
+            .then(|| SortKey { expr: goes_first.clone(), descending: true });
+        let keys: Vec<_> = first.into_iter().chain(self.order.clone()).collect();
+        let table = self.table(context)?;
+        let order = table.add_order(&keys)?;
+        table.sort(order);
+        Ok(table)
+    }
+}
+
+impl Table {
+    /// The keys as columns. An engine would read an integer literal as a column's position.
+    pub(super) fn add_order(&mut self, keys: &[SortKey]) -> Result<Vec<SortOrder>> {
+        let columns =
+            self.add_columns(&keys.iter().map(|key| key.expr.clone()).collect::<Vec<_>>())?;
+        Ok(columns
+            .iter()
+            .zip(keys)
+            .map(|(column, key)| sort_order(column, key.descending))
+            .collect())
+    }
+
+    pub(super) fn sort(&mut self, order: Vec<SortOrder>) {
+        if !order.is_empty() {
+            self.wrap(|input| {
+                RelType::Sort(Box::new(proto::Sort { input, order, is_global: Some(true) }))
+            });
+        }
+    }
+}
+
+pub(super) fn sort_order(column: &Expr, descending: bool) -> SortOrder {
+    let (direction, nulls) = match descending {
+        true => (SortDirection::Descending, NullOrdering::SortNullsLast),
+        false => (SortDirection::Ascending, NullOrdering::SortNullsFirst),
+    };
+    SortOrder {
+        child: Some(Box::new(lower::column(name_of(column)))),
+        direction: direction.into(),
+        null_ordering: nulls.into(),
+    }
+}
+
+fn row_count(method: &str, count: usize) -> Result<i32> {
+    let message = || format!("`{method}` takes {} rows at most, and was given {count}", i32::MAX);
+    count.try_into().map_err(|_| Error::new(ErrorKind::Limit, message()))
+}

@@ -1,0 +1,123 @@
+//! A relation that grows at the top, and the lowering of expressions over it.
+
+use colure_runtime::expr::{Expr, Kind};
+use colure_runtime::lower::{self, LowerError, Lowerer};
+use colure_runtime::proto::expression::{ExprType, UnresolvedStar};
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Expression, Relation};
+
+use crate::Result;
+
+/// A relation in which every column has a name of its own.
+#[derive(Default)]
+pub(crate) struct Table {
+    relation: Relation,
+    lowerer: Lowerer,
+    depth: usize,
+}
+
+pub(crate) fn relation(kind: RelType) -> Relation {
+    Relation { common: None, rel_type: Some(kind) }
+}
+
+type Input = Option<Box<Relation>>;
+
+impl Table {
+    /// The most relations above one another. More can overflow a server's stack.
+    const MAX_DEPTH: usize = 250;
+
+    pub fn new(relation: Relation) -> Self {
+        Self { relation, ..Self::default() }
+    }
+
+    /// The relation that `combine` makes of two tables.
+    pub fn pair(left: Self, right: Self, combine: impl FnOnce(Input, Input) -> RelType) -> Self {
+        let depth = left.depth.max(right.depth) + 1;
+        Self {
+            depth,
+            ..Self::new(relation(combine(Some(left.relation.into()), Some(right.relation.into()))))
+        }
+    }
+
+    pub fn into_relation(self) -> Result<Relation> {
+        if self.depth > Self::MAX_DEPTH {
+            return Err(LowerError::TooDeep.into());
+        }
+        Ok(self.relation)
+    }
+
+    /// Puts a relation on top that keeps all the columns.
+    pub fn wrap(&mut self, wrapper: impl FnOnce(Input) -> RelType) {
+        self.depth += 1;
+        // Past the limit the relation is never sent, and dropping a deeper one could overflow our stack.
+        if self.depth <= Self::MAX_DEPTH {
+            self.relation = relation(wrapper(Some(std::mem::take(&mut self.relation).into())));
+        }
+    }
+
+    /// As [`Self::wrap`], for a relation whose arguments may be refused.
+    pub fn try_wrap(&mut self, wrapper: impl FnOnce(Input) -> Result<RelType>) -> Result<()> {
+        let wrapped = wrapper(Some(std::mem::take(&mut self.relation).into()))?;
+        self.wrap(|_| wrapped);
+        Ok(())
+    }
+
+    /// Puts a relation on top that has columns of its own.
+    pub fn replace(&mut self, wrapper: impl FnOnce(Input) -> RelType) {
+        self.wrap(wrapper);
+        self.lowerer = Lowerer::default();
+    }
+
+    /// Keeps only these columns.
+    pub fn project(&mut self, expressions: Vec<Expression>) {
+        self.replace(|input| RelType::Project(Box::new(proto::Project { input, expressions })));
+    }
+
+    /// Adds these named columns.
+    pub fn extend(&mut self, mut expressions: Vec<Expression>) {
+        if !expressions.is_empty() {
+            expressions
+                .insert(0, lower::expression(ExprType::UnresolvedStar(UnresolvedStar::default())));
+            self.wrap(|input| RelType::Project(Box::new(proto::Project { input, expressions })));
+        }
+    }
+
+    /// The expressions, for the next relation. What they share is added to this one.
+    pub fn lower(&mut self, exprs: &[Expr]) -> Result<Vec<Expression>> {
+        for layer in self.lowerer.hoist(exprs)? {
+            self.extend(layer);
+        }
+        Ok(exprs.iter().map(|expr| self.lowerer.lower(expr)).collect::<Result<_, _>>()?)
+    }
+
+    pub fn lower_one(&mut self, expr: &Expr) -> Result<Expression> {
+        Ok(self.lower(std::slice::from_ref(expr))?.pop().unwrap_or_default())
+    }
+
+    /// A new column for each expression, with the same faults.
+    pub fn add_columns(&mut self, exprs: &[Expr]) -> Result<Vec<Expr>> {
+        let (columns, named) = self.named(exprs)?;
+        self.extend(named);
+        Ok(columns)
+    }
+
+    /// Columns that do not exist yet, and the expressions under their names.
+    pub fn named(&mut self, exprs: &[Expr]) -> Result<(Vec<Expr>, Vec<Expression>)> {
+        let name = |(expr, lowered): (&Expr, Expression)| {
+            let (least, greatest) = expr.range();
+            let column = Expr::fresh_column(expr.ty().clone())
+                .within(least, greatest)
+                .with_faults(expr.faults());
+            let named = lower::alias(lowered, name_of(&column));
+            (column, named)
+        };
+        Ok(exprs.iter().zip(self.lower(exprs)?).map(name).unzip())
+    }
+}
+
+pub(super) fn name_of(column: &Expr) -> &str {
+    match column.kind() {
+        Kind::Column(name) => name,
+        _ => "",
+    }
+}

@@ -1,0 +1,138 @@
+//! One closure, as Rust code and translated.
+
+use std::cell::Cell;
+use std::fmt::Debug;
+use std::panic::{self, AssertUnwindSafe};
+use std::sync::Once;
+
+use arrow::array::RecordBatch;
+use colure_runtime::Failure;
+use colure_runtime::check::{Capture, Ref, Token};
+use colure_runtime::codec::decode_rows;
+use colure_runtime::program::Program;
+use colure_runtime::types::Type;
+
+use super::{Agreement, CheckError, Verdict, same};
+use crate::{Result, Row, Translated};
+
+/// Makes a [`Case`](crate::testing::Case) of a closure whose parameter is annotated as `&Row`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __case {
+    ($($closure:tt)*) => {
+        $crate::testing::Case::new(::core::stringify!($($closure)*), $crate::expr!($($closure)*), $($closure)*)
+    };
+}
+
+/// A closure over rows of type `T`, from [`case!`](super::case).
+pub struct Case<T> {
+    pub(super) source: &'static str,
+    pub(super) program: Program,
+    pub(super) ty: Type,
+    pub(super) rust: Box<dyn Fn(&T) -> Verdict + Send + Sync>,
+    pub(super) decode: fn(&RecordBatch) -> Result<Vec<Verdict>>,
+    ulps: u64,
+}
+
+impl<T: Row + Debug> Case<T> {
+    #[doc(hidden)]
+    pub fn new<U: Row + Capture>(
+        source: &'static str,
+        translated: impl Translated<(Ref<T>,), U>,
+        closure: impl Fn(&T) -> U + Send + Sync + 'static,
+    ) -> Self {
+        let rust = Box::new(move |row: &T| quietly(&|| closure(row).datum()));
+        Self {
+            source,
+            program: Token::redeem(translated),
+            ty: U::row_type(),
+            rust,
+            decode: decode::<U>,
+            ulps: 0,
+        }
+    }
+
+    /// Lets floats differ by this many units in the last place, as those of `ln` or `powf` may by 2.
+    #[must_use]
+    pub fn within_ulps(self, ulps: u64) -> Self {
+        Self { ulps, ..self }
+    }
+
+    /// The closure's source.
+    pub fn source(&self) -> &'static str {
+        self.source
+    }
+
+    pub(super) fn compare(
+        &self,
+        row: &T,
+        engine: Verdict,
+        agreement: &mut Agreement,
+    ) -> Result<(), CheckError> {
+        let rust = (self.rust)(row);
+        match (&rust, &engine) {
+            (Ok(expected), Ok(actual)) if same(expected, actual, &self.ty, self.ulps) => {
+                agreement.values += 1
+            }
+            (_, Err((Failure::Value, _))) => agreement.unheld += 1,
+            (Err((_, expected)), Err((Failure::Panic, actual)))
+                if is_same_message(expected, actual) =>
+            {
+                agreement.panics += 1
+            }
+            _ => {
+                let (row, rust, engine) =
+                    (format!("{row:?}"), format!("{rust:?}"), format!("{engine:?}"));
+                return Err(CheckError::Disagreement { closure: self.source, row, rust, engine });
+            }
+        }
+        Ok(())
+    }
+}
+
+impl<T> Debug for Case<T> {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        formatter.write_str(self.source)
+    }
+}
+
+/// The engine's message may stop early, or at a value that it cannot write.
+fn is_same_message(rust: &str, engine: &str) -> bool {
+    let engine = engine.rsplit_once(" at ").map_or(engine, |(message, _location)| message);
+    rust.starts_with(engine.split("{…}").next().unwrap_or(engine))
+}
+
+fn decode<U: Row + Capture>(batch: &RecordBatch) -> Result<Vec<Verdict>> {
+    let mut rows: Vec<(Option<(U,)>, Option<String>)> = Vec::new();
+    decode_rows(batch, &mut rows)?;
+    let verdict = |(value, message): (Option<(U,)>, Option<String>)| {
+        let failure =
+            message.as_deref().and_then(Failure::find).unwrap_or((Failure::Null, "no value"));
+        value.map(|(value,)| value.datum()).ok_or_else(|| (failure.0, failure.1.to_owned()))
+    };
+    Ok(rows.into_iter().map(verdict).collect())
+}
+
+/// The result or the panic, which is not printed.
+fn quietly(run: &dyn Fn() -> colure_runtime::value::Datum) -> Verdict {
+    thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
+    static HOOK: Once = Once::new();
+    HOOK.call_once(|| {
+        let previous = panic::take_hook();
+        panic::set_hook(Box::new(move |info| {
+            if !IS_EXPECTED.get() {
+                previous(info);
+            }
+        }));
+    });
+    IS_EXPECTED.set(true);
+    let result = panic::catch_unwind(AssertUnwindSafe(run));
+    IS_EXPECTED.set(false);
+    result.map_err(|payload| {
+        let message = payload
+            .downcast_ref::<String>()
+            .map(String::as_str)
+            .or(payload.downcast_ref::<&str>().copied());
+        (Failure::Panic, message.unwrap_or_default().to_owned())
+    })
+}
