@@ -10,6 +10,7 @@ mod plan;
 mod read;
 mod session;
 pub mod testing;
+mod write;
 
 pub use colure_macros::{Row, function};
 pub use colure_runtime::Engine;
@@ -23,6 +24,7 @@ pub use error::{Error, ErrorKind, Result};
 pub use explain::Explain;
 pub use read::Reader;
 pub use session::{Session, SessionBuilder};
+pub use write::{SaveMode, Writer};
 pub use {chrono, rust_decimal};
 
 /// What most programs need.
@@ -33,7 +35,7 @@ pub mod prelude {
     };
     pub use rust_decimal::Decimal;
 
-    pub use crate::{Ordered, Row, Session, Statistics, TypedDataset, dec, expr, query};
+    pub use crate::{Ordered, Row, SaveMode, Session, Statistics, TypedDataset, dec, expr, query};
 }
 
 /// What the macros' output refers to.

@@ -29,7 +29,6 @@ impl Frame {
     }
 
     /// The rows of type `ty` in the engine types that store it.
-    #[allow(dead_code)]
     pub fn into_stored(self, context: &Context, ty: &Type) -> Result<Relation> {
         let columns = ty.columns().into_iter().zip(self.named_columns(ty));
         let columns = columns
