@@ -70,6 +70,9 @@ impl Expr {
     /// The engine's comparison, for which NaN is equal to itself. It is exact between any two
     /// integer or decimal types, and may treat NULL as garbage.
     pub fn compare(&self, comparison: Comparison, other: &Expr) -> Self {
+        if let Some(exact) = self.compare_fractions(comparison, other) {
+            return exact;
+        }
         let held = [self, other].into_iter().filter(|side| !side.is_above());
         let faults = Faults::of(held);
         let simplified = match (self.as_literal(), other.as_literal()) {

@@ -9,6 +9,7 @@ mod arithmetic;
 mod build;
 mod compare;
 mod fault;
+mod fraction;
 mod literal;
 mod logic;
 mod time;
@@ -76,6 +77,8 @@ pub enum Kind {
     Compare(Comparison),
     /// Whether the first child equals one of the others, which are literals.
     In,
+    /// A time or a duration, then the nanoseconds that the engine never sees.
+    Fraction,
     /// A lambda's parameter.
     Variable(u64),
     /// The argument of a higher-order function.

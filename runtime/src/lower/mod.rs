@@ -5,6 +5,7 @@ mod literal;
 mod message;
 mod pushdown;
 mod sharing;
+mod time;
 
 use std::collections::HashMap;
 
@@ -173,6 +174,7 @@ fn node(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowered {
         Kind::Compare(Comparison::Le) => function("<=", operands),
         Kind::Compare(Comparison::Gt) => function(">", operands),
         Kind::Compare(Comparison::Ge) => function(">=", operands),
+        Kind::Fraction => operands.into_iter().next().unwrap_or_default(),
         Kind::Variable(number) => variable(*number),
         Kind::Lambda(parameters) => lambda(parameters, only()),
         Kind::Invalid(Expr::TOO_DEEP) => return Err(LowerError::TooDeep),

@@ -1,7 +1,6 @@
 //! Rewrites a filter's condition into an equal one that a scan can use.
 
-use chrono::NaiveDate;
-
+use super::time::{self, Span};
 use crate::expr::{Comparison, Expr, Kind};
 use crate::types::SqlType;
 
@@ -61,20 +60,19 @@ fn distribute(choice: &Expr, test: &dyn Fn(&Expr) -> Expr) -> Option<Expr> {
     }))
 }
 
-/// Compares a non-decreasing function's argument, in place of its result.
+/// Compares a monotone function's argument, in place of its result.
 fn invert(subject: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr> {
     if let (Kind::Cast, [inner]) = (subject.kind(), subject.children()) {
         return Some(rewrite(&uncast(inner, comparison, constant)?));
     }
     let value = constant.as_integer()?;
-    // The arguments from `start` up to `end` give the constant.
-    let (argument, start, end) = match (subject.arguments_of("year"), subject.instant_of_date()) {
-        (Some([date]), _) => (date.clone(), new_year(value)?, new_year(value + 1)?),
-        (_, Some(instant)) => (instant, value * Expr::DAY_MICROS, (value + 1) * Expr::DAY_MICROS),
-        _ => return None,
-    };
+    let Span { argument, start, end, is_falling } = time::span(subject, value)?;
+    let comparison = if is_falling { comparison.swapped() } else { comparison };
     let limit = |value| Expr::integer(value, argument.ty().clone());
     let (from, to) = (limit(start), limit(end));
+    if end == start + 1 {
+        return Some(rewrite(&argument.compare(comparison, &from)));
+    }
     Some(rewrite(&match comparison {
         Comparison::Eq => argument.at_least(from).and(argument.below(to)),
         Comparison::Lt => argument.below(from),
@@ -108,9 +106,4 @@ fn uncast(inner: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr>
         }
         _ => None,
     }
-}
-
-fn new_year(year: i128) -> Option<i128> {
-    let first = NaiveDate::from_ymd_opt(year.try_into().ok()?, 1, 1)?;
-    Some((first - NaiveDate::default()).num_days().into())
 }

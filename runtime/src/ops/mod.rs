@@ -9,5 +9,6 @@ mod option;
 mod ordered;
 mod range;
 pub mod text;
+pub mod time;
 
 pub use ordered::Ordered;

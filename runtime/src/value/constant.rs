@@ -23,6 +23,8 @@ pub enum Datum {
     Decimal(i128, u8),
     /// A duration, or a time since 1970, in nanoseconds.
     Nanoseconds(i128),
+    /// A time in the leap second that follows this second since 1970.
+    LeapSecond(i128),
     /// An `Option`.
     Option(Option<Box<Datum>>),
     /// A collection's elements, a map's as pairs, or a struct's fields.
@@ -41,9 +43,11 @@ impl From<TimeDelta> for Datum {
 impl From<NaiveDateTime> for Datum {
     fn from(time: NaiveDateTime) -> Self {
         let time = time.and_utc();
-        let seconds = i128::from(time.timestamp()) * 1_000_000_000;
-        // A leap second lies between the last microsecond of its minute and the next.
-        Self::Nanoseconds(seconds + i128::from(time.timestamp_subsec_nanos().min(999_999_999)))
+        let (seconds, nanos) = (i128::from(time.timestamp()), time.timestamp_subsec_nanos());
+        match nanos {
+            1_000_000_000.. => Self::LeapSecond(seconds),
+            _ => Self::Nanoseconds(seconds * 1_000_000_000 + i128::from(nanos)),
+        }
     }
 }
 
@@ -55,7 +59,11 @@ impl Context {
             (Datum::Bool(value), _) => Value::bool(*value),
             (Datum::Integer(value), _) => scalar(self.number(*value, false, ty)),
             (Datum::Nanoseconds(nanos), _) => {
-                scalar(self.number(nanos.div_euclid(1000), nanos % 1000 != 0, ty))
+                scalar(self.number(nanos.div_euclid(1000), nanos % 1000 != 0, ty).exactly(*nanos))
+            }
+            // It lies between the last microsecond of its minute and the next.
+            (Datum::LeapSecond(second), _) => {
+                scalar(self.number(second * 1_000_000 + 999_999, true, ty))
             }
             (Datum::Float(value), _) => scalar(Expr::float(*value, ty.stored())),
             (Datum::Text(text), _) => scalar(text.as_str().into()),

@@ -1,0 +1,55 @@
+//! chrono's types that exist only inside closures.
+
+use chrono::{
+    DateTime, Days, FixedOffset, IsoWeek, Months, NaiveDate, NaiveDateTime, NaiveTime, NaiveWeek,
+    Utc,
+};
+
+use crate::check::{ExactClone, capture, grant, plain, totally_ordered};
+use crate::types::Type;
+use crate::value::{Datum, Value};
+
+/// A `NaiveTime` is the duration since midnight, under this marker.
+const TIME_OF_DAY: &str = "\0time of day";
+
+plain! {
+    Days = Type::marked("\0days", u64::ty());
+    Months = Type::marked("\0months", u32::ty());
+    NaiveTime = Type::marked(TIME_OF_DAY, Type::TimeDelta);
+    IsoWeek = Type::record([("year", i32::ty()), ("week", u32::ty())]);
+    NaiveWeek = Type::record([("day", Type::Date), ("elapsed", u32::ty())]);
+    DateTime<FixedOffset> = Type::record([("\0instant", Type::Timestamp), ("offset", i32::ty())]);
+}
+
+capture! {
+    Days = |days| Datum::Many(vec![Datum::Integer(count(*days).into())]);
+    Months = |months| Datum::Many(vec![Datum::Integer(months.as_u32().into())]);
+    NaiveTime = |time| Datum::Many(vec![NaiveDate::default().and_time(*time).into()]);
+    IsoWeek = |week| (week.year(), week.week()).datum();
+}
+
+totally_ordered!(Days, Months, NaiveTime, IsoWeek);
+grant!(ExactClone: DateTime<FixedOffset>);
+
+/// chrono gives no access to the number, but it compares.
+fn count(days: Days) -> u64 {
+    let bits = (0..u64::BITS).rev().map(|bit| 1 << bit);
+    bits.fold(0, |count, bit| if Days::new(count | bit) <= days { count | bit } else { count })
+}
+
+/// A type with chrono's `Datelike`.
+pub trait Dated {}
+grant!(Dated: NaiveDate, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>);
+
+/// A type with chrono's `Timelike`.
+pub trait Timed {}
+grant!(Timed: NaiveTime, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>);
+
+/// The field of one of the types above, or a scalar itself.
+pub(super) fn part(value: &Value, index: usize) -> &Value {
+    match value {
+        Value::Struct(_, fields) => fields.get(index).unwrap_or(&Value::Never),
+        scalar if index == 0 => scalar,
+        _ => &Value::Never,
+    }
+}
