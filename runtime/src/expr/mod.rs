@@ -12,6 +12,7 @@ mod fault;
 mod fraction;
 mod literal;
 mod logic;
+mod text;
 mod time;
 
 use std::hash::{DefaultHasher, Hash, Hasher};

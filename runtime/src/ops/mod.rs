@@ -8,6 +8,7 @@ pub mod number;
 mod option;
 mod ordered;
 mod range;
+pub(crate) mod result;
 pub mod text;
 pub mod time;
 

@@ -3,6 +3,7 @@
 use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
 use crate::ops::number::integer::Integer;
+use crate::ops::result::OPAQUE_ERROR;
 use crate::types::{SqlType, Type};
 use crate::value::Value;
 
@@ -30,4 +31,17 @@ fn display(value: &Value) -> Option<Expr> {
     let is_shown =
         matches!(value.ty(), Type::Int(_) | Type::Bool | Type::String | Type::Char | Type::Date);
     is_shown.then(|| value.expr().cast(SqlType::String))
+}
+
+/// The `Debug` text, where the engine can write it.
+pub(crate) fn debug(value: &Value) -> Option<Expr> {
+    match value {
+        Value::Struct(shape, _) if shape.marker() == Some(OPAQUE_ERROR) => Some(value.pack()),
+        Value::Scalar(Type::Int(_) | Type::Bool | Type::Date, _) => display(value),
+        Value::Option(present, content) => {
+            let some = Expr::concat(["Some(".into(), debug(content)?, ")".into()]);
+            Some(present.select(some, "None"))
+        }
+        _ => None,
+    }
 }

@@ -1,0 +1,164 @@
+//! A text with a `std::str` pattern to look for in it.
+
+use super::class::{Class, escaped};
+use crate::check::{Closure, grant, requirement};
+use crate::expr::{Expr, Faults};
+use crate::program::Context;
+use crate::sql;
+use crate::types::{SqlType, Type};
+use crate::value::Value;
+
+requirement! {
+    /// What a text can be searched for.
+    Pattern as IsPattern:
+    "Colure cannot search a text for a value of type `{Self}`",
+    "this is not one of the standard patterns",
+    "pass a string, a `char`, an array of `char`s, or a closure over a `char`",
+}
+grant!(Pattern: String, char, Vec<char>, @[Reads, Shape] Closure<bool, Reads, Shape>);
+
+/// The characters that Rust calls a closure on, which are the only ones on which it may panic.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Scan {
+    First,
+    Last,
+    /// From the start, until the closure gives this.
+    Until(bool),
+    /// From the end, until the closure gives this.
+    BackUntil(bool),
+    All,
+}
+
+#[derive(Debug, Clone)]
+pub(super) enum Needle {
+    Text(Expr),
+    Char(Expr),
+    /// Any character of a set that is the same for every row.
+    Class(Class),
+    /// Any character of an array.
+    Among(Expr),
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Search {
+    /// It carries the pattern's faults too.
+    pub text: Expr,
+    pub needle: Needle,
+}
+
+impl Search {
+    pub fn new(context: &mut Context, text: &Value, pattern: &Value, scan: Scan) -> Self {
+        let text = text.expr().with_faults(&pattern.faults());
+        let needle = match pattern {
+            Value::Closure(_) => return Self::by_closure(context, &text, pattern, scan),
+            Value::Scalar(Type::List(_), array) => {
+                let constant = |item: &Expr| item.as_text()?.chars().next();
+                let constants: Option<Vec<_>> = (array.arguments_of("array"))
+                    .and_then(|items| items.iter().map(constant).collect());
+                constants.map_or(Needle::Among(array.clone()), |all| Needle::Class(Class::of(all)))
+            }
+            Value::Scalar(Type::Char, character) => Needle::Char(character.clone()),
+            other => match other.expr() {
+                one if one.char_count().as_integer() == Some(1) => Needle::Char(one),
+                any => Needle::Text(any),
+            },
+        };
+        Self { text, needle }
+    }
+
+    fn by_closure(context: &mut Context, text: &Expr, closure: &Value, scan: Scan) -> Self {
+        let call =
+            |cx: &mut Context, c: &Expr| cx.apply(closure, [Value::Scalar(Type::Char, c.clone())]);
+        let character = Expr::variable(SqlType::String);
+        let (passes, panics) = context.for_each(|cx| call(cx, &character));
+        let passes = passes.expr();
+        let passing = |test: Expr| {
+            let test = Expr::lambda(&[&character], test.is_true());
+            sql!(filter(text.chars(), test) -> SqlType::array(SqlType::String))
+        };
+        let mut faults = passes.faults().clone();
+        if !panics.is_empty() {
+            let stop_at = |result: bool| passing(panics.occurs().or(passes.equals(result)));
+            let last_tried = match scan {
+                Scan::First => text.chars().at(0),
+                Scan::Last => text.chars().backwards().at(0),
+                Scan::Until(result) => stop_at(result).at(0),
+                Scan::BackUntil(result) => stop_at(result).backwards().at(0),
+                Scan::All => passing(panics.occurs()).at(0),
+            };
+            let tried = context.under(&last_tried.is_not_null(), |cx| call(cx, &last_tried));
+            faults = Faults::union(&faults, &tried.faults());
+        }
+        let needle = Class::passing(&passes, &character)
+            .map_or_else(|| Needle::Among(passing(passes.clone())), Needle::Class);
+        Self { text: text.with_faults(&faults), needle }
+    }
+
+    /// The same search in the mirror image of the text.
+    pub fn backwards(&self) -> Self {
+        let needle = match &self.needle {
+            Needle::Text(needle) => Needle::Text(needle.backwards()),
+            single => single.clone(),
+        };
+        Self { text: self.text.backwards(), needle }
+    }
+
+    /// The one text that matches, if there is only one.
+    pub fn exact(&self) -> Option<&Expr> {
+        match &self.needle {
+            Needle::Text(needle) | Needle::Char(needle) => Some(needle),
+            _ => None,
+        }
+    }
+
+    /// Whether the pattern is the empty text, which matches between all characters.
+    pub fn is_empty(&self) -> Expr {
+        match &self.needle {
+            Needle::Text(needle) => needle.equals(""),
+            _ => false.into(),
+        }
+    }
+
+    /// The characters in a match.
+    pub fn width(&self) -> Expr {
+        match &self.needle {
+            Needle::Text(needle) => needle.char_count(),
+            _ => 1.into(),
+        }
+    }
+
+    /// A regular expression for a match.
+    pub fn regex(&self) -> Expr {
+        match &self.needle {
+            Needle::Text(needle) | Needle::Char(needle) => match needle.as_text() {
+                Some(text) => {
+                    (&*text.chars().map(|c| escaped(c.into())).collect::<String>()).into()
+                }
+                None => all_escaped(&needle.chars()),
+            },
+            Needle::Class(class) => class.regex().as_str().into(),
+            Needle::Among(characters) => class_of("[", characters, &Class::of([])),
+        }
+    }
+
+    /// For a set of characters, a regular expression for a character outside it.
+    pub fn others(&self) -> Expr {
+        match &self.needle {
+            Needle::Class(class) => class.complement().regex().as_str().into(),
+            Needle::Among(characters) => class_of("[^", characters, &Class::of([]).complement()),
+            _ => Expr::invalid("the complement of a text"),
+        }
+    }
+}
+
+/// An array of characters as a regular expression that matches them in turn, even if some are garbage.
+fn all_escaped(characters: &Expr) -> Expr {
+    let code = |c: &Expr| sql!(hex(c.code_point().cast(SqlType::Long)) -> SqlType::String);
+    characters.transform(|c| Expr::concat([r"\x{".into(), code(c), "}".into()])).joined_by("")
+}
+
+fn class_of(opening: &str, characters: &Expr, if_empty: &Class) -> Expr {
+    let listed = all_escaped(&sql!(array_distinct(characters) -> characters.ty().clone()));
+    let class = Expr::concat([opening.into(), listed.clone(), "]".into()]);
+    listed.equals("").select(if_empty.regex().as_str(), class)
+}
