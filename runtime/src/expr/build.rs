@@ -52,6 +52,11 @@ impl Expr {
         self.convert(if fits { Kind::Cast } else { Kind::TryCast }, ty)
     }
 
+    /// The value with a type in which every part may be NULL, whatever the engine inferred.
+    pub fn nullable(&self) -> Self {
+        Self::new(Kind::Cast, vec![self.clone()], self.ty().clone())
+    }
+
     fn convert(&self, kind: Kind, ty: SqlType) -> Self {
         if *self.ty() == ty {
             return self.clone();

@@ -135,6 +135,7 @@ fn convert(call: &mut Call<'_>, value: Value) -> Value {
     };
     match (&from, &to) {
         _ if options(&to) > options(&from) => value.some_if(true),
+        (Type::List(_), Type::Set(_) | Type::Map(..)) => super::map::from_list(call, &value, &to),
         (Type::Char, Type::String) => Value::text(value.expr()),
         (_, Type::Int(_) | Type::F32 | Type::F64 | Type::Decimal(_)) => {
             super::number::cast(call, &value)

@@ -4,11 +4,13 @@ pub mod general;
 pub mod group;
 pub mod iter;
 mod list;
+mod map;
 pub mod number;
 mod option;
 mod ordered;
 mod range;
 pub(crate) mod result;
+mod set;
 pub mod text;
 pub mod time;
 

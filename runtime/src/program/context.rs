@@ -2,8 +2,8 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::Program;
 use super::control::Exit;
+use super::{Lower, Program};
 use crate::expr::{Expr, Fault, Faults, fresh_number};
 use crate::ops::group::Aggregates;
 use crate::types::Type;
@@ -62,10 +62,16 @@ impl Context {
     /// Translates a dataset's closure.
     pub fn run(&mut self, program: &Program, arguments: Vec<Value>) -> Outcome {
         let value = self.call_program(program, arguments);
+        let value = self.settled(value);
         let used = value.faults();
         let log = self.log.drain(..).filter(|(fault, asked)| *asked || !used.contains(fault));
         let faults = log.map(|(fault, _)| fault).collect();
         Outcome { value: value.with_faults(&faults), faults }
+    }
+
+    /// Translates one operation as a part of another.
+    pub fn operate(&mut self, lower: Lower, output: Type, arguments: Vec<Value>) -> Value {
+        lower(&mut Call { context: self, output, receiver: None }, arguments)
     }
 
     /// The conditions under which Rust reaches the current operation.

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::evaluate::{Activation, Variables};
-use super::syntax::{Arm, Label, Loop, Node, Pattern};
+use super::syntax::{Arm, Label, Node, Pattern};
 use crate::expr::Expr;
 use crate::value::Value;
 
@@ -44,7 +44,7 @@ impl Activation<'_> {
     }
 
     /// Continues after the first of `endings` that is taken. The last needs no condition.
-    fn merge(&mut self, mut endings: Vec<Ending>) -> Option<Value> {
+    pub fn merge(&mut self, mut endings: Vec<Ending>) -> Option<Value> {
         let Ending { condition, value, variables } = endings.pop()?;
         self.variables = variables;
         for (number, last) in self.variables.iter_mut().enumerate() {
@@ -187,9 +187,5 @@ impl Activation<'_> {
         let (present, content) = self.evaluate(value)?.option();
         self.exit(label, &present.not(), Value::Never.some_if(false));
         Some(content)
-    }
-
-    pub fn for_loop(&mut self, _looping: &'static Loop) -> Option<Value> {
-        Some(Value::invalid("a for loop"))
     }
 }

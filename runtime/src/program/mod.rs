@@ -6,6 +6,7 @@
 mod context;
 mod control;
 mod evaluate;
+mod for_loop;
 mod pattern;
 pub mod syntax;
 

@@ -103,7 +103,8 @@ impl Context {
 
     /// The values of type `element`, packed into an array.
     pub fn array(&mut self, elements: &[Value], element: &Type) -> Expr {
-        let packed: Vec<_> = elements.iter().map(Value::pack).collect();
+        let packed: Vec<_> =
+            elements.iter().map(|value| self.settled(value.clone()).pack()).collect();
         let narrowest = element.narrowest();
         let ty = SqlType::common(
             packed.iter().map(Expr::ty).chain(packed.is_empty().then_some(&narrowest)),

@@ -22,6 +22,9 @@ impl Context {
         if arms.is_empty() {
             return otherwise;
         }
+        if arms.iter().any(|(_, value)| matches!(value, Value::Iter(..))) {
+            return crate::ops::iter::case(arms, otherwise);
+        }
         let part = |pick: &dyn Fn(&Value) -> Option<Value>| {
             let pick = |value| pick(value).unwrap_or(Value::Never);
             let arms = arms.iter().map(|(condition, value)| (condition.clone(), pick(value)));
@@ -72,6 +75,7 @@ impl Context {
                 }
                 Value::Enum(shape.clone(), tag, merged)
             }
+            Value::Iter(..) => crate::ops::iter::case(arms, otherwise),
             Value::Rows(_) => crate::ops::group::case(self, arms, otherwise),
             Value::Closure(_) | Value::Never => Value::invalid("a choice between closures"),
         }

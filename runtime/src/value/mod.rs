@@ -16,6 +16,7 @@ pub use source::{null_message, read_column, read_row};
 
 use crate::expr::{Expr, Faults};
 use crate::ops::group::Rows;
+use crate::ops::iter::Lazy;
 use crate::program::Closure;
 use crate::types::{Enum, Int, Struct, Type};
 
@@ -34,6 +35,9 @@ pub enum Value {
     Closure(Rc<Closure>),
     /// The rows of a group, or an iterator over them.
     Rows(Rc<Rows>),
+    /// An iterator with work still to do, and a constant that carries the faults of making it. A
+    /// list stands for the iterator over itself.
+    Iter(Lazy, Expr),
     /// The result of code that always panics.
     Never,
 }
@@ -141,6 +145,7 @@ impl Value {
             Self::Struct(shape, _) => Type::Struct(shape.clone()),
             Self::Option(_, content) => Type::Option(Arc::new(content.ty())),
             Self::Enum(shape, ..) => Type::Enum(shape.clone()),
+            Self::Iter(lazy, _) => Type::List(Arc::new(lazy.item.clone())),
             Self::Closure(_) | Self::Rows(_) | Self::Never => Type::Transient("opaque"),
         }
     }
@@ -189,6 +194,7 @@ impl Value {
                     .map(|fields| fields.iter().map(|field| field.map_exprs(change)).collect());
                 Self::Enum(shape.clone(), tag, payloads.collect())
             }
+            Self::Iter(lazy, made) => Self::Iter(lazy.clone(), change(made)),
             Self::Closure(_) | Self::Rows(_) | Self::Never => self.clone(),
         }
     }

@@ -34,6 +34,7 @@ impl Value {
                 });
                 Expr::structure(std::iter::once((Enum::TAG, tag.clone())).chain(data))
             }
+            Self::Iter(..) => Expr::invalid("an iterator that has not been run"),
             Self::Never => Expr::null(SqlType::Null),
             Self::Closure(_) | Self::Rows(_) => Expr::invalid("a closure or a group as a value"),
         }

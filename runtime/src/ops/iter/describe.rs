@@ -1,7 +1,12 @@
 //! The standard library's iterator types, as what they yield and where from.
 
-use std::iter::{Cloned, Copied, Filter, FilterMap, Flatten, Map};
+use std::collections::{btree_map, btree_set, hash_map, hash_set};
+use std::iter::{
+    Chain, Cloned, Copied, Enumerate, Filter, FilterMap, FlatMap, Flatten, Map, MapWhile, Peekable,
+    Rev, Skip, SkipWhile, StepBy, Take, TakeWhile, Zip,
+};
 use std::marker::PhantomData;
+use std::ops::{Range, RangeInclusive};
 use std::sync::Arc;
 
 use crate::check::{Describe, Described, describe};
@@ -40,6 +45,14 @@ impl<T, Source> HasSource for Iter<T, Source> {
     type Source = Source;
 }
 
+impl<T> HasSource for Range<T> {
+    type Source = InOrder;
+}
+
+impl<T> HasSource for RangeInclusive<T> {
+    type Source = InOrder;
+}
+
 /// Declares adaptors of the iterator `I`, which keep its source.
 macro_rules! adaptors {
     ($($adaptor:ident<I $(, $generic:ident)*>),* $(,)?) => {
@@ -51,10 +64,40 @@ macro_rules! adaptors {
     };
 }
 
-adaptors!(Map<I, F>, Filter<I, F>, FilterMap<I, F>, Copied<I>, Cloned<I>);
+adaptors!(Map<I, F>, Filter<I, F>, FilterMap<I, F>, Copied<I>, Cloned<I>, Peekable<I>);
+adaptors!(Enumerate<I>, Rev<I>, Skip<I>, Take<I>, StepBy<I>, Zip<I, J>, Chain<I, J>);
+adaptors!(SkipWhile<I, F>, TakeWhile<I, F>, MapWhile<I, F>);
+
+/// Declares the iterators that collections give.
+macro_rules! sources {
+    ($source:ty: $([$($generics:tt)*] $iterator:ty),* $(,)?) => {
+        describe! {$(
+            @[$($generics)*] $iterator as Iter<<<Self as Iterator>::Item as Describe>::As, $source>
+                where [Self: Iterator<Item: Describe>];
+        )*}
+    };
+}
+
+sources!(InOrder:
+    [T] std::vec::IntoIter<T>, [T, const N: usize] std::array::IntoIter<T, N>,
+    ['a, T] std::slice::Windows<'a, T>, ['a, T] std::slice::Chunks<'a, T>, ['a, T] std::slice::ChunksExact<'a, T>,
+    ['a, T] std::option::Iter<'a, T>, [T] std::option::IntoIter<T>,
+    ['a, T] btree_set::Iter<'a, T>, [T] btree_set::IntoIter<T>, ['a, T] btree_set::Union<'a, T>,
+    ['a, T] btree_set::Intersection<'a, T>, ['a, T] btree_set::Difference<'a, T>,
+    ['a, K, V] btree_map::Iter<'a, K, V>, ['a, K, V] btree_map::Keys<'a, K, V>, ['a, K, V] btree_map::Values<'a, K, V>,
+    [K, V] btree_map::IntoIter<K, V>, [K, V] btree_map::IntoKeys<K, V>, [K, V] btree_map::IntoValues<K, V>,
+);
+sources!(Unordered:
+    ['a, T] hash_set::Iter<'a, T>, [T] hash_set::IntoIter<T>, ['a, T, S] hash_set::Union<'a, T, S>,
+    ['a, T, S] hash_set::Intersection<'a, T, S>, ['a, T, S] hash_set::Difference<'a, T, S>,
+    ['a, K, V] hash_map::Iter<'a, K, V>, ['a, K, V] hash_map::Keys<'a, K, V>, ['a, K, V] hash_map::Values<'a, K, V>,
+    [K, V] hash_map::IntoIter<K, V>, [K, V] hash_map::IntoKeys<K, V>, [K, V] hash_map::IntoValues<K, V>,
+);
 
 describe! {
     @[T: Describe] std::slice::Iter<'_, T> as Iter<T::As, InOrder>;
+    @[I: Describe<As: HasSource>, U: IntoIterator<Item: Describe>, F] FlatMap<I, U, F>
+        as Iter<<U::Item as Describe>::As, <I::As as HasSource>::Source>;
     @[I: Describe<As: HasSource> + Iterator<Item: IntoIterator<Item: Describe>>] Flatten<I>
         as Iter<<<I::Item as IntoIterator>::Item as Describe>::As, <I::As as HasSource>::Source>;
 }

@@ -1,5 +1,42 @@
-//! Iterators.
+//! Iterators over a row's lists, sets, maps and ranges.
 
+/// Declares methods of the iterators that have an order, integer ranges among them.
+macro_rules! in_order {
+    ($($methods:tt)*) => {
+        $crate::check::methods! {
+            impl[T] $crate::ops::iter::Iter<T, $crate::ops::iter::InOrder> { $($methods)* }
+            impl[T: $crate::ops::number::integer::Integer] std::ops::Range<T> | std::ops::RangeInclusive<T> { $($methods)* }
+        }
+    };
+}
+
+/// As `in_order`, and of the iterators over hash maps and hash sets too.
+macro_rules! in_any_order {
+    ($($methods:tt)*) => {
+        in_order! { $($methods)* }
+        $crate::check::methods! {
+            impl[T] $crate::ops::iter::Iter<T, $crate::ops::iter::Unordered> { $($methods)* }
+        }
+    };
+}
+
+mod adaptors;
+pub(crate) mod array;
+mod collect;
 mod describe;
+mod fold;
+mod lazy;
+mod pass;
+mod reduce;
+mod search;
+mod sequence;
+pub(crate) mod sort;
 
+pub(crate) use collect::{distinct, last_wins};
 pub use describe::{InGroup, InOrder, InWindow, Iter, Unordered};
+pub(crate) use fold::fold;
+pub use lazy::Lazy;
+pub(crate) use lazy::{End, case};
+pub(crate) use pass::Pass;
+pub(crate) use search::contains;
+pub use sequence::{IsCollection, IsSequence, Sequence};

@@ -1,0 +1,90 @@
+//! The methods that make one iterator of another.
+
+use std::sync::Arc;
+
+use super::{InOrder, IsCollection, IsSequence, Iter, Lazy, Unordered, array};
+use crate::check::{Closure, HasExactClone, methods};
+use crate::program::Call;
+use crate::types::Type;
+use crate::value::Value;
+
+in_any_order! {
+    "into_iter" | "copied" => |_, items| lazy(items);
+    "cloned" where HasExactClone<T> => |_, items| items;
+    "map" => |call, items, change| Lazy::of(&items).map(call.output.inner(), change).into();
+    "filter" => |_, items, test| Lazy::of(&items).filter(test).into();
+    "filter_map" => |call, items, change| options(call, &items, change).flatten(call.output.inner()).into();
+}
+
+in_order! {
+    "for" | "peekable" => |_, items| lazy(items);
+    "flat_map" [R, Reads, Shape](Self, Closure<R, Reads, Shape>) where IsSequence<R>
+        => |call, items, change| flat_map(call, &items, change);
+    "flatten" where IsSequence<T> => |call, items| Lazy::of(&items).flatten(call.output.inner()).into();
+    "enumerate" => |_, items| Lazy::of(&items).enumerate().into();
+    "rev" => |_, items| Lazy::of(&items).rev().into();
+    "zip" [U](Self, U) where IsSequence<U> => |_, items, other| Lazy::of(&items).zip(Lazy::of(&other)).into();
+    "chain" [U](Self, U) where IsSequence<U> => |_, items, other| Lazy::of(&items).chain(Lazy::of(&other)).into();
+    "skip" => |_, items, count| Lazy::of(&items).skip(count.expr()).into();
+    "take" => |_, items, count| {
+        Lazy::of(&items).select(move |cx, pass| pass.rearranged(cx, |all| array::take(all, count.expr()))).into()
+    };
+    "step_by" => |call, items, step| {
+        let step = step.expr();
+        let faults = call.panic_if(&step.equals(0), "assertion failed: step != 0");
+        let stepped = Lazy::new(call.output.inner(), move |cx, end| {
+            let mut pass = Lazy::of(&items).open(cx, end).dense(cx);
+            let is_hit = pass.index().remainder(&step).equals(0);
+            if end == super::End::Back {
+                pass.faults = pass.faults.under(&is_hit);
+            }
+            pass.keep(&is_hit)
+        });
+        Value::from(stepped).with_faults(&faults)
+    };
+    "skip_while" => |_, items, test| Lazy::of(&items).skip_while(test).into();
+    "take_while" => |_, items, test| Lazy::of(&items).take_while(move |cx, pass| pass.test(cx, &test)).into();
+    "map_while" => |call, items, change| {
+        options(call, &items, change).take_while(|_, pass| pass.item.option().0).flatten(call.output.inner()).into()
+    };
+}
+
+methods! {
+    impl[T] Iter<T, Unordered> {
+        "flat_map" [R, Reads, Shape](Self, Closure<R, Reads, Shape>) where IsCollection<R>
+            => |call, items, change| flat_map(call, &items, change);
+        "flatten" where IsCollection<T> => |call, items| Lazy::of(&items).flatten(call.output.inner()).into();
+        "chain" [U](Self, U) where IsCollection<U> => |_, items, other| Lazy::of(&items).chain(Lazy::of(&other)).into();
+    }
+    impl[T] Iter<T, InOrder> {
+        "next" as Mutates => |call, items| nth(call, Lazy::of(&items), &Value::usize(0));
+        "nth" as Mutates => |call, items, place| nth(call, Lazy::of(&items), &place);
+        "next_back" as Mutates => |call, items| {
+            let last = nth(call, Lazy::of(&items).rev(), &Value::usize(0));
+            call.receiver = call.receiver.take().map(|rest| Lazy::of(&rest).rev().into());
+            last
+        };
+        "peek" => |call, items| call.pass(&items).first(call);
+    }
+}
+
+/// A list stays one, so that what consumes it can see its elements.
+fn lazy(items: Value) -> Value {
+    if matches!(items, Value::Struct(..)) { Lazy::of(&items).into() } else { items }
+}
+
+/// The results of a closure that gives an `Option` of the call's item.
+fn options(call: &Call<'_>, items: &Value, change: Value) -> Lazy {
+    Lazy::of(items).map(Type::Option(Arc::new(call.output.inner())), change)
+}
+
+fn flat_map(call: &Call<'_>, items: &Value, change: Value) -> Value {
+    Lazy::of(items).map(call.output.clone(), change).flatten(call.output.inner()).into()
+}
+
+fn nth(call: &mut Call<'_>, items: Lazy, place: &Value) -> Value {
+    let place = place.expr();
+    call.receiver = Some(items.clone().skip(place.plus(1).or_else(i64::MAX)).into());
+    let rest = if place.as_integer() == Some(0) { items } else { items.skip(place) };
+    rest.open(call, super::End::Front).first(call)
+}

@@ -1,0 +1,104 @@
+//! Carrying values from one item to the next, as the engines' `aggregate`.
+
+use super::Pass;
+use crate::expr::Expr;
+use crate::program::Context;
+use crate::sql;
+use crate::types::{Digits, SqlField, SqlType, Type};
+use crate::value::Value;
+
+/// Rust's decimals have no more digits than this before the point.
+const RUST_WHOLE: u8 = 29;
+/// After this many widenings the state's type stays, and a value that outgrows it is a fault.
+const WIDENINGS: usize = 3;
+
+/// The values after `step` has taken them through each item, until they are `done`.
+pub(crate) fn fold(
+    context: &mut Context,
+    pass: Pass,
+    start: Vec<Value>,
+    done: impl Fn(&[Value]) -> Expr,
+    mut step: impl FnMut(&mut Context, Vec<Value>, Value) -> Vec<Value>,
+) -> Vec<Value> {
+    // The engines give an aggregate's lambda no index.
+    let pass = if pass.is_indexed { pass.store(context).pass() } else { pass };
+    let start: Vec<_> = start.into_iter().map(|value| context.settled(value)).collect();
+    let types: Vec<_> = start.iter().map(Value::ty).collect();
+    let first = pack(start.iter().map(Value::pack), Expr::null(SqlType::String));
+    let mut ty = first.ty().clone();
+
+    for round in 0.. {
+        let state = Expr::variable(ty.clone());
+        let before = unpack(&types, &state);
+        let goes_on = done(&before).not();
+        let mut pass = pass.clone();
+        let mut wanted = ty.clone();
+        let after = pass.run(context, |cx, item| {
+            let after = step(cx, before, item).into_iter().zip(&types);
+            let after: Vec<_> =
+                after.map(|(new, ty)| cx.settled(new.completed(ty)).pack()).collect();
+            wanted = pack(after.iter().cloned(), Expr::null(SqlType::String)).ty().clone();
+            let fitted = after.iter().zip(ty.fields()).map(|(new, old)| cx.conform(new, &old.ty));
+            Value::Scalar(Type::Transient("state"), pack(fitted, Expr::null(SqlType::String)))
+        });
+        if !ty.holds(&wanted) && round < WIDENINGS {
+            ty = widened(&ty, &wanted, round);
+            continue;
+        }
+
+        let (after, takes) = (after.expr(), pass.kept.and(&goes_on));
+        let fields =
+            (0..types.len()).map(|index| takes.select(after.field(index), state.field(index)));
+        let message =
+            state.field(types.len()).or_else(pass.faults.first_message().only_if(&goes_on));
+        // Both engines take the state's type from its first value, down to what may be NULL.
+        let merge = Expr::lambda(&[&state, &pass.element], pack(fields, message).nullable());
+        let first = match *first.ty() == ty {
+            true => first.nullable(),
+            false => context.conform(&first, &ty).nullable(),
+        };
+        let mut last = sql!(aggregate(&pass.array, first, merge) -> ty);
+        if !pass.faults.is_empty() {
+            let message = last.field(types.len());
+            last = last.with_faults(&context.record(&message.is_not_null(), &message));
+        }
+        return unpack(&types, &last);
+    }
+    start
+}
+
+/// The values, and after them the message of the first fault.
+fn pack(values: impl Iterator<Item = Expr>, message: Expr) -> Expr {
+    let fields: Vec<_> = values.chain([message]).collect();
+    let names: Vec<_> = (0..fields.len()).map(|index| format!("s{index}")).collect();
+    Expr::structure(names.iter().map(String::as_str).zip(fields))
+}
+
+fn unpack(types: &[Type], state: &Expr) -> Vec<Value> {
+    types.iter().enumerate().map(|(index, ty)| Value::unpack(ty, &state.field(index))).collect()
+}
+
+/// Makes room for decimals: first for one step's result, then for any sum, then for a product.
+fn widened(ty: &SqlType, wanted: &SqlType, round: usize) -> SqlType {
+    match (ty, wanted) {
+        _ if ty.holds(wanted) => ty.clone(),
+        (SqlType::Array(a), SqlType::Array(b)) => SqlType::array(widened(a, b, round)),
+        (SqlType::Map(a, b), SqlType::Map(c, d)) => {
+            SqlType::map(widened(a, c, round), widened(b, d, round))
+        }
+        (SqlType::Struct(a), SqlType::Struct(b)) => SqlType::structure(
+            a.iter()
+                .zip(b.iter())
+                .map(|(a, b)| SqlField::new(&a.name, widened(&a.ty, &b.ty, round))),
+        ),
+        (SqlType::Decimal(own), SqlType::Decimal(new)) if round > 0 => {
+            let scale = match new.scale > own.scale {
+                true => new.scale.max(Digits::DEFAULT.scale),
+                false => own.scale,
+            };
+            let room = (Digits::MAX_PRECISION - 1).saturating_sub(scale);
+            SqlType::Decimal(Digits::with(room.min(RUST_WHOLE), scale))
+        }
+        _ => SqlType::common([ty, wanted]),
+    }
+}

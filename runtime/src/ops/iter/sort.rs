@@ -1,0 +1,69 @@
+//! Stable sorting.
+
+use super::{End, Lazy, Pass, array, fold};
+use crate::expr::Expr;
+use crate::program::Context;
+use crate::sql;
+use crate::types::{SqlType, Type};
+use crate::value::{SortKey, Value};
+
+/// The items in the order of `key`, and those with equal keys in their own. The caller accounts
+/// for the elements' faults.
+pub fn by(pass: &Pass, key: &Value) -> Pass {
+    let (ty, item) = (pass.item.ty(), pass.item.pack());
+    if array::is_plain(&ty) && array::is_plain(&key.ty()) && key.pack().id() == item.id() {
+        let items = pass.items();
+        return Pass::over(&sql!(sort_array(&items) -> items.ty().clone()), &ty);
+    }
+    let (mut pass, keys) = (pass.clone(), key.sort_keys());
+    let row = Expr::structure([("k", SortKey::ordinal(&keys)), ("i", pass.index()), ("v", item)]);
+    let rows = pass.gather(row);
+    // Spark sorts no struct that holds a map, even where it never gets to compare one.
+    let has_map = ty.contains(&|ty| matches!(ty, Type::Map(..)));
+    let sorted = match has_map || keys.iter().any(|key| key.descending) {
+        true => {
+            sql!(array_sort(&rows, comparator(&rows.ty().element(), &keys)) -> rows.ty().clone())
+        }
+        false => sql!(sort_array(&rows) -> rows.ty().clone()),
+    };
+    let pass = Pass::over(&sorted, &Type::Transient("sorted row"));
+    let item = Value::unpack(&ty, &pass.element.field(2));
+    pass.yielding(item)
+}
+
+/// A total order on garbage too, since the engines raise on any other.
+fn comparator(row: &SqlType, keys: &[SortKey]) -> Expr {
+    let (a, b) = (Expr::variable(row.clone()), Expr::variable(row.clone()));
+    // An ordinal has two fields for each key.
+    let signs = keys.iter().flat_map(|key| [if key.descending { -1 } else { 1 }; 2]);
+    let parts = signs
+        .enumerate()
+        .map(|(part, sign)| (a.field(0).field(part), b.field(0).field(part), sign));
+    let arms = parts.chain([(a.field(1), b.field(1), 1)]).flat_map(|(a, b, sign)| {
+        [(a.below(&b), Expr::from(-sign)), (a.above(&b), Expr::from(sign))]
+    });
+    Expr::lambda(&[&a, &b], Expr::case(arms, 0.into()))
+}
+
+/// The list in the order of a comparing closure.
+///
+/// An engine's own sort raises if the order is not total. This inserts each element from the back,
+/// as Rust does in a short slice, so it also meets the same panics.
+pub fn with(context: &mut Context, list: &Value, order: &Value) -> Value {
+    let (ty, all) = (list.ty().inner(), array::of(list));
+    let empty = Value::list(ty.clone(), Expr::zero(all.ty()));
+    let insert = |cx: &mut Context, sorted: Vec<Value>, new: Value| {
+        let mut pass = Lazy::of(&sorted[0]).enumerate().rev().open(cx, End::Front);
+        let is_less = pass.run(cx, |cx, numbered| {
+            let [_, old] = numbered.pair();
+            Value::bool(cx.apply(order, [new.clone(), old]).expr().equals("Less"))
+        });
+        let [number, _] = pass.item.pair();
+        let (found, before) = pass.keep(&is_less.expr().not()).yielding(number).first(cx).option();
+        let (place, sorted) = (found.select(before.expr().plus(1), 0), sorted[0].expr());
+        let parts =
+            [array::take(&sorted, &place), cx.array(&[new], &ty), array::skip(&sorted, &place)];
+        vec![Value::list(ty.clone(), array::joined(cx, &parts))]
+    };
+    fold(context, Pass::of(list), vec![empty], |_| false.into(), insert).remove(0)
+}
