@@ -56,7 +56,16 @@ impl Frame {
     }
 
     /// Replaces the row by each element of `items`, a list, a set, a map or an `Option`.
-    pub fn flatten(&mut self, context: &Context, items: &Value, ty: &Type) -> Result<()> {
+    pub fn flatten(&mut self, context: &mut Context, items: &Value, ty: &Type) -> Result<()> {
+        // A range becomes a list, and so does a set or a map where the order of the rows counts.
+        let is_stored = matches!(items, Value::Scalar(..)) && self.order.is_empty();
+        let items = &match is_stored || matches!(items, Value::Option(..)) {
+            true => items.clone(),
+            false => {
+                let (list, faults) = context.for_each(|cx| cx.listed(items));
+                list.with_faults(&faults)
+            }
+        };
         let Value::Scalar(_, collection) = items else {
             let (present, content) = items.option();
             self.filter(&present);
