@@ -1,3 +1,4 @@
 mod closures;
 mod codec;
 mod connection;
+mod numbers;

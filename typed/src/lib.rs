@@ -33,7 +33,7 @@ pub mod prelude {
         DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, TimeDelta, Timelike, Utc,
         Weekday,
     };
-    pub use rust_decimal::Decimal;
+    pub use rust_decimal::{Decimal, RoundingStrategy};
 
     pub use crate::{Ordered, Row, SaveMode, Session, Statistics, TypedDataset, dec, expr, query};
 }

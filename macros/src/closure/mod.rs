@@ -7,6 +7,7 @@
 mod call;
 mod chain;
 mod control;
+mod division;
 mod expression;
 mod format;
 mod guards;
@@ -34,10 +35,13 @@ pub use lambda::restore_block;
 type Node = TokenStream;
 
 /// The state of the pass. Its methods rewrite the syntax that they are given in place.
+#[derive(Default)]
 pub struct Translator {
     chain: Chain,
     scopes: Scopes,
     guards: Guards,
+    /// Whether the operation that is translated next is a division whose result is rounded at once.
+    is_rounded: bool,
 }
 
 /// What the pass gives, beside the rewritten closure.
@@ -58,8 +62,7 @@ impl Translator {
         body: &mut Expr,
         start: Span,
     ) -> Result<Translation> {
-        let mut translator =
-            Self { chain: Chain::default(), scopes: Scopes::default(), guards: Guards::default() };
+        let mut translator = Self::default();
         let (lambda, (result, _)) = translator.lambda(parameters, body, None, Self::value)?;
         let result = result.fact();
         let (line, variables) = (line(start), translator.scopes.count());

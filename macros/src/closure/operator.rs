@@ -58,6 +58,7 @@ impl Translator {
             }
             Expr::Binary(binary) => {
                 let name = binary.op.to_token_stream().to_string();
+                let operation = self.division_name(&name, Some(&binary.right));
                 fixed = self.is_fixed(&binary.right);
                 let operands = match binary.op {
                     BinOp::And(_) | BinOp::Or(_) => return Ok(self.short_circuit(binary)?.into()),
@@ -72,7 +73,7 @@ impl Translator {
                     _ if name.ends_with('=') => return self.compound_assignment(expr, line),
                     _ => vec![self.value(&mut binary.left)?, self.value(&mut binary.right)?],
                 };
-                (name, binary.op.span(), operands)
+                (operation, binary.op.span(), operands)
             }
             _ => unreachable!("only operators come here"),
         };
@@ -105,15 +106,15 @@ impl Translator {
     fn compound_assignment(&mut self, expr: &mut Expr, line: u32) -> Result<Translated> {
         let Expr::Binary(binary) = expr else { unreachable!("only binary operators come here") };
         let fixed = self.is_fixed(&binary.right);
+        let name = binary.op.to_token_stream().to_string();
+        let name = self.division_name(&name[..name.len() - 1], Some(&binary.right));
         let place = self.place(&mut binary.left)?;
         let mut ties = Ties::new();
         let before = self.receiver(&mut binary.left, &mut ties)?;
         // Rust evaluates the right side first.
         let ((value, slot), kept) = (self.value(&mut binary.right)?, self.scopes.temporary());
-        let name = binary.op.to_token_stream().to_string();
         let operands = vec![before, (quote!(N::Variable(#kept)), slot)];
-        let (after, result) =
-            self.operate(&name[..name.len() - 1], binary.op.span(), line, operands, fixed);
+        let (after, result) = self.operate(&name, binary.op.span(), line, operands, fixed);
         ties.push(super::tap::tie(&binary.left, result));
         let unit = self.chain.value(binary.op.span());
         tap(expr, unit, ties);

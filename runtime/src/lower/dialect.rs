@@ -20,6 +20,22 @@ pub fn wide_product(engine: Option<Engine>, a: &Expr, b: &Expr, scale: u8) -> Ex
     Expr::call("*", [a.clone(), b.only_if(&fits)], ty)
 }
 
+/// The most digits before the point that [`whole_quotient`] takes in a dividend of this scale. Sail
+/// multiplies it by ten to the power of the scale and 4, and Spark keeps 6 places of the result.
+pub fn dividend_digits(scale: u8) -> u8 {
+    34u8.saturating_sub(2 * scale).min(32u8.saturating_sub(scale))
+}
+
+/// The quotient of a decimal that is a whole multiple of a divisor of the same scale, which is
+/// never zero.
+pub fn whole_quotient(multiple: &Expr, divisor: &Expr) -> Expr {
+    let own = multiple.ty().digits().unwrap_or(Digits::DEFAULT);
+    // The engines give the quotient different types, and the cast gives it one.
+    let widest = SqlType::decimal(Digits::MAX_PRECISION, 6);
+    Expr::call("/", [multiple.clone(), divisor.clone()], widest)
+        .try_cast(SqlType::decimal(own.precision, 0))
+}
+
 /// Whether the engine's sum of wide decimals wraps around on overflow, and so needs an estimate
 /// beside it. Spark's `try_sum` gives NULL.
 pub fn decimal_sum_wraps(engine: Option<Engine>) -> bool {

@@ -2,21 +2,12 @@
 
 use rust_decimal::Decimal;
 
-use crate::check::{methods, requirement};
+use crate::check::methods;
 use crate::expr::{Expr, Faults};
 use crate::lower::dialect;
 use crate::program::Context;
 use crate::sql;
 use crate::types::{Digits, SqlType};
-use crate::value::Value;
-
-requirement! {
-    /// Never met.
-    Rounded as IsRounded:
-    "a decimal division needs an explicit rounding",
-    "Rust keeps 28 digits of a quotient, and the engines keep fewer",
-    "write `(a / b).round_dp(places)`, or multiply: `a * dec!(0.25)`",
-}
 
 methods! {
     impl[] Decimal {
@@ -32,16 +23,15 @@ methods! {
             let product = multiply(call, &a.expr(), &b.expr());
             call.scalar(product)
         };
-        "/" where IsRounded<Self> => |_| Value::Never;
         "neg" => |call, a| call.scalar(negate(&a.expr()));
     }
 }
 
 /// Rust's decimals have mantissas below this, and up to [`RUST_SCALE`] digits after the point.
-const RUST_LIMIT: i128 = 1 << 96;
-const RUST_SCALE: u8 = 28;
+pub(super) const RUST_LIMIT: i128 = 1 << 96;
+pub(super) const RUST_SCALE: u8 = 28;
 /// The digits of an operand that leave room for a carry.
-const ROOMY: u8 = Digits::MAX_PRECISION - 1;
+pub(super) const ROOMY: u8 = Digits::MAX_PRECISION - 1;
 /// Spark keeps this many digits after the point in a result that is too wide for a decimal.
 const KEPT_SCALE: u8 = 6;
 
@@ -74,20 +64,39 @@ fn sum_or_difference(
 }
 
 /// The operand with no more digits before the point than leave room for `scale` after it.
-fn narrowed(context: &mut Context, operand: &Expr, scale: u8) -> Expr {
+pub(super) fn narrowed(context: &mut Context, operand: &Expr, scale: u8) -> Expr {
     let own = digits(operand);
     let whole = own.whole().min(ROOMY.saturating_sub(scale));
     context.conform(operand, &SqlType::Decimal(Digits::with(whole, own.scale.min(scale))))
 }
 
-fn exact_sum(operator: &str, a: &Expr, b: &Expr) -> Expr {
+pub(super) fn exact_sum(operator: &str, a: &Expr, b: &Expr) -> Expr {
     let (x, y) = (digits(a), digits(b));
     let ty = SqlType::Decimal(Digits::with(x.whole().max(y.whole()) + 1, x.scale.max(y.scale)));
     Expr::call(operator, [a.clone(), b.clone()], ty)
 }
 
+/// The remainder by a divisor that is never zero. Both must fit a decimal at the greater scale.
+pub(super) fn exact_remainder(a: &Expr, b: &Expr) -> Expr {
+    let (x, y) = (digits(a), digits(b));
+    let ty = SqlType::Decimal(Digits::with(x.whole().min(y.whole()), x.scale.max(y.scale)));
+    Expr::call("%", [a.clone(), b.clone()], ty)
+}
+
+pub(super) fn zero() -> Expr {
+    Expr::decimal(0, 0)
+}
+
+pub(crate) fn magnitude(value: &Expr) -> Expr {
+    match value.as_integer() {
+        Some(0..) => value.clone(),
+        Some(_) => negate(value),
+        None => sql!(abs(value) -> value.ty().clone()),
+    }
+}
+
 /// The product, or NULL if it is too large for Rust, where no engine would round it.
-fn exact_product(context: &Context, a: &Expr, b: &Expr) -> Option<Expr> {
+pub(super) fn exact_product(context: &Context, a: &Expr, b: &Expr) -> Option<Expr> {
     let (x, y) = (digits(a), digits(b));
     let (precision, scale) = (x.precision + y.precision + 1, x.scale + y.scale);
     if precision <= Digits::MAX_PRECISION {
@@ -97,15 +106,18 @@ fn exact_product(context: &Context, a: &Expr, b: &Expr) -> Option<Expr> {
 }
 
 pub(crate) fn multiply(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
-    const OVERFLOW: &str = "Multiplication overflowed";
+    product(context, a, b, "Multiplication overflowed")
+}
+
+pub(super) fn product(context: &mut Context, a: &Expr, b: &Expr, overflow: &str) -> Expr {
     let product = match exact_product(context, a, b) {
         Some(product) if digits(a).precision + digits(b).precision < Digits::MAX_PRECISION => {
             product
         }
-        Some(product) => product.with_faults(&context.panic_if(&product.is_null(), OVERFLOW)),
+        Some(product) => product.with_faults(&context.panic_if(&product.is_null(), overflow)),
         None => long_multiplication(context, a, b),
     };
-    held_by_rust(context, &product, OVERFLOW)
+    held_by_rust(context, &product, overflow)
 }
 
 /// Multiplies the parts before and after the point separately, each pair of which is exact.

@@ -4,6 +4,8 @@ pub(crate) mod cast;
 pub(crate) mod decimal;
 pub(crate) mod float;
 pub(crate) mod integer;
+mod quotient;
+mod rounding;
 
 pub(crate) use cast::cast;
 

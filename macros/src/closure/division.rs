@@ -1,0 +1,94 @@
+//! Divisions that are exact for decimals too, which get operation names of their own.
+
+use syn::{BinOp, Expr, ExprMethodCall, Lit, Pat, UnOp};
+
+use super::tap::bare;
+use super::{Translator, path};
+
+const ROUNDINGS: [&str; 7] =
+    ["round", "round_dp", "round_dp_with_strategy", "trunc", "trunc_with_scale", "floor", "ceil"];
+
+impl Translator {
+    /// The name under which the operator or method `name` is looked up.
+    pub(super) fn division_name(&mut self, name: &str, divisor: Option<&Expr>) -> String {
+        if std::mem::take(&mut self.is_rounded) {
+            format!("{name} rounded")
+        } else if name == "/" && divisor.and_then(decimal_digits).is_some_and(divides_exactly) {
+            "/ exactly".to_owned()
+        } else {
+            name.to_owned()
+        }
+    }
+}
+
+/// Whether the call is `(a / b).round()`, `a.checked_div(b).map(|q| q.round())` or one of their kin.
+pub fn rounds_a_division(call: &ExprMethodCall) -> bool {
+    match (bare(&call.receiver), call.args.first()) {
+        (Expr::Binary(binary), _) => matches!(binary.op, BinOp::Div(_)) && is_rounding(call),
+        (Expr::MethodCall(division), Some(Expr::Closure(closure))) => {
+            division.method == "checked_div" && call.method == "map" && only_rounds(closure)
+        }
+        _ => false,
+    }
+}
+
+fn is_rounding(call: &ExprMethodCall) -> bool {
+    ROUNDINGS.iter().any(|name| call.method == name)
+}
+
+fn only_rounds(closure: &syn::ExprClosure) -> bool {
+    let (Some(Pat::Ident(parameter)), Expr::MethodCall(call)) =
+        (closure.inputs.first(), bare(&closure.body))
+    else {
+        return false;
+    };
+    is_rounding(call)
+        && matches!(bare(&call.receiver), Expr::Path(used) if used.path.is_ident(&parameter.ident))
+}
+
+/// The digits of a decimal constant, without its sign and point.
+fn decimal_digits(expr: &Expr) -> Option<u64> {
+    let of_decimal = |name: &syn::Path| {
+        path::owner(name).is_some_and(|owner| path::last_name(&owner) == "Decimal")
+    };
+    match bare(expr) {
+        Expr::Macro(call) if path::last_name(&call.mac.path) == "dec" => {
+            literal_digits(&call.mac.parse_body().ok()?)
+        }
+        Expr::Path(name) if of_decimal(&name.path) => match path::last_name(&name.path).as_str() {
+            "ONE" | "NEGATIVE_ONE" | "TEN" | "ONE_HUNDRED" | "ONE_THOUSAND" => Some(1),
+            "TWO" => Some(2),
+            _ => None,
+        },
+        Expr::Call(call) => {
+            let Expr::Path(name) = bare(&call.func) else { return None };
+            let is_known = matches!(path::last_name(&name.path).as_str(), "from" | "new")
+                && of_decimal(&name.path)
+                && call.args.iter().all(|argument| literal_digits(argument).is_some());
+            literal_digits(call.args.first().filter(|_| is_known)?)
+        }
+        _ => None,
+    }
+}
+
+fn literal_digits(expr: &Expr) -> Option<u64> {
+    match bare(expr) {
+        Expr::Unary(unary) if matches!(unary.op, UnOp::Neg(_)) => literal_digits(&unary.expr),
+        Expr::Lit(literal) => match &literal.lit {
+            Lit::Int(integer) => integer.base10_parse().ok(),
+            Lit::Float(float) => {
+                float.base10_digits().split(['e', 'E']).next()?.replace('.', "").parse().ok()
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Whether the digits divide a power of ten that is small enough to leave the quotient room.
+fn divides_exactly(mut digits: u64) -> bool {
+    while digits > 0 && digits % 10 == 0 {
+        digits /= 10;
+    }
+    10u64.pow(10).checked_rem(digits) == Some(0)
+}

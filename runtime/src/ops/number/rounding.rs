@@ -1,0 +1,124 @@
+//! Rounding a decimal. The engines agree only on a cast, which rounds a tie away from zero, so each
+//! strategy is that cast and a correction.
+
+use rust_decimal::{Decimal, RoundingStrategy};
+
+use super::decimal::{ROOMY, digits, exact_remainder, exact_sum};
+use super::quotient;
+use crate::check::{ArgumentsAreFixed, ExactClone, capture, grant, methods, plain};
+use crate::expr::Expr;
+use crate::program::Call;
+use crate::types::{Digits, SqlType, Type};
+use crate::value::{Datum, Value};
+
+/// Which way a value between two neighbours goes.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(super) enum Rule {
+    HalfEven,
+    HalfUp,
+    HalfDown,
+    Down,
+    Up,
+    Floor,
+    Ceiling,
+}
+
+/// The variants of `RoundingStrategy`, the deprecated ones last.
+const STRATEGIES: [(&str, Rule); 12] = [
+    ("MidpointNearestEven", Rule::HalfEven),
+    ("MidpointAwayFromZero", Rule::HalfUp),
+    ("MidpointTowardZero", Rule::HalfDown),
+    ("ToZero", Rule::Down),
+    ("AwayFromZero", Rule::Up),
+    ("ToNegativeInfinity", Rule::Floor),
+    ("ToPositiveInfinity", Rule::Ceiling),
+    ("BankersRounding", Rule::HalfEven),
+    ("RoundHalfUp", Rule::HalfUp),
+    ("RoundHalfDown", Rule::HalfDown),
+    ("RoundDown", Rule::Down),
+    ("RoundUp", Rule::Up),
+];
+
+impl Rule {
+    /// Whether the choice turns at the middle between the neighbours.
+    pub fn is_to_nearest(self) -> bool {
+        matches!(self, Self::HalfEven | Self::HalfUp | Self::HalfDown)
+    }
+}
+
+plain! { RoundingStrategy = Type::names(&STRATEGIES.map(|(name, _)| name)); }
+capture! {
+    RoundingStrategy = |strategy| {
+        let own = format!("{strategy:?}");
+        Datum::Variant(STRATEGIES.into_iter().position(|(name, _)| name == own).unwrap_or(0), Vec::new())
+    };
+}
+grant!(ExactClone: RoundingStrategy);
+
+methods! {
+    impl[] Decimal {
+        "round" => |call, value| rounded(call, &value, 0, Rule::HalfEven);
+        "trunc" => |call, value| rounded(call, &value, 0, Rule::Down);
+        "floor" => |call, value| rounded(call, &value, 0, Rule::Floor);
+        "ceil" => |call, value| rounded(call, &value, 0, Rule::Ceiling);
+        "round_dp" where ArgumentsAreFixed => |call, value, count| {
+            rounded(call, &value, places(&count), Rule::HalfEven)
+        };
+        "trunc_with_scale" where ArgumentsAreFixed => |call, value, count| {
+            rounded(call, &value, places(&count), Rule::Down)
+        };
+        "round_dp_with_strategy" where ArgumentsAreFixed => |call, value, count, strategy| {
+            let strategy = strategy.expr();
+            match STRATEGIES.into_iter().find(|(name, _)| strategy.as_text() == Some(name)) {
+                Some((_, rule)) => rounded(call, &value, places(&count), rule),
+                None => Value::invalid("a rounding strategy that is no constant"),
+            }
+        };
+    }
+}
+
+fn places(count: &Value) -> u8 {
+    count.expr().as_integer().unwrap_or(0).min(Digits::MAX_PRECISION.into()) as u8
+}
+
+fn rounded(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
+    let exact = match quotient::operands(value) {
+        Some((dividend, divisor)) => {
+            quotient::for_rounding(call, &dividend, &divisor, places, rule)
+        }
+        None => value.expr(),
+    };
+    call.scalar(round(&exact, places, rule))
+}
+
+/// The value with `places` digits after the point at most.
+pub(super) fn round(value: &Expr, places: u8, rule: Rule) -> Expr {
+    let own = digits(value);
+    if own.scale <= places {
+        return value.clone();
+    }
+    let whole = (own.whole() + 1).min(ROOMY - places);
+    let ty = SqlType::Decimal(Digits::with(whole, places));
+    let nearest = value.try_cast(ty.clone());
+
+    // Beside two units, a tie leaves half of one only if its lower neighbour is even.
+    let period = Expr::decimal(if rule == Rule::HalfEven { 2 } else { 1 }, places);
+    let rest = exact_remainder(value, &period);
+    let [half, zero, negative_half] = [5, 0, -5].map(|tenths| Expr::decimal(tenths, places + 1));
+    let (rose, fell) = (rest.at_least(&half), rest.at_most(&negative_half));
+    let sank = rest.above(&zero).and(rest.below(&half));
+    let lifted = rest.below(&zero).and(rest.above(&negative_half));
+    let (too_high, too_low) = match rule {
+        Rule::HalfUp => return nearest,
+        Rule::HalfEven | Rule::HalfDown => (rest.equals(half), rest.equals(negative_half)),
+        Rule::Down => (rose, fell),
+        Rule::Up => (lifted, sank),
+        Rule::Floor => (rose.or(lifted), false.into()),
+        Rule::Ceiling => (false.into(), fell.or(sank)),
+    };
+    let arms = [(too_high, Expr::decimal(-1, places)), (too_low, Expr::decimal(1, places))];
+    let step = SqlType::Decimal(Digits::with(u8::from(places == 0), places));
+    let arms = arms.map(|(when, then)| (when, then.cast(step.clone())));
+    let correction = Expr::case(arms, Expr::integer(0, step));
+    exact_sum("+", &nearest, &correction).try_cast(ty)
+}
