@@ -40,7 +40,7 @@ impl Translator {
     pub(super) fn method_call(&mut self, expr: &mut Expr) -> Result<Translated> {
         let Expr::MethodCall(call) = expr else { unreachable!("only method calls come here") };
         let (name, span) = (call.method.unraw().to_string(), call.method.span());
-        let operation = self.division_name(&name, None);
+        let operation = self.method_name(&name, call);
         self.guards.method(&call.method, call.args.len());
         let fixed = call.args.iter().all(|argument| self.is_fixed(argument));
         let local = self.scopes.root(&call.receiver);
@@ -48,7 +48,6 @@ impl Translator {
             local.is_none() && matches!(base(&call.receiver), Expr::Path(_) | Expr::Index(_));
 
         let mut ties = Ties::new();
-        self.is_rounded = super::division::rounds_a_division(call);
         let receiver = self.receiver(&mut call.receiver, &mut ties)?;
         parenthesize(&mut call.receiver);
         let arguments = self.arguments(&name, Some(receiver.1), &mut call.args)?;

@@ -56,6 +56,39 @@ const CALENDAR: [&str; 22] = [
     "with_second",
 ];
 
+/// Methods that `Decimal` has by reference, so that a trait's method by value comes first.
+const DECIMAL: [&str; 20] = [
+    "abs",
+    "signum",
+    "is_zero",
+    "is_integer",
+    "fract",
+    "normalize",
+    "round",
+    "round_dp",
+    "round_dp_with_strategy",
+    "trunc",
+    "trunc_with_scale",
+    "floor",
+    "ceil",
+    "to_i8",
+    "to_i16",
+    "to_i32",
+    "to_i64",
+    "to_isize",
+    "to_f64",
+    "to_f32",
+];
+
+/// Methods that every signed number gets from a trait in rust_decimal's prelude.
+const SIGNED: [&str; 5] = ["abs", "signum", "is_zero", "is_positive", "is_negative"];
+
+/// Whether the name belongs to `ToPrimitive` or `FromPrimitive`.
+fn is_primitive_conversion(name: &str) -> bool {
+    let ty = name.strip_prefix("to_").or(name.strip_prefix("from_"));
+    ty.is_some_and(|ty| ty.starts_with(['i', 'u', 'f']) && super::path::PRIMITIVES.contains(&ty))
+}
+
 #[derive(Default)]
 pub struct Guards {
     names: BTreeMap<String, Ident>,
@@ -106,14 +139,32 @@ impl Guards {
                 #(#probes)*
             }
         });
+        let numeric = self.methods.values().map(|(name, _)| numeric_probes(name));
         quote! {
             fn __colure_guards() {
                 { use __colure::check::genuine::*; #(use #names as _;)* }
                 #(let #bindings @ _ = ();)*
-                #methods
+                #(#numeric)*
+                { #methods }
             }
         }
     }
+}
+
+/// Uses the method beside the traits of rust_decimal's prelude, so that only another is ambiguous.
+fn numeric_probes(name: &Ident) -> Option<TokenStream> {
+    let text = name.to_string();
+    let is_signed = SIGNED.contains(&text.as_str());
+    let calls = is_signed.then(|| quote_spanned!(name.span()=> lent(&0i32).#name(); lent(&0i64).#name(); lent(&0f64).#name();));
+    (is_signed || is_primitive_conversion(&text)).then(|| {
+        quote_spanned! {name.span()=> {
+            #[allow(unused_imports)]
+            use __colure::check::probe::{lent, numeric::{Decimal, *}};
+            #[allow(deprecated)]
+            let _ = Decimal::#name;
+            #calls
+        }}
+    })
 }
 
 /// Calls the method on values for which ours is the first candidate, so that another is ambiguous.
@@ -123,13 +174,13 @@ fn probes(name: &Ident, is_nullary: bool) -> TokenStream {
     if CALENDAR.contains(&text.as_str()) {
         receivers.extend([quote!(date()), quote!(instant()), quote!(local_time())]);
     } else {
-        receivers.extend([
-            quote!(text()),
-            quote!(lent_text()),
-            quote!(lent(&0)),
-            quote!(lent(&0.0)),
-            quote!(lent_option()),
-        ]);
+        receivers.extend([quote!(text()), quote!(lent_text()), quote!(lent_option())]);
+        if !SIGNED.contains(&text.as_str()) && !is_primitive_conversion(&text) {
+            receivers.extend([quote!(lent(&0)), quote!(lent(&0.0))]);
+        }
+        if DECIMAL.contains(&text.as_str()) {
+            receivers.push(quote!(decimal()));
+        }
         if is_nullary && (text.starts_with("is_") || text.starts_with("as_")) {
             receivers.push(quote!(option()));
         }

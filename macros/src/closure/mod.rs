@@ -7,7 +7,7 @@
 mod call;
 mod chain;
 mod control;
-mod division;
+mod decimal;
 mod expression;
 mod format;
 mod guards;
@@ -40,8 +40,8 @@ pub struct Translator {
     chain: Chain,
     scopes: Scopes,
     guards: Guards,
-    /// Whether the operation that is translated next is a division whose result is rounded at once.
-    is_rounded: bool,
+    /// Ends the name of the operation that is translated next, and says what is done with its result.
+    suffix: &'static str,
 }
 
 /// What the pass gives, beside the rewritten closure.

@@ -58,7 +58,7 @@ impl Translator {
             }
             Expr::Binary(binary) => {
                 let name = binary.op.to_token_stream().to_string();
-                let operation = self.division_name(&name, Some(&binary.right));
+                let operation = self.operator_name(&name, &binary.right);
                 fixed = self.is_fixed(&binary.right);
                 let operands = match binary.op {
                     BinOp::And(_) | BinOp::Or(_) => return Ok(self.short_circuit(binary)?.into()),
@@ -107,7 +107,7 @@ impl Translator {
         let Expr::Binary(binary) = expr else { unreachable!("only binary operators come here") };
         let fixed = self.is_fixed(&binary.right);
         let name = binary.op.to_token_stream().to_string();
-        let name = self.division_name(&name[..name.len() - 1], Some(&binary.right));
+        let name = self.operator_name(&name[..name.len() - 1], &binary.right);
         let place = self.place(&mut binary.left)?;
         let mut ties = Ties::new();
         let before = self.receiver(&mut binary.left, &mut ties)?;

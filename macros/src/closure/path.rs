@@ -9,7 +9,7 @@ use syn::{Ident, Path, PathArguments};
 use super::chain::Operation;
 use super::{Slot, Translator};
 
-const PRIMITIVES: [&str; 15] = [
+pub const PRIMITIVES: [&str; 15] = [
     "bool", "char", "str", "f32", "f64", "i8", "i16", "i32", "i64", "isize", "u8", "u16", "u32",
     "u64", "usize",
 ];

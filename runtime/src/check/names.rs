@@ -119,6 +119,10 @@ pub mod genuine {
 pub mod probe {
     use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 
+    pub mod numeric {
+        pub use rust_decimal::prelude::{Decimal, FromPrimitive, Signed, ToPrimitive, Zero};
+    }
+
     macro_rules! defaults {
         ($($name:ident: $ty:ty,)*) => {$(
             pub fn $name() -> $ty {
@@ -129,6 +133,7 @@ pub mod probe {
 
     defaults! {
         text: String,
+        decimal: rust_decimal::Decimal,
         option: Option<String>,
         date: NaiveDate,
         instant: DateTime<Utc>,

@@ -1,2 +1,5 @@
+mod decimals;
+mod floats;
+mod integers;
 mod random;
 mod rounding;

@@ -57,17 +57,19 @@ pub(crate) fn cast(call: &mut Call<'_>, value: &Value) -> Value {
         }
         (_, Type::Int(int)) => wrap(call, &number, *int),
         (Type::Decimal(_), Type::Decimal(_)) => number,
-        (_, Type::Decimal(_)) => {
-            let (least, greatest) = number.range();
-            let digits = crate::types::Digits::of_integer(greatest.max(-least));
-            number.cast(SqlType::Decimal(digits))
-        }
+        (_, Type::Decimal(_)) => to_decimal(&number),
         (_, Type::F64) if number.as_integer().is_some() => {
             Expr::from(number.as_integer().unwrap_or(0) as f64).with_faults(number.faults())
         }
         _ => number.cast(to.stored()),
     };
     Value::Scalar(to, converted)
+}
+
+/// The integer in the narrowest decimal type.
+pub(super) fn to_decimal(integer: &Expr) -> Expr {
+    let (least, greatest) = integer.range();
+    integer.cast(SqlType::Decimal(crate::types::Digits::of_integer(greatest.max(-least))))
 }
 
 /// The integer's low bits, as the type `int`.

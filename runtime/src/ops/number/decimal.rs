@@ -16,7 +16,7 @@ methods! {
             call.scalar(sum)
         };
         "-" [](Self, Self) => |call, a, b| {
-            let difference = sum_or_difference(call, "-", &a.expr(), &b.expr(), "Subtraction overflowed");
+            let difference = subtract(call, &a.expr(), &b.expr());
             call.scalar(difference)
         };
         "*" [](Self, Self) => |call, a, b| {
@@ -48,6 +48,10 @@ pub(crate) fn negate(value: &Expr) -> Expr {
 
 pub(crate) fn add(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
     sum_or_difference(context, "+", a, b, "Addition overflowed")
+}
+
+pub(super) fn subtract(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
+    sum_or_difference(context, "-", a, b, "Subtraction overflowed")
 }
 
 fn sum_or_difference(
@@ -161,14 +165,16 @@ pub(crate) fn below_unit(value: &Expr, places: u8) -> Expr {
     Expr::call("%", [value.clone(), divisor], ty)
 }
 
+/// Whether the value's digits, down to `places` after the point, fit Rust's mantissa.
+pub(super) fn is_within_rust(value: &Expr, places: u8) -> Expr {
+    let [limit, negative] = [RUST_LIMIT, -RUST_LIMIT].map(|limit| Expr::decimal(limit, places));
+    value.below(limit).and(value.above(negative))
+}
+
 /// The exact result, with a fault where Rust's `Decimal` would overflow or round.
 pub(crate) fn held_by_rust(context: &mut Context, result: &Expr, overflow: &str) -> Expr {
     let own = digits(result);
-    let magnitude_below = |places: u8| {
-        let (limit, negative) =
-            (Expr::decimal(RUST_LIMIT, places), Expr::decimal(-RUST_LIMIT, places));
-        result.below(limit).and(result.above(negative))
-    };
+    let magnitude_below = |places: u8| is_within_rust(result, places);
     // Rust drops trailing zeros to make room.
     let fewest = RUST_SCALE.saturating_sub(own.whole()).min(own.scale);
     let fits_with = |places: u8| match places == own.scale {

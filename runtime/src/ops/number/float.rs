@@ -1,9 +1,9 @@
 //! Float operators, as IEEE 754 has them. The engines fail on a zero divisor.
 
 use crate::check::methods;
-use crate::expr::Expr;
+use crate::expr::{Comparison, Expr, Faults};
 use crate::sql;
-use crate::types::SqlType;
+use crate::types::{SqlType, Type};
 use crate::value::Value;
 
 methods! {
@@ -22,12 +22,21 @@ methods! {
 
 /// An operator that the engines compute as Rust does.
 pub(crate) fn operate(operator: &str, a: &Expr, b: &Expr) -> Expr {
-    Expr::call(operator, [a.clone(), b.clone()], a.ty().clone())
+    // Spark copies a constant expression into each of its uses before it folds it, which takes
+    // exponential time on a chain of them.
+    let known = match (operator, a.as_float(), b.as_float()) {
+        ("+", Some(x), Some(y)) => x + y,
+        ("-", Some(x), Some(y)) => x - y,
+        ("*", Some(x), Some(y)) => x * y,
+        _ => return Expr::call(operator, [a.clone(), b.clone()], a.ty().clone()),
+    };
+    constant(known, a).with_faults(&Faults::of([a, b]))
 }
 
 /// A constant of the same type as `like`.
 pub(crate) fn constant(value: f64, like: &Expr) -> Expr {
-    Expr::float(value, like.ty().clone())
+    let held = if *like.ty() == SqlType::Float { (value as f32).into() } else { value };
+    Expr::float(held, like.ty().clone())
 }
 
 pub(crate) fn negate(value: &Expr) -> Expr {
@@ -35,6 +44,37 @@ pub(crate) fn negate(value: &Expr) -> Expr {
         Some(known) => constant(-known, value).with_faults(value.faults()),
         None => sql!(negative(value) -> value.ty().clone()),
     }
+}
+
+pub(super) fn magnitude(value: &Expr) -> Expr {
+    match value.as_float() {
+        Some(known) => constant(known.abs(), value).with_faults(value.faults()),
+        None => sql!(abs(value) -> value.ty().clone()),
+    }
+}
+
+/// A function of doubles, on either type.
+pub(super) fn in_doubles(value: &Expr, function: impl FnOnce(&Expr) -> Expr) -> Expr {
+    let result = function(&value.cast(SqlType::Double));
+    match result.as_float() {
+        Some(known) => constant(known, value).with_faults(result.faults()),
+        None => result.cast(value.ty().clone()),
+    }
+}
+
+/// Rust's comparison, which is false beside a NaN.
+pub(super) fn holds(a: &Expr, comparison: Comparison, b: &Expr) -> Expr {
+    if let (Some(x), Some(y)) = (a.as_float(), b.as_float()) {
+        let holds = x.partial_cmp(&y).is_some_and(|order| comparison.accepts(order));
+        return Expr::from(holds).with_faults(&Faults::of([a, b]));
+    }
+    Value::Scalar(Type::F64, a.clone()).compare(comparison, &Value::Scalar(Type::F64, b.clone()))
+}
+
+/// Whether a number is below zero or is the negative zero.
+pub(super) fn has_minus(number: &Expr) -> Expr {
+    let below = holds(number, Comparison::Lt, &constant(0.0, number));
+    is_zero(number).select(is_negative_zero(number), below)
 }
 
 fn is_zero(value: &Expr) -> Expr {

@@ -47,6 +47,13 @@ pub(crate) fn output(call: &Call<'_>) -> Int {
     }
 }
 
+pub(super) fn type_of(integer: &Value) -> Int {
+    match integer.ty() {
+        Type::Int(int) => int,
+        _ => Int::I64,
+    }
+}
+
 fn binary(
     call: &mut Call<'_>,
     a: &Value,
@@ -61,11 +68,11 @@ pub(crate) fn add(context: &mut Context, int: Int, a: &Expr, b: &Expr) -> Expr {
     checked(context, int, Outcome::of(a, b, Expr::plus, |a, b| a + b), "add", Some(&|| true.into()))
 }
 
-fn as_double(value: &Expr) -> Expr {
+pub(super) fn as_double(value: &Expr) -> Expr {
     value.cast(crate::types::SqlType::Double)
 }
 
-fn division_overflows(int: Int, a: &Expr, b: &Expr) -> Expr {
+pub(super) fn division_overflows(int: Int, a: &Expr, b: &Expr) -> Expr {
     Expr::all([int.is_signed().into(), a.equals(Expr::long(int.min())), b.equals(-1)])
 }
 

@@ -1,11 +1,18 @@
 //! Integers, floats and decimals.
 
+mod bits;
 pub(crate) mod cast;
+mod convert;
 pub(crate) mod decimal;
+mod decimal_methods;
 pub(crate) mod float;
+mod float_methods;
 pub(crate) mod integer;
+mod integer_methods;
+mod overflow;
 mod quotient;
 mod rounding;
+mod transcendental;
 
 pub(crate) use cast::cast;
 

@@ -7,6 +7,7 @@ use super::decimal::{
     self, RUST_LIMIT, RUST_SCALE, digits, exact_remainder, exact_sum, magnitude, narrowed, zero,
 };
 use super::float::operate;
+use super::integer::as_double;
 use super::rounding::Rule;
 use crate::check::{methods, requirement};
 use crate::expr::Expr;
@@ -50,7 +51,7 @@ methods! {
     }
 }
 
-/// The dividend and the divisor, if the value is a division that awaits its rounding.
+/// The two operands that an operation has handed on to the next, if the value is such a pair.
 pub(super) fn operands(value: &Value) -> Option<(Expr, Expr)> {
     let Value::Struct(_, operands) = value else { return None };
     Some((operands.first()?.expr(), operands.get(1)?.expr()))
@@ -67,17 +68,13 @@ fn reciprocal(divisor: &Expr) -> Option<Expr> {
         .then(|| Expr::decimal(inverse, places).with_faults(divisor.faults()))
 }
 
-fn double(value: &Expr) -> Expr {
-    value.cast(SqlType::Double)
-}
-
 /// Whether the quotient is clearly too large for Rust. One near that limit is a fault later on.
 fn overflows(a: &Expr, b: &Expr) -> Expr {
     if digits(a).whole() + digits(b).scale <= RUST_SCALE {
         return false.into();
     }
-    let limit = operate("*", &double(&magnitude(b)), &(RUST_LIMIT as f64 * 1.000_001).into());
-    double(&magnitude(a)).above(limit)
+    let limit = operate("*", &as_double(&magnitude(b)), &(RUST_LIMIT as f64 * 1.000_001).into());
+    as_double(&magnitude(a)).above(limit)
 }
 
 const UNSURE: &str = "a quotient depends on how Rust's `Decimal` rounds its 28th digit";
@@ -135,8 +132,8 @@ pub(super) fn for_rounding(
         false.into()
     } else {
         let tolerance = 10f64.powi(i32::from(places) - i32::from(SURE_DIGITS));
-        let both = operate("+", &double(&dividend), &double(&divisor));
-        gap.above(zero()).and(double(&gap).below(operate("*", &both, &tolerance.into())))
+        let both = operate("+", &as_double(&dividend), &as_double(&divisor));
+        gap.above(zero()).and(as_double(&gap).below(operate("*", &both, &tolerance.into())))
     };
     let same_sign = a.below(zero()).equals(b.below(zero()));
     same_sign.select(&size, decimal::negate(&size)).with_faults(&context.unheld(&unsure, UNSURE))
@@ -169,7 +166,7 @@ fn divide(context: &mut Context, dividend: &Expr, divisor: &Expr) -> (Expr, Expr
         let ty = SqlType::Decimal(Digits::with(room.min(digits(dividend).whole()), scale));
         return (dialect::whole_quotient(&context.conform(&multiple, &ty), divisor), rest);
     }
-    let estimate = operate("/", &double(&multiple), &double(divisor));
+    let estimate = operate("/", &as_double(&multiple), &as_double(divisor));
     let nearest = sql!(rint(estimate) -> SqlType::Double);
     (context.conform(&nearest, &SqlType::decimal(DOUBLE_DIGITS, 0)), rest)
 }

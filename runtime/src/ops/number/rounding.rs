@@ -68,13 +68,22 @@ methods! {
             rounded(call, &value, places(&count), Rule::Down)
         };
         "round_dp_with_strategy" where ArgumentsAreFixed => |call, value, count, strategy| {
-            let strategy = strategy.expr();
-            match STRATEGIES.into_iter().find(|(name, _)| strategy.as_text() == Some(name)) {
-                Some((_, rule)) => rounded(call, &value, places(&count), rule),
-                None => Value::invalid("a rounding strategy that is no constant"),
-            }
+            rounded(call, &value, places(&count), rule(&strategy))
+        };
+        // The macros choose these before `to_f64`, which needs the places too.
+        "round_dp converted" where ArgumentsAreFixed => |call, value, count| {
+            Value::tuple([rounded(call, &value, places(&count), Rule::HalfEven), count])
+        };
+        "round_dp_with_strategy converted" where ArgumentsAreFixed => |call, value, count, strategy| {
+            Value::tuple([rounded(call, &value, places(&count), rule(&strategy)), count])
         };
     }
+}
+
+fn rule(strategy: &Value) -> Rule {
+    let name = strategy.expr();
+    let known = STRATEGIES.into_iter().find(|(own, _)| name.as_text() == Some(own));
+    known.map_or(Rule::HalfEven, |(_, rule)| rule)
 }
 
 fn places(count: &Value) -> u8 {

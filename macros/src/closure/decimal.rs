@@ -1,4 +1,4 @@
-//! Divisions that are exact for decimals too, which get operation names of their own.
+//! Decimal operations that are exact only in some spellings, which get names of their own.
 
 use syn::{BinOp, Expr, ExprMethodCall, Lit, Pat, UnOp};
 
@@ -9,20 +9,33 @@ const ROUNDINGS: [&str; 7] =
     ["round", "round_dp", "round_dp_with_strategy", "trunc", "trunc_with_scale", "floor", "ceil"];
 
 impl Translator {
-    /// The name under which the operator or method `name` is looked up.
-    pub(super) fn division_name(&mut self, name: &str, divisor: Option<&Expr>) -> String {
-        if std::mem::take(&mut self.is_rounded) {
-            format!("{name} rounded")
-        } else if name == "/" && divisor.and_then(decimal_digits).is_some_and(divides_exactly) {
-            "/ exactly".to_owned()
-        } else {
-            name.to_owned()
+    /// The name under which the binary operator `name` is looked up.
+    pub(super) fn operator_name(&mut self, name: &str, right: &Expr) -> String {
+        match std::mem::take(&mut self.suffix) {
+            "" if name == "/" && decimal_digits(right).is_some_and(divides_exactly) => {
+                "/ exactly".to_owned()
+            }
+            suffix => format!("{name}{suffix}"),
         }
+    }
+
+    /// The name under which the method `name` is looked up. Its receiver must be translated next.
+    pub(super) fn method_name(&mut self, name: &str, call: &ExprMethodCall) -> String {
+        let converts = name == "to_f64"
+            && matches!(bare(&call.receiver), Expr::MethodCall(rounding)
+                if rounding.method == "round_dp" || rounding.method == "round_dp_with_strategy");
+        let receivers = match (converts, rounds_a_division(call)) {
+            (true, _) => " converted",
+            (_, true) => " rounded",
+            _ => "",
+        };
+        let own = std::mem::replace(&mut self.suffix, receivers);
+        format!("{name}{}", if converts { " rounded" } else { own })
     }
 }
 
 /// Whether the call is `(a / b).round()`, `a.checked_div(b).map(|q| q.round())` or one of their kin.
-pub fn rounds_a_division(call: &ExprMethodCall) -> bool {
+fn rounds_a_division(call: &ExprMethodCall) -> bool {
     match (bare(&call.receiver), call.args.first()) {
         (Expr::Binary(binary), _) => matches!(binary.op, BinOp::Div(_)) && is_rounding(call),
         (Expr::MethodCall(division), Some(Expr::Closure(closure))) => {

@@ -1,0 +1,102 @@
+//! Integers as bits. A narrow signed integer is held sign-extended to 64.
+
+use super::cast::wrap;
+use super::integer::{Integer, output, type_of};
+use crate::check::{grant, methods, requirement};
+use crate::expr::Expr;
+use crate::program::Call;
+use crate::sql;
+use crate::types::{Int, SqlType};
+use crate::value::Value;
+
+requirement! {
+    /// An integer type whose columns hold the complement of their values.
+    Invertible as IsInvertible:
+    "`!` on a `{Self}` gives a value above `i64::MAX`",
+    "no column holds that",
+    "to clear the bits of a mask, write `a ^ (a & mask)`",
+}
+grant!(Invertible: i8, i16, i32, i64, isize, u8, u16, u32);
+
+methods! {
+    impl[T: Integer] T {
+        "&" [](T, T) => |call, a, b| call.scalar(bitwise("&", &a.expr(), &b.expr()));
+        "|" [](T, T) => |call, a, b| call.scalar(bitwise("|", &a.expr(), &b.expr()));
+        "^" [](T, T) => |call, a, b| call.scalar(bitwise("^", &a.expr(), &b.expr()));
+        "!" where IsInvertible<T> => |call, a| {
+            let int = output(call);
+            call.scalar(Expr::long(int.min() + int.max()).minus(a.expr()))
+        };
+        "<<" [U: Integer](T, U) => |call, a, count| {
+            let (int, shifted) = (output(call), shift(call, "left", &a.expr(), &count.expr()));
+            Value::int(int, wrap(call, &shifted, int))
+        };
+        ">>" [U: Integer](T, U) => |call, a, count| {
+            let (least, greatest) = a.expr().range();
+            let shifted = shift(call, "right", &a.expr(), &count.expr());
+            call.scalar(shifted.within(least.min(0), greatest.max(0)))
+        };
+        "count_ones" => |call, a| call.scalar(ones(&pattern(&a)));
+        "count_zeros" => |call, a| call.scalar(width(&a).minus(ones(&pattern(&a))));
+        "leading_zeros" => |call, a| {
+            call.scalar(width(&a).minus(a.expr().equals(0).select(0, binary_digits(&pattern(&a)))))
+        };
+        "trailing_zeros" => |call, a| {
+            let value = a.expr();
+            let through_lowest = bitwise("^", &value, &value.minus(1).or_else(i64::MAX));
+            call.scalar(value.equals(0).select(width(&a), ones(&through_lowest).minus(1)))
+        };
+        "is_power_of_two" => |_, a| Value::bool(ones(&a.expr()).equals(1));
+    }
+}
+
+fn long(value: &Expr) -> Expr {
+    value.cast(SqlType::Long)
+}
+
+fn bitwise(operator: &str, a: &Expr, b: &Expr) -> Expr {
+    let ranges = [a.range(), b.range()];
+    let reach =
+        ranges.iter().map(|(least, greatest)| (-least).max(greatest + 1)).max().unwrap_or(1);
+    let limit = reach.unsigned_abs().next_power_of_two() as i128;
+    let mask = ranges.iter().filter(|(least, _)| *least >= 0).map(|(_, greatest)| *greatest).min();
+    let (least, greatest) = match mask {
+        Some(mask) if operator == "&" => (0, mask),
+        _ if ranges.iter().all(|(least, _)| *least >= 0) => (0, limit - 1),
+        _ => (-limit, limit - 1),
+    };
+    Expr::call(operator, [long(a), long(b)], SqlType::Long).within(least, greatest)
+}
+
+pub(super) fn is_set(value: &Expr, bit: u32) -> Expr {
+    bitwise("&", value, &Expr::long(1 << bit)).above(0)
+}
+
+fn shift(call: &mut Call<'_>, direction: &str, value: &Expr, count: &Expr) -> Expr {
+    let last = i64::from(output(call).bits() - 1);
+    let message = format!("attempt to shift {direction} with overflow");
+    let faults = call.panic_if(&count.below(0).or(count.above(last)), message.as_str());
+    let operands = [long(value), count.try_cast(SqlType::Int)];
+    Expr::call(&format!("shift{direction}"), operands, SqlType::Long).with_faults(&faults)
+}
+
+fn width(value: &Value) -> Expr {
+    Expr::long(type_of(value).bits().into())
+}
+
+/// The integer without the bits that extend its sign.
+fn pattern(value: &Value) -> Expr {
+    match type_of(value) {
+        int @ (Int::I8 | Int::I16 | Int::I32) => value.expr().modulo(1 << int.bits()),
+        _ => value.expr(),
+    }
+}
+
+fn ones(value: &Expr) -> Expr {
+    sql!(bit_count(long(value)) -> SqlType::Int).within(0, 64)
+}
+
+/// The length of the integer in base two, which is 64 for a negative one.
+pub(super) fn binary_digits(value: &Expr) -> Expr {
+    sql!(length(sql!(bin(long(value)) -> SqlType::String)) -> SqlType::Int).within(1, 64)
+}

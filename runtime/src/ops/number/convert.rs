@@ -1,0 +1,70 @@
+//! Conversions between numbers that can fail.
+
+use rust_decimal::Decimal;
+
+use super::cast::to_decimal;
+use super::decimal::{self, RUST_SCALE, digits};
+use super::float::operate;
+use super::integer::{as_double, output};
+use super::rounding::{Rule, round};
+use crate::check::{methods, requirement};
+use crate::expr::Expr;
+use crate::program::Call;
+use crate::types::Type;
+use crate::value::Value;
+
+requirement! {
+    /// Never met.
+    FromFloat as IsFromFloat:
+    "Colure has no exact translation for a float as a `Decimal`",
+    "Rust and each engine choose different digits",
+    "round it to an integer first: `Decimal::new((x * 100.0).round() as i64, 2)`",
+}
+
+requirement! {
+    /// Never met.
+    ToFloat as IsToFloat:
+    "a `Decimal` needs an explicit rounding before it becomes a float",
+    "Rust's result depends on the trailing zeros of each value, which a column does not keep",
+    "write `x.round_dp(places).to_f64()`",
+}
+
+methods! {
+    impl[] Decimal {
+        "to_i8" | "to_i16" | "to_i32" | "to_i64" | "to_isize" => |call, value| {
+            let int = output(call);
+            Value::int(int, round(&value.expr(), 0, Rule::Down).try_cast(int.stored())).some_unless_null()
+        };
+        "from_i8" | "from_i16" | "from_i32" | "from_i64" | "from_isize"
+            | "from_u8" | "from_u16" | "from_u32" | "from_u64" | "from_usize" => |call, value| {
+            Value::Scalar(call.output.inner(), to_decimal(&value.expr())).some_if(true)
+        };
+        "to_f64 rounded" => |call, rounded| match super::quotient::operands(&rounded) {
+            Some((value, places)) => to_f64(call, &value, places.as_integer().unwrap_or(0).min(RUST_SCALE.into()) as u8),
+            None => Value::invalid("a rounding without its places"),
+        };
+        "to_f64" | "to_f32" | "as_f64" where IsToFloat<Self> => |_| Value::Never;
+        "from_f32" | "from_f64" | "from_f32_retain" | "from_f64_retain" where IsFromFloat<Self> => |_| Value::Never;
+        "try_from" [](f32,) where IsFromFloat<Self> => |_| Value::Never;
+        "try_from" [](f64,) where IsFromFloat<Self> => |_| Value::Never;
+    }
+}
+
+/// Rust rounds an estimate to the value's scale, which is `places` at most. While that leaves 15
+/// digits, the estimate gives the mantissa exactly, and the result is the nearest double.
+fn to_f64(call: &mut Call<'_>, value: &Expr, places: u8) -> Value {
+    const DIGITS: u8 = 15;
+    /// The greatest power of ten that a double holds.
+    const MAX_PLACES: u8 = 22;
+
+    let scale = digits(value).scale.min(MAX_PLACES);
+    let power = Expr::from(10i128.pow(scale.into()) as f64);
+    let mantissa = super::float_methods::nearest(&operate("*", &as_double(value), &power));
+    let limit = match places > MAX_PLACES {
+        true => Expr::decimal(1, places),
+        false => Expr::decimal(10i128.pow(DIGITS.into()), places),
+    };
+    let message = "`to_f64` of a decimal with more than 15 digits depends on its trailing zeros";
+    let faults = call.unheld(&decimal::magnitude(value).at_least(limit), message);
+    Value::Scalar(Type::F64, operate("/", &mantissa, &power).with_faults(&faults)).some_if(true)
+}
