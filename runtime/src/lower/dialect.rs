@@ -1,7 +1,7 @@
 //! Where Spark and Sail need different expressions. `None` for the engine asks for one that suits
 //! both.
 
-use crate::expr::Expr;
+use crate::expr::{Expr, Kind};
 use crate::types::{Digits, SqlType};
 use crate::{Engine, sql};
 
@@ -52,4 +52,16 @@ pub fn needs_barrier(engine: Engine, condition: &Expr) -> bool {
     (engine == Engine::Sail && condition.has_lambda())
         || condition.size() > 500.max(4 * distinct)
         || condition.depth() > super::Lowerer::MAX_DEPTH / 2
+}
+
+/// The same value, in a form that stays in its own column. Spark copies an expression of constants
+/// into each of its uses before it folds it, which takes exponential time on a chain of them. It
+/// does not count a lambda as a constant.
+pub fn computed_once(shared: &Expr) -> Expr {
+    let mut is_constant = true;
+    Expr::walk([shared], |expr| is_constant &= !matches!(expr.kind(), Kind::Column(_)));
+    match is_constant && !shared.has_lambda() {
+        true => Expr::array([shared.clone()], shared.ty().clone()).keep(Expr::is_not_null).at(0),
+        false => shared.clone(),
+    }
 }

@@ -54,7 +54,14 @@ impl Lowerer {
     pub fn hoist(&mut self, roots: &[Expr]) -> Result<Vec<Vec<proto::Expression>>, LowerError> {
         let is_column = |expr: &Expr| self.columns.contains_key(&expr.id());
         let layers = sharing::layers(roots, &is_column, &|expr| expr.variables().is_empty())?;
-        layers.iter().map(|layer| layer.iter().map(|expr| self.name(expr)).collect()).collect()
+        layers.iter().map(|layer| layer.iter().map(|expr| self.share(expr)).collect()).collect()
+    }
+
+    fn share(&mut self, expr: &Expr) -> Lowered {
+        let held = dialect::computed_once(expr);
+        let named = self.name(&held)?;
+        self.columns.insert(expr.id(), self.columns[&held.id()].clone());
+        Ok(named)
     }
 
     /// The expression under a new name, by which it is referred to from here on.

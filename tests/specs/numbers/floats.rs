@@ -53,6 +53,9 @@ macro_rules! floats {
             integer_powers(powers()) {
                 |r: &Pair<$ty, i32>| (r.a.powi(r.b), (10.0 as $ty).powi(r.b), r.a.powi(0), r.a.powi(13), r.a.powi(r.b % 4));
             }
+            powers_of_a_computed_constant(powers()) {
+                |r: &Pair<$ty, i32>| ((1.0 as $ty) + 0.05 / 12.0).sqrt().powi(r.b % 1_000_000);
+            }
             transcendental(values()) {
                 #[Ulps(2)] |r: &Pair<$ty>| (r.a.exp(), r.a.exp2(), r.a.exp_m1(), r.a.cbrt());
                 #[Ulps(2)] |r: &Pair<$ty>| (r.a.ln(), r.a.log2(), r.a.log10(), r.a.ln_1p());

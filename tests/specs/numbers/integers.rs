@@ -92,4 +92,10 @@ specs! {
         |r: &Pair<i32, u32>| { let mut flags = r.a; flags |= 4; flags &= !1; flags >>= 1; flags };
         |r: &Pair<i32, u32>| r.a & 1 == 1;
     }
+    conversions(pairs::<i64, u32>()) {
+        |r: &Pair<i64, u32>| (i32::try_from(r.a).ok(), u8::try_from(r.a).ok(), usize::try_from(r.a).unwrap_or(0), i64::try_from(r.b).ok());
+        |r: &Pair<i64, u32>| { let narrow: Option<i16> = r.b.try_into().ok(); narrow };
+        #[Panics] |r: &Pair<i64, u32>| u32::try_from(r.a).unwrap();
+        |r: &Pair<i64, u32>| i8::try_from(r.a).is_ok();
+    }
 }

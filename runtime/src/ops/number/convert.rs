@@ -5,13 +5,23 @@ use rust_decimal::Decimal;
 use super::cast::to_decimal;
 use super::decimal::{self, RUST_SCALE, digits};
 use super::float::operate;
-use super::integer::{as_double, output};
+use super::integer::{Integer, as_double, output};
 use super::rounding::{Rule, round};
-use crate::check::{methods, requirement};
+use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
+use crate::ops::result::{ok_type, result};
 use crate::program::Call;
 use crate::types::Type;
 use crate::value::Value;
+
+requirement! {
+    /// The result of a conversion into an integer.
+    IntegerResult as IsIntegerResult:
+    "Colure does not know the conversion that gives `{Self}`",
+    "its implementation could be hand-written",
+    "`try_into` is translated between integer types",
+}
+grant!(IntegerResult: @[T: Integer, E] Result<T, E>);
 
 requirement! {
     /// Never met.
@@ -30,6 +40,10 @@ requirement! {
 }
 
 methods! {
+    impl[T: Integer] T {
+        "try_from" [U: Integer](U,) => |call, value| narrow(call, &value.expr());
+        "try_into" where IsIntegerResult<O> => |call, value| narrow(call, &value.expr());
+    }
     impl[] Decimal {
         "to_i8" | "to_i16" | "to_i32" | "to_i64" | "to_isize" => |call, value| {
             let int = output(call);
@@ -48,6 +62,15 @@ methods! {
         "try_from" [](f32,) where IsFromFloat<Self> => |_| Value::Never;
         "try_from" [](f64,) where IsFromFloat<Self> => |_| Value::Never;
     }
+}
+
+fn narrow(call: &Call<'_>, value: &Expr) -> Value {
+    let Type::Int(int) = ok_type(&call.output) else {
+        return Value::invalid("a conversion into something that is no integer");
+    };
+    let fits =
+        value.at_least(Expr::long(int.min())).and(value.at_most(Expr::long(int.stored_max())));
+    result(call, &fits, Value::int(int, value.try_cast(int.stored())), "TryFromIntError({…}".into())
 }
 
 /// Rust rounds an estimate to the value's scale, which is `places` at most. While that leaves 15

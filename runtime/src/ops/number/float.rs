@@ -22,8 +22,6 @@ methods! {
 
 /// An operator that the engines compute as Rust does.
 pub(crate) fn operate(operator: &str, a: &Expr, b: &Expr) -> Expr {
-    // Spark copies a constant expression into each of its uses before it folds it, which takes
-    // exponential time on a chain of them.
     let known = match (operator, a.as_float(), b.as_float()) {
         ("+", Some(x), Some(y)) => x + y,
         ("-", Some(x), Some(y)) => x - y,
