@@ -30,7 +30,6 @@ pub fn expand(options: TokenStream, item: TokenStream) -> TokenStream {
     quote!(#item #additions)
 }
 
-/// A type with the function's name carries its program, and `use` imports the two together.
 fn free_function(
     root: &TokenStream,
     ItemFn { vis, sig, block, .. }: &ItemFn,
@@ -43,7 +42,13 @@ fn free_function(
     }
     let name = &sig.ident;
     let helper = helper(root, &parse_quote!(#name), "()", sig, block);
-    Ok(quote! {
+    let marker = marker(root, vis, name);
+    Ok(quote!(#marker #helper))
+}
+
+/// A type with the function's name carries its translation, and `use` imports the two together.
+pub fn marker(root: &TokenStream, vis: &syn::Visibility, name: &Ident) -> TokenStream {
+    quote! {
         #[doc(hidden)]
         #[allow(non_camel_case_types, dead_code, missing_debug_implementations, clippy::pedantic)]
         #vis struct #name {}
@@ -58,9 +63,7 @@ fn free_function(
                 #root::__private::types::Type::Transient("helper")
             }
         }
-
-        #helper
-    })
+    }
 }
 
 fn methods(root: &TokenStream, block: &ItemImpl) -> Result<TokenStream> {

@@ -1,6 +1,7 @@
 //! The procedural macros of Colure. Use them through the `colure` crate.
 
 mod closure;
+mod engine;
 mod function;
 mod query;
 mod root;
@@ -40,4 +41,14 @@ pub fn function(
     item: proc_macro::TokenStream,
 ) -> proc_macro::TokenStream {
     function::expand(options.into(), item.into()).into()
+}
+
+/// Declares functions of the engine, for translated closures to call.
+///
+/// Each is written `fn name(parameter: Type, …) -> Type;`, or `fn name = "engine_name"(…) -> Type;`.
+/// They are outside Colure's promise: the engine decides what they return, and one that can fail
+/// may do so on a row that a condition excludes. Called from plain Rust, they panic.
+#[proc_macro]
+pub fn engine_function(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    engine::expand(input.into()).into()
 }

@@ -12,7 +12,7 @@ mod session;
 pub mod testing;
 mod write;
 
-pub use colure_macros::{Row, function};
+pub use colure_macros::{Row, engine_function, function};
 pub use colure_runtime::Engine;
 pub use colure_runtime::check::Key;
 pub use colure_runtime::codec::{NotOption, Row};

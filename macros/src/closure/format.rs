@@ -5,6 +5,7 @@ use syn::spanned::Spanned;
 use syn::{Expr, Ident, LitStr, Result};
 
 use super::macros::Arguments;
+use super::spec::{Count, Spec};
 use super::tap::{Ties, bare, tie};
 use super::{Node, Slot, Translator, line, refuse};
 
@@ -85,37 +86,52 @@ impl Translator {
                 }
                 Piece::Placeholder(name, spec) => (name, spec),
             };
-            let position = match name.parse() {
-                _ if name.is_empty() => next.next(),
-                Ok(position) => Some(position),
-                Err(_) => Some(self.named_argument(
-                    &name,
-                    &template,
-                    &mut known,
-                    &mut statements,
-                    ties,
-                )?),
+            let Spec { fill, flags, width, precision, operation } = Spec::parse(&spec);
+            let mut find = |this: &mut Self, name: &str| -> Result<_> {
+                let position = match name.parse() {
+                    _ if name.is_empty() => next.next(),
+                    Ok(position) => Some(position),
+                    Err(_) => Some(this.named_argument(
+                        name,
+                        &template,
+                        &mut known,
+                        &mut statements,
+                        ties,
+                    )?),
+                };
+                let argument = position.and_then(|position| known.get(position));
+                Ok(argument.map(|&Argument { variable, slot, span, .. }| {
+                    (quote!(N::Variable(#variable)), slot, span)
+                }))
             };
-            let Some(&Argument { variable, slot, span, .. }) =
-                position.and_then(|position| known.get(position))
-            else {
-                continue;
-            };
-            if !is_panic && !spec.is_empty() {
-                return refuse(
-                    &template,
-                    "Colure does not translate this format specification",
-                    "format the value after `collect`",
-                );
+            // `.*` takes its argument before the value does.
+            let mut layout =
+                Vec::from([fill.to_string(), flags].map(|text| quote!(N::Text(#text))));
+            for count in [width, precision] {
+                layout.extend(match count {
+                    Count::Written(digits) => Some(quote!(N::Text(#digits))),
+                    Count::Argument(name) => find(self, &name)?.map(|(node, ..)| node),
+                });
             }
-            let operands = vec![(quote!(N::Variable(#variable)), slot)];
-            let (text, result) = self.operate(
-                if is_panic { "{panic}" } else { "{:}" },
-                span,
-                line(span),
-                operands,
-                true,
-            );
+            let Some((value, slot, span)) = find(self, &name)? else { continue };
+            let operation = match operation {
+                Some(_) if is_panic => "{panic}",
+                Some(operation) => operation,
+                None if is_panic => {
+                    parts.push(quote!(N::Text("{…}")));
+                    continue;
+                }
+                None => {
+                    return refuse(
+                        &template,
+                        "the engine cannot write exponents, addresses or `Debug` with options as Rust does",
+                        "use a plain placeholder, or format the value after `collect`",
+                    );
+                }
+            };
+            // Only the value's type matters, so its slot stands for the others too.
+            let operands = std::iter::once(value).chain(layout).map(|node| (node, slot)).collect();
+            let (text, result) = self.operate(operation, span, line(span), operands, true);
             self.chain.settle(result, span);
             parts.push(text);
         }

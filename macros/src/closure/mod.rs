@@ -17,6 +17,7 @@ mod operator;
 mod path;
 mod pattern;
 mod scope;
+mod spec;
 mod tap;
 
 use proc_macro2::{Span, TokenStream};

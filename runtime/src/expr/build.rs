@@ -201,6 +201,9 @@ impl Expr {
 
     /// The number of elements in an array or a map.
     pub fn count(&self) -> Self {
+        if let Some(text) = self.text_of_chars() {
+            return text.char_count();
+        }
         match self.arguments_of("array").and_then(|elements| i32::try_from(elements.len()).ok()) {
             Some(count) => Expr::from(count).with_faults(self.faults()),
             // Without ANSI mode, Spark gives NULL the size -1.

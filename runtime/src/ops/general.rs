@@ -137,7 +137,8 @@ fn convert(call: &mut Call<'_>, value: Value) -> Value {
         _ if options(&to) > options(&from) => value.some_if(true),
         (Type::List(_), Type::Set(_) | Type::Map(..)) => super::map::from_list(call, &value, &to),
         (Type::Char, Type::String) => Value::text(value.expr()),
-        (_, Type::Int(_) | Type::F32 | Type::F64 | Type::Decimal(_)) => {
+        (Type::Int(_), Type::Char)
+        | (_, Type::Int(_) | Type::F32 | Type::F64 | Type::Decimal(_)) => {
             super::number::cast(call, &value)
         }
         _ => value,

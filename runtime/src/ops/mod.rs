@@ -1,5 +1,6 @@
 //! What each of Rust's operations means as columns, in a module for each Rust type.
 
+pub mod engine;
 pub mod general;
 pub mod group;
 pub mod iter;

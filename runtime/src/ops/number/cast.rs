@@ -50,12 +50,17 @@ methods! {
 /// The number as the call's result type.
 pub(crate) fn cast(call: &mut Call<'_>, value: &Value) -> Value {
     let (from, to) = (value.ty(), call.output.clone());
-    let number = if from == Type::Bool { value.expr().select(1, 0) } else { value.expr() };
+    let number = match from {
+        Type::Bool => value.expr().select(1, 0),
+        Type::Char => value.expr().code_point(),
+        _ => value.expr(),
+    };
     let converted = match (&from, &to) {
         (Type::F32 | Type::F64, Type::Int(int)) => {
             saturate(call, &number.cast(SqlType::Double), *int)
         }
         (_, Type::Int(int)) => wrap(call, &number, *int),
+        (_, Type::Char) => crate::sql!(chr(number.as_count(255)) -> SqlType::String),
         (Type::Decimal(_), Type::Decimal(_)) => number,
         (_, Type::Decimal(_)) => to_decimal(&number),
         (_, Type::F64) if number.as_integer().is_some() => {

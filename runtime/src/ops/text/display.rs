@@ -1,7 +1,12 @@
 //! `Display`, for `to_string`, `format!` and the messages of panics.
 
+use std::error::Error;
+use std::num::{ParseFloatError, ParseIntError};
+use std::str::{FromStr, ParseBoolError};
+
 use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
+use crate::ops::iter::{InOrder, Iter};
 use crate::ops::number::integer::Integer;
 use crate::ops::result::OPAQUE_ERROR;
 use crate::types::{SqlType, Type};
@@ -12,25 +17,50 @@ requirement! {
     Displayed as IsDisplayed:
     "Colure cannot turn a value of type `{Self}` into text",
     "the engines write it differently from Rust",
-    "a float would come out as `1.0E7`, and a decimal with its column's digits: keep it a number and format it after `collect`",
+    "a float would come out as `1.0E7`, so keep it a number and format it after `collect`",
+    "a decimal would come out with its column's digits, so give it a precision, as in `{{:.2}}`",
     "for a type of your own, write a `match` or format its fields",
 }
 grant!(Displayed: @[T: Integer] T, bool, String, char, chrono::NaiveDate);
+grant!(Displayed: ParseIntError, ParseFloatError, ParseBoolError);
+// The only such iterators with a `Display` are those of a `char`'s case mapping.
+grant!(Displayed: Iter<char, InOrder>);
 
 methods! {
     impl[T] T {
         "to_string" where IsDisplayed<T> => |_, value| Value::text(display(&value).unwrap_or("".into()));
-        // A placeholder of `format!`. Its second argument is the text between the colon and the brace.
-        "{:}" where IsDisplayed<T> => |_, value| Value::text(display(&value).unwrap_or("".into()));
-        // A panic is never refused for its message: what has no exact text stays a placeholder.
-        "{panic}" => |_, value| Value::text(display(&value).unwrap_or("{…}".into()));
     }
 }
 
-fn display(value: &Value) -> Option<Expr> {
-    let is_shown =
-        matches!(value.ty(), Type::Int(_) | Type::Bool | Type::String | Type::Char | Type::Date);
-    is_shown.then(|| value.expr().cast(SqlType::String))
+/// The `Display` text, where the engine can write it.
+pub(super) fn display(value: &Value) -> Option<Expr> {
+    match value {
+        Value::Scalar(Type::Int(_) | Type::Bool | Type::String | Type::Char | Type::Date, expr) => {
+            Some(expr.cast(SqlType::String))
+        }
+        Value::Scalar(Type::Transient(_), text) if *text.ty() == SqlType::String => {
+            Some(text.clone())
+        }
+        Value::Scalar(Type::List(element), characters) if **element == Type::Char => {
+            Some(super::chars::text_of(characters))
+        }
+        Value::Struct(shape, _) if shape.marker() == Some(OPAQUE_ERROR) => {
+            let debug = value.pack();
+            let arms =
+                parse_errors().map(|(known, shown)| (debug.equals(&*known), Expr::from(&*shown)));
+            Some(Expr::case(arms, "{…}".into()))
+        }
+        _ => None,
+    }
+}
+
+/// The `Debug` and `Display` texts of each error that parsing a primitive gives.
+fn parse_errors() -> impl Iterator<Item = (String, String)> {
+    fn texts<T: FromStr<Err: Error>>(text: &str) -> Option<(String, String)> {
+        text.parse::<T>().err().map(|error| (format!("{error:?}"), error.to_string()))
+    }
+    let integers = ["", "x", "999", "-999"].map(texts::<i8>);
+    integers.into_iter().chain(["", "x"].map(texts::<f64>)).chain([texts::<bool>("")]).flatten()
 }
 
 /// The `Debug` text, where the engine can write it.

@@ -1,11 +1,15 @@
 //! `String`, `str` and `char`.
 
 mod case;
+mod chars;
 mod class;
 pub(crate) mod display;
+mod format;
+pub(crate) mod parse;
 mod pattern;
 mod search;
 mod slice;
+mod split;
 mod trim;
 
 pub(crate) use display::debug;
@@ -13,6 +17,8 @@ pub(crate) use display::debug;
 use crate::check::methods;
 use crate::expr::Expr;
 use crate::program::Call;
+use crate::sql;
+use crate::types::{SqlType, Type};
 use crate::value::Value;
 
 methods! {
@@ -26,7 +32,24 @@ methods! {
         "is_ascii" => |_, text| Value::bool(is_ascii(&text.expr()));
         "push" | "push_str" as Mutates => |call, text, added| edit(call, Expr::concat([text.expr(), added.expr()]));
         "clear" as Mutates => |call| edit(call, "".into());
+        "pop" as Mutates => |call, text| {
+            let text = text.expr();
+            edit(call, text.skip_last_chars(1));
+            Value::Scalar(Type::Char, text.last_chars(1)).some_if(text.equals("").not())
+        };
+        "repeat" => |call, text, count| Value::text(repeat(call, &text.expr(), &count.expr()));
     }
+}
+
+fn repeat(call: &mut Call<'_>, text: &Expr, count: &Expr) -> Expr {
+    const MAX_BYTES: i32 = 1 << 20;
+    let bytes = text.byte_count().times(count);
+    let faults = (call.panic_if(&bytes.is_null(), "capacity overflow"))
+        .union(&call.unheld(&bytes.above(MAX_BYTES), "a repeated text is longer than 1 MiB"));
+    // The engine may evaluate this on rows that Rust does not, where the count is anything.
+    let is_wanted = Expr::all(call.path()).and(bytes.at_most(MAX_BYTES));
+    let count = is_wanted.is_true().select(count.as_count(MAX_BYTES), 0);
+    sql!(repeat(text, count) -> SqlType::String).with_faults(&faults)
 }
 
 fn is_ascii(text: &Expr) -> Expr {

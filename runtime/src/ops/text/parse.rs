@@ -1,0 +1,154 @@
+//! `str::parse`. The engines' casts accept more than Rust does, so each text is matched first.
+
+use rust_decimal::Decimal;
+
+use super::case::ascii_lowercase;
+use crate::check::{grant, methods, requirement};
+use crate::expr::Expr;
+use crate::ops::number::integer::{ABOVE_I64, Integer};
+use crate::ops::result::{ok_type, result};
+use crate::program::Call;
+use crate::sql;
+use crate::types::{Digits, Int, SqlType, Type};
+use crate::value::Value;
+
+requirement! {
+    /// The result of a `FromStr` that [`parse`] has a case for.
+    Parsed as IsParsed:
+    "Colure cannot parse a text into `{Self}`",
+    "its `FromStr` is Rust code, which the engine cannot run",
+    "`match` on the text, in the closure or in a function marked `#[colure::function]`",
+}
+grant!(Parsed: @[T: Integer, E] Result<T, E>, @[E] Result<f32, E>, @[E] Result<f64, E>, @[E] Result<bool, E>);
+grant!(Parsed: @[E] Result<char, E>, @[E] Result<String, E>, @[E] Result<Decimal, E>);
+
+methods! {
+    impl[] String {
+        "parse" where IsParsed<O> => |call, text| parse(call, &text);
+    }
+    impl[T: Integer] T {
+        "from_str" => |call, text| parse(call, &text);
+    }
+    impl[] f32 | f64 | bool | Decimal {
+        "from_str" => |call, text| parse(call, &text);
+    }
+}
+
+fn parse(call: &mut Call<'_>, value: &Value) -> Value {
+    let (text, ty) = (value.expr(), ok_type(&call.output));
+    let if_empty = |empty: &str, other: &str| text.equals("").select(empty, other);
+    let (is_ok, parsed, error) = match &ty {
+        Type::Int(int) => integer(call, &text, *int),
+        Type::F32 | Type::F64 => {
+            let error =
+                if_empty("ParseFloatError { kind: Empty }", "ParseFloatError { kind: Invalid }");
+            let number = float(value, ty.stored());
+            (number.is_not_null(), number, error)
+        }
+        Type::Decimal(_) => decimal(call, &text),
+        Type::Bool => (
+            text.is_in(["true".into(), "false".into()]),
+            text.equals("true"),
+            "ParseBoolError".into(),
+        ),
+        Type::Char => {
+            let error = if_empty(
+                "ParseCharError { kind: EmptyString }",
+                "ParseCharError { kind: TooManyChars }",
+            );
+            (text.char_count().equals(1), text.clone(), error)
+        }
+        _ => (true.into(), text.clone(), "".into()),
+    };
+    result(call, &is_ok, Value::Scalar(ty, parsed), error)
+}
+
+/// Whether it parses, the number, and the error.
+fn integer(call: &mut Call<'_>, text: &Expr, int: Int) -> (Expr, Expr, Expr) {
+    let start = if int.is_signed() { r"\A[+-]?[0-9]+" } else { r"\A\+?[0-9]+" };
+    let read = |digits: &Expr| match int {
+        Int::U64 => digits.try_cast(SqlType::decimal(20, 0)),
+        _ => digits.try_cast(SqlType::Long),
+    };
+    let fits = |number: &Expr| {
+        let limit = |limit| Expr::integer(limit, number.ty().clone());
+        Expr::all([
+            number.is_not_null(),
+            number.at_least(limit(int.min())),
+            number.at_most(limit(int.max())),
+        ])
+    };
+    let digits = text.only_if(&text.has_match(&*format!(r"{start}\z")));
+    let (is_ok, number) = (fits(&read(&digits)), digits.try_cast(SqlType::Long));
+    let faults = call.unheld(&is_ok.and(number.is_null()).and(int == Int::U64), ABOVE_I64);
+
+    // Rust reports the first problem that it meets, reading from the left.
+    let leading = text.first_match(start, 0);
+    let kinds = [
+        (text.equals(""), "Empty".into()),
+        (leading.equals("").or(fits(&read(&leading))), "InvalidDigit".into()),
+        (text.first_chars(1).equals("-"), "NegOverflow".into()),
+    ];
+    let kind = Expr::case(kinds, "PosOverflow".into());
+    let error = Expr::concat(["ParseIntError { kind: ".into(), kind, " }".into()]);
+    (is_ok, number.with_faults(&faults), error)
+}
+
+/// The number, or NULL.
+fn float(text: &Value, ty: SqlType) -> Expr {
+    const NUMBER: &str = r"\A[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?\z";
+    let word = ascii_lowercase(text);
+    let named = |names: &[&str], value: f64| {
+        (word.is_in(names.iter().map(|name| Expr::from(*name))), Expr::float(value, ty.clone()))
+    };
+    let arms = [
+        (text.expr().has_match(NUMBER), text.expr().try_cast(ty.clone())),
+        named(&["inf", "+inf", "infinity", "+infinity"], f64::INFINITY),
+        named(&["-inf", "-infinity"], f64::NEG_INFINITY),
+        named(&["nan", "+nan", "-nan"], f64::NAN),
+    ];
+    Expr::case(arms, Expr::null(ty))
+}
+
+fn decimal(call: &mut Call<'_>, text: &Expr) -> (Expr, Expr, Expr) {
+    const NUMBER: &str = r"\A[+-]?(?:[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9][0-9_]*)";
+    // The digits that a `Decimal` always holds, and the greatest exponent that it reads.
+    const KEPT: i32 = 28;
+    // Only later versions of rust_decimal read an exponent.
+    let exponent = if "1e0".parse::<Decimal>().is_ok() { r"(?:[eE]-?\+?[0-9]+)?" } else { "" };
+    let is_number = text.has_match(&*format!(r"{NUMBER}{exponent}\z"));
+
+    let plain = sql!(translate(text, "E_+", "e") -> SqlType::String);
+    let (whole, fraction) =
+        (plain.first_match(r"\A-?([0-9]*)", 1), plain.first_match(r"\.([0-9]*)", 1));
+    let exponent = Expr::concat([plain.clone(), "e0".into()])
+        .first_match("e(-?[0-9]+)", 1)
+        .try_cast(SqlType::Int);
+    let is_near = exponent.at_least(-KEPT).and(exponent.at_most(KEPT)).is_true();
+
+    // The exponent moves the point along the digits.
+    let zeros = Expr::from(&*"0".repeat(KEPT as usize));
+    let digits = Expr::concat([zeros.clone(), whole.clone(), fraction.clone(), zeros]);
+    let point = whole.char_count().plus(KEPT).plus(&exponent);
+    let before = sql!(ltrim("0", digits.first_chars(&point)) -> SqlType::String);
+    let after = sql!(rtrim("0", digits.skip_chars(&point)) -> SqlType::String);
+    let (places, scale) = (before.char_count(), after.char_count());
+
+    let is_max_or_less = places.equals(KEPT + 1).and(before.at_most(&*Decimal::MAX.to_string()));
+    let is_ok = Expr::all([is_number, is_near, places.at_most(KEPT).or(is_max_or_less)]);
+    let is_rounded_first =
+        exponent.equals(0).not().and(whole.char_count().plus(fraction.char_count()).above(KEPT));
+    let is_unheld = Expr::any([
+        places.above(i32::from(Digits::DEFAULT.whole())),
+        scale.above(i32::from(Digits::DEFAULT.scale)),
+        places.plus(scale).above(KEPT),
+        is_rounded_first,
+    ]);
+    let problem =
+        "a parsed decimal has more than 20 digits before the point, 18 after it or 28 in all";
+    let faults = call.unheld(&is_ok.and(is_unheld), problem);
+    let sign = text.first_chars(1).equals("-").select("-0", "0");
+    let written = Expr::concat([sign, before, ".".into(), after, "0".into()]);
+    let number = written.try_cast(SqlType::Decimal(Digits::DEFAULT));
+    (is_ok, number.with_faults(&faults), "{…}".into())
+}
