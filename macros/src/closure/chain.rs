@@ -17,6 +17,11 @@ impl Slot {
     pub fn at(self, span: Span) -> Ident {
         format_ident!("__colure_{}", self.0, span = span)
     }
+
+    /// The variable that holds a reference to the slot, for use inside the closure.
+    pub fn lent(self, span: Span) -> Ident {
+        format_ident!("__colure_lent_{}", self.0, span = span)
+    }
 }
 
 /// The FNV-1a hash of an operation's name. The runtime computes the same.
@@ -102,7 +107,11 @@ impl Chain {
         let (statements, recorder, first) =
             (self.statements, recorder(Span::call_site()), Slot(0).at(Span::call_site()));
         let start = quote!(let (mut #recorder, #first) = __colure::check::Recorder::start(0););
-        (quote!(#start #statements), recorder)
+        let loans = (1..=self.last).map(Slot).map(|slot| {
+            let (lent, slot) = (slot.lent(Span::call_site()), slot.at(Span::call_site()));
+            quote!(let #lent = __colure::check::lend(#slot);)
+        });
+        (quote!(#start #statements #(#loans)*), recorder)
     }
 }
 

@@ -180,6 +180,12 @@ impl Recorder {
 /// Requires that an operation's effect obeys a rule of the place where it stands.
 pub fn restrict<Effect: Obeys<Rule>, O, Rule>(_: Slot<Effect, O>, _rule: Rule) {}
 
+/// The slot behind a reference that outlives its variable. A closure that uses it then borrows
+/// nothing, and can be a part of the result, as in an iterator chain.
+pub fn lend<'a, Gate, S>(_: Slot<Gate, S>) -> &'a Slot<Gate, S> {
+    &Slot(PhantomData)
+}
+
 /// Ties a value's type to a slot. Taking `.0` of the result keeps rustc's messages about the value
 /// free of this call.
 pub fn tap<Gate, S, T>(_: Slot<Gate, S>, value: T) -> (T,)
