@@ -65,3 +65,18 @@ pub fn computed_once(shared: &Expr) -> Expr {
         false => shared.clone(),
     }
 }
+
+/// Whether an operand of `function` must be cast to its own type, which allows NULL throughout.
+///
+/// Sail infers what may be NULL in an array, infers otherwise once it has optimised, and fails
+/// where a lambda or a second array meets the difference.
+pub fn needs_stated_type(function: &str, operand: &Expr) -> bool {
+    let takes_elements = matches!(
+        function,
+        "transform" | "filter" | "exists" | "aggregate" | "array_sort" | "concat"
+    );
+    takes_elements
+        && matches!(operand.ty(), SqlType::Array(_))
+        && !matches!(operand.kind(), crate::expr::Kind::Lambda(_))
+        && operand.ty().is_nameable()
+}

@@ -47,7 +47,7 @@ pub(super) fn cast_to(
     expression(ExprType::Cast(Box::new(expression::Cast {
         expr: Some(Box::new(expr)),
         eval_mode: mode.into(),
-        cast_to_type: Some(cast::CastToType::Type(ty.to_proto())),
+        cast_to_type: Some(cast::CastToType::Type(ty.relaxed().to_proto())),
     })))
 }
 

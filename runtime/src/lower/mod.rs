@@ -166,7 +166,15 @@ fn node(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowered {
         Kind::Call(name) if &**name == "array" && expr.children().is_empty() => {
             cast_to(function(name, operands), expr.ty(), cast::EvalMode::Unspecified)
         }
-        Kind::Call(name) => function(name, operands),
+        Kind::Call(name) => {
+            let stated = operands.into_iter().zip(expr.children()).map(|(operand, child)| {
+                match dialect::needs_stated_type(name, child) {
+                    true => cast_to(operand, child.ty(), cast::EvalMode::Unspecified),
+                    false => operand,
+                }
+            });
+            function(name, stated.collect())
+        }
         Kind::Cast => cast_to(only(), expr.ty(), cast::EvalMode::Unspecified),
         Kind::TryCast => cast_to(only(), expr.ty(), cast::EvalMode::Try),
         Kind::Field(name) => extract(only(), literal::text(name)),

@@ -55,6 +55,28 @@ impl SqlType {
         Self::array(Self::structure([SqlField::new("key", key), SqlField::new("value", value)]))
     }
 
+    /// The same type, with NULL allowed in every field.
+    pub fn relaxed(&self) -> SqlType {
+        match self {
+            Self::Array(element) => Self::array(element.relaxed()),
+            Self::Map(key, value) => Self::map(key.relaxed(), value.relaxed()),
+            Self::Struct(fields) => {
+                Self::structure(fields.iter().map(|f| SqlField::new(&f.name, f.ty.relaxed())))
+            }
+            other => other.clone(),
+        }
+    }
+
+    /// Whether a cast can name the type.
+    pub fn is_nameable(&self) -> bool {
+        match self {
+            Self::Array(element) => element.is_nameable(),
+            Self::Map(key, value) => key.is_nameable() && value.is_nameable(),
+            Self::Struct(fields) => fields.iter().all(|field| field.ty.is_nameable()),
+            other => !matches!(other, Self::Null | Self::CollatedString | Self::Other(_)),
+        }
+    }
+
     /// Whether a cast from `other` keeps every value.
     pub fn holds(&self, other: &SqlType) -> bool {
         match (self, other) {
