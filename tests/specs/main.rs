@@ -1,4 +1,5 @@
 mod closures;
 mod codec;
+mod collections;
 mod connection;
 mod numbers;

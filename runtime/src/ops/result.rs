@@ -137,14 +137,14 @@ fn result_type(value: Type, error: Type) -> Type {
 }
 
 /// A `Result` taken apart. Each side is garbage where the other holds.
-struct Parts {
-    is_ok: Expr,
-    value: Value,
-    error: Value,
+pub(crate) struct Parts {
+    pub is_ok: Expr,
+    pub value: Value,
+    pub error: Value,
 }
 
 impl Parts {
-    fn of(result: &Value) -> Self {
+    pub fn of(result: &Value) -> Self {
         let Value::Enum(_, tag, payloads) = result else {
             return Self { is_ok: false.into(), value: Value::Never, error: Value::Never };
         };
@@ -155,7 +155,7 @@ impl Parts {
         Self { is_ok: tag.equals("Ok"), value: side(0), error: side(1) }
     }
 
-    fn joined(self, ty: &Type) -> Value {
+    pub fn joined(self, ty: &Type) -> Value {
         let Type::Enum(shape) = ty else { return Value::invalid("a Result that is no enum") };
         let sides = [self.value, self.error].into_iter().zip(&shape.variants);
         let payloads = sides.map(|(side, variant)| vec![side.completed(&variant.fields[0].ty)]);

@@ -6,6 +6,7 @@ use super::{Iter, Pass, Unordered, array};
 use crate::check::{grant, methods, requirement};
 use crate::codec::NotOption;
 use crate::expr::Expr;
+use crate::ops::result::{Parts, ok_type};
 use crate::program::Context;
 use crate::sql;
 use crate::types::{SqlType, Type};
@@ -16,13 +17,20 @@ requirement! {
     Collects as IsCollected:
     "Colure cannot collect the items and the collection `{Self}`",
     "its `FromIterator` could be hand-written, or has no counterpart in the engine",
-    "collect into a `Vec`, a `String`, a set, a map whose key is no `Option`, or an `Option` of one",
+    "collect into a `Vec`, a `String`, a set, a map whose key is no `Option`, or an `Option` or a `Result` of one",
 }
-grant!(Collects: @[T] (T, Vec<T>), (char, String), (String, String), @[T] (T, HashSet<T>), @[T] (T, BTreeSet<T>));
-grant!(Collects: @[K: NotOption, V] ((K, V), HashMap<K, V>), @[K: NotOption, V] ((K, V), BTreeMap<K, V>));
+
+/// As [`Collects`], for a collection that takes every item.
+pub trait Fills {}
+grant!(Fills: @[T] (T, Vec<T>), (char, String), (String, String), @[T] (T, HashSet<T>), @[T] (T, BTreeSet<T>));
+grant!(Fills: @[K: NotOption, V] ((K, V), HashMap<K, V>), @[K: NotOption, V] ((K, V), BTreeMap<K, V>));
+grant!(Collects: @[Pair: Fills] Pair);
 
 #[diagnostic::do_not_recommend]
-impl<T, C> Collects for (Option<T>, Option<C>) where (T, C): Collects {}
+impl<T, C> Collects for (Option<T>, Option<C>) where (T, C): Fills {}
+
+#[diagnostic::do_not_recommend]
+impl<T, C, E> Collects for (Result<T, E>, Result<C, E>) where (T, C): Fills {}
 
 requirement! {
     /// A pair of an item's type and a collection that is the same in whatever order it is filled.
@@ -81,22 +89,24 @@ methods! {
 
 fn collect(context: &mut Context, pass: Pass, ty: &Type) -> Value {
     let pass = pass.settled(context);
-    // Rust stops at the first `None`, at any depth.
-    let (mut contents, mut inner, mut presences) = (pass.clone(), ty.clone(), Vec::new());
-    while let Type::Option(_) = inner {
-        let (present, content) = contents.item.option();
-        presences.push(present);
-        (contents, inner) = (contents.yielding(content), inner.inner());
+    let (is_filled, content, inner) = match ty {
+        Type::Option(_) => {
+            let (present, content) = pass.item.option();
+            (present, content, ty.inner())
+        }
+        Type::Enum(_) => {
+            let Parts { is_ok, value, .. } = Parts::of(&pass.item);
+            (is_ok, value, ok_type(ty))
+        }
+        _ => return gathered(&pass, ty).with_faults(&pass.exhaust(context)),
+    };
+    // Rust stops at the first `None` or `Err`.
+    let (has_gap, gap) = pass.clone().keep(&is_filled.not()).first(context).option();
+    let value = gathered(&pass.yielding(content), &inner).with_faults(has_gap.faults());
+    match ty {
+        Type::Option(_) => value.some_if(has_gap.not()),
+        _ => Parts { is_ok: has_gap.not(), value, error: Parts::of(&gap).error }.joined(ty),
     }
-    if presences.is_empty() {
-        return gathered(&pass, ty).with_faults(&pass.exhaust(context));
-    }
-    let gaps = pass.keep(&Expr::all(presences.clone()).not());
-    let faults = gaps.stop_at_first(context);
-    let whole = presences.iter().rev().fold(gathered(&contents, &inner), |content, present| {
-        content.some_if(gaps.gather(present.clone()).at(0).or_else(true))
-    });
-    whole.with_faults(&faults)
 }
 
 /// The items as a collection of type `ty`.

@@ -7,6 +7,7 @@ use super::{End, InOrder, Iter, Lazy, Pass, Unordered, array, sort};
 use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
 use crate::ops::number::integer::Integer;
+use crate::ops::result::Parts;
 use crate::program::Context;
 use crate::types::Type;
 use crate::value::{Value, map_entries};
@@ -19,7 +20,7 @@ requirement! {
     "use a `Vec`, an `Option`, a `BTreeMap`, a `BTreeSet`, a range of integers with both ends, or an iterator over one",
 }
 grant!(Sequence: @[T] Vec<T>, @[T] Option<T>, @[T] Iter<T, InOrder>, @[T] BTreeSet<T>, @[K, V] BTreeMap<K, V>);
-grant!(Sequence: @[T: Integer] Range<T>, @[T: Integer] RangeInclusive<T>);
+grant!(Sequence: @[T, E] Result<T, E>, @[T: Integer] Range<T>, @[T: Integer] RangeInclusive<T>);
 
 requirement! {
     /// A type whose `IntoIterator` is known.
@@ -73,6 +74,10 @@ impl Lazy {
             }
             Value::Scalar(Type::Map(..), _) => Self::unordered(value)
                 .select(|_, pass| sort::by(&pass, pass.item.field("0").unwrap_or(&Value::Never))),
+            result @ Value::Enum(..) => {
+                let Parts { is_ok, value, .. } = Parts::of(&result);
+                Self::of(&value.some_if(is_ok))
+            }
             range @ Value::Struct(..) => {
                 let item = range.field("start").map_or(Type::Bool, Value::ty);
                 Self::new(item.clone(), move |cx, _| integers(cx, &range, &item))
