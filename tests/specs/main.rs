@@ -3,3 +3,4 @@ mod codec;
 mod collections;
 mod connection;
 mod numbers;
+mod time;

@@ -43,6 +43,7 @@ impl Translator {
         let operation = self.method_name(&name, call);
         self.guards.method(&call.method, call.args.len());
         let fixed = call.args.iter().all(|argument| self.is_fixed(argument));
+        let format = super::time_format::kind(&name, &call.args);
         let local = self.scopes.root(&call.receiver);
         let is_shared =
             local.is_none() && matches!(base(&call.receiver), Expr::Path(_) | Expr::Index(_));
@@ -52,6 +53,7 @@ impl Translator {
         parenthesize(&mut call.receiver);
         let arguments = self.arguments(&name, Some(receiver.1), &mut call.args)?;
         let operands = std::iter::once(receiver).chain(arguments).collect();
+        self.chain.kind = format;
         let (mut node, result) = self.operate(&operation, span, line(span), operands, fixed);
 
         match &local {
@@ -127,6 +129,7 @@ impl Translator {
         let last = &callee.path.segments.last().expect("a path has a segment").ident;
         let (mut name, span) = (last.unraw().to_string(), last.span());
         let fixed = call.args.iter().skip(1).all(|argument| self.is_fixed(argument));
+        let format = super::time_format::kind(&name, &call.args);
         if call.args.len() > 12 {
             return refuse(
                 &call.args,
@@ -167,6 +170,7 @@ impl Translator {
                 self.callee(&callee.path)
             }
         };
+        self.chain.kind = format;
         let result =
             self.chain.operation(Operation { name: &name, span, owner, arguments: &slots, fixed });
         let (fact, line) = (result.fact(), line(span));
@@ -185,6 +189,7 @@ impl Translator {
 
 /// Whether an associated function has no receiver.
 fn is_constructor(name: &str) -> bool {
-    matches!(name, "new" | "default" | "with_capacity" | "try_from" | "parse_from_rfc3339")
+    matches!(name, "new" | "default" | "with_capacity" | "try_from")
+        || name.starts_with("parse_from")
         || name.starts_with("from")
 }

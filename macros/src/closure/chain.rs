@@ -36,6 +36,8 @@ pub struct Chain {
     statements: TokenStream,
     last: usize,
     callees: Vec<TokenStream>,
+    /// Stands for `Fixed` in the next operation, where more is known of its arguments.
+    pub kind: Option<TokenStream>,
 }
 
 /// An operation whose lowering is wanted.
@@ -75,8 +77,8 @@ impl Chain {
         let arguments = arguments.iter().map(|argument| argument.at(span));
         let call = quote_spanned!(span=> __colure::check::Name::<#hash>, #owner, (#(#arguments,)*));
         let kind = Ident::new(if fixed { "Fixed" } else { "Varying" }, span);
-        let result =
-            self.push("method", span, quote_spanned!(span=> #call, __colure::check::#kind));
+        let kind = self.kind.take().unwrap_or(quote_spanned!(span=> __colure::check::#kind));
+        let result = self.push("method", span, quote_spanned!(span=> #call, #kind));
         if name == "()" || name.starts_with(|first: char| first.is_alphabetic() || first == '_') {
             let result = result.at(span);
             self.callees.push(quote_spanned!(span=> __colure::check::callees(#call, #result)));

@@ -19,6 +19,7 @@ mod pattern;
 mod scope;
 mod spec;
 mod tap;
+mod time_format;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;

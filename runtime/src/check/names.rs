@@ -117,7 +117,7 @@ pub mod genuine {
 /// Receivers on which generated code, which never runs, looks for an extension trait's method.
 #[allow(missing_docs)]
 pub mod probe {
-    use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
+    pub use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 
     pub mod numeric {
         pub use rust_decimal::prelude::{Decimal, FromPrimitive, Signed, ToPrimitive, Zero};

@@ -3,11 +3,12 @@
 use std::fmt::Debug;
 
 use arrow::datatypes::TimeUnit;
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, TimeDelta, Utc};
+use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, TimeDelta, Utc, Weekday};
 
 use super::reader::Cells;
 use super::writer::Buffer;
 use super::{CodecError, NotOption, Outcome, Reader, Row, Writer};
+use crate::ops::time::WEEKDAYS;
 use crate::types::Type;
 
 /// `num_days_from_ce` of 1970-01-01.
@@ -97,6 +98,26 @@ impl Row for TimeDelta {
     }
 }
 
+#[diagnostic::do_not_recommend]
+impl Row for Weekday {
+    fn row_type() -> Type {
+        Type::names(&WEEKDAYS)
+    }
+
+    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+        let name = reader.text(index)?;
+        let number = WEEKDAYS.iter().position(|known| *known == name);
+        (number.and_then(|number| Self::try_from(number as u8).ok()))
+            .ok_or_else(|| reader.unknown_variant(name, "Weekday", &WEEKDAYS))
+    }
+
+    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+        writer.text(WEEKDAYS[self.num_days_from_monday() as usize])
+    }
+}
+
+#[diagnostic::do_not_recommend]
+impl NotOption for Weekday {}
 #[diagnostic::do_not_recommend]
 impl NotOption for NaiveDate {}
 #[diagnostic::do_not_recommend]

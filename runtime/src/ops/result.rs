@@ -32,7 +32,7 @@ macro_rules! errors {
     };
 }
 errors!(ParseIntError, ParseFloatError, ParseBoolError, ParseCharError, TryFromIntError);
-errors!(Infallible, rust_decimal::Error, chrono::ParseError);
+errors!(Infallible, rust_decimal::Error, chrono::ParseError, chrono::RoundingError);
 grant!(ExactEq: ParseIntError, ParseFloatError, ParseBoolError, ParseCharError, Infallible);
 
 requirement! {

@@ -50,7 +50,7 @@ pub(super) fn display(value: &Value) -> Option<Expr> {
                 parse_errors().map(|(known, shown)| (debug.equals(&*known), Expr::from(&*shown)));
             Some(Expr::case(arms, "{…}".into()))
         }
-        _ => None,
+        _ => crate::ops::time::display(value),
     }
 }
 

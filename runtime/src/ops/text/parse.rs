@@ -1,5 +1,6 @@
 //! `str::parse`. The engines' casts accept more than Rust does, so each text is matched first.
 
+use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use rust_decimal::Decimal;
 
 use super::case::ascii_lowercase;
@@ -21,6 +22,7 @@ requirement! {
 }
 grant!(Parsed: @[T: Integer, E] Result<T, E>, @[E] Result<f32, E>, @[E] Result<f64, E>, @[E] Result<bool, E>);
 grant!(Parsed: @[E] Result<char, E>, @[E] Result<String, E>, @[E] Result<Decimal, E>);
+grant!(Parsed: @[E] Result<NaiveDate, E>, @[E] Result<NaiveDateTime, E>, @[E] Result<DateTime<Utc>, E>);
 
 methods! {
     impl[] String {
@@ -29,7 +31,7 @@ methods! {
     impl[T: Integer] T {
         "from_str" => |call, text| parse(call, &text);
     }
-    impl[] f32 | f64 | bool | Decimal {
+    impl[] f32 | f64 | bool | Decimal | NaiveDate | NaiveDateTime {
         "from_str" => |call, text| parse(call, &text);
     }
 }
@@ -45,6 +47,7 @@ fn parse(call: &mut Call<'_>, value: &Value) -> Value {
             let number = float(value, ty.stored());
             (number.is_not_null(), number, error)
         }
+        Type::Date | Type::NaiveTimestamp | Type::Timestamp => return crate::ops::time::from_str(call, &text),
         Type::Decimal(_) => decimal(call, &text),
         Type::Bool => (
             text.is_in(["true".into(), "false".into()]),

@@ -1,6 +1,6 @@
 //! The time of day, and times from their parts.
 
-use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
+use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 
 use super::calendar::Date;
 use super::micros::{Micros, sum};
@@ -65,11 +65,8 @@ methods! {
         "new" => |call, date, time| on_date(call, &date, &time);
         "date" => |call, time| call.scalar(Date::of(&time).0);
     }
-    impl[] NaiveDateTime | DateTime<Utc> | DateTime<chrono::FixedOffset> {
+    impl[] NaiveDateTime | DateTime<Utc> | DateTime<FixedOffset> | DateTime<Local> {
         "time" => |call, time| Micros::local(&time).modulo(DAY).value(call, &NaiveTime::ty());
-    }
-    impl[] DateTime<Utc> | DateTime<chrono::FixedOffset> {
-        "date_naive" => |call, time| call.scalar(Date::of(&time).0);
     }
 }
 

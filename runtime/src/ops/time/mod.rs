@@ -3,10 +3,21 @@
 mod calendar;
 mod clock;
 mod delta;
+mod format;
 mod micros;
+mod parse;
+mod round;
+mod scan;
 mod shift;
 mod types;
 mod weekday;
+mod zone;
+
+pub use format::TimeFormat;
+pub(crate) use format::display;
+pub(crate) use parse::from_str;
+pub use types::{Dated, Timed, Zoned};
+pub(crate) use weekday::NAMES as WEEKDAYS;
 
 use crate::expr::Expr;
 use crate::program::Call;
@@ -25,10 +36,4 @@ fn between(number: &Expr, (least, greatest): (i128, i128)) -> Expr {
 fn expect(call: &mut Call<'_>, option: &Value, message: &str) -> Value {
     let (present, content) = option.option();
     content.with_faults(&call.panic_if(&present.not(), message))
-}
-
-/// The option, and `None` too where `condition` does not hold.
-fn provided(condition: &Expr, option: &Value) -> Value {
-    let (present, content) = option.option();
-    content.under(condition).some_if(condition.and(present))
 }

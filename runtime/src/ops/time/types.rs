@@ -1,8 +1,8 @@
 //! chrono's types that exist only inside closures.
 
 use chrono::{
-    DateTime, Days, FixedOffset, IsoWeek, Months, NaiveDate, NaiveDateTime, NaiveTime, NaiveWeek,
-    Utc,
+    DateTime, Days, FixedOffset, IsoWeek, Local, Months, NaiveDate, NaiveDateTime, NaiveTime,
+    NaiveWeek, Utc,
 };
 
 use crate::check::{ExactClone, capture, grant, plain, totally_ordered};
@@ -19,6 +19,8 @@ plain! {
     IsoWeek = Type::record([("year", i32::ty()), ("week", u32::ty())]);
     NaiveWeek = Type::record([("day", Type::Date), ("elapsed", u32::ty())]);
     DateTime<FixedOffset> = Type::record([("\0instant", Type::Timestamp), ("offset", i32::ty())]);
+    // Only ever captured, with the offset that it has then.
+    DateTime<Local> = DateTime::<FixedOffset>::ty();
 }
 
 capture! {
@@ -26,6 +28,8 @@ capture! {
     Months = |months| Datum::Many(vec![Datum::Integer(months.as_u32().into())]);
     NaiveTime = |time| Datum::Many(vec![NaiveDate::default().and_time(*time).into()]);
     IsoWeek = |week| (week.year(), week.week()).datum();
+    DateTime<FixedOffset> = |time| (time.naive_utc(), time.offset().local_minus_utc()).datum();
+    DateTime<Local> = |time| time.fixed_offset().datum();
 }
 
 totally_ordered!(Days, Months, NaiveTime, IsoWeek);
@@ -38,12 +42,30 @@ fn count(days: Days) -> u64 {
 }
 
 /// A type with chrono's `Datelike`.
+#[diagnostic::on_unimplemented(
+    message = "the format asks for a date, and `{Self}` has none",
+    label = "chrono would panic when it writes this"
+)]
 pub trait Dated {}
-grant!(Dated: NaiveDate, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>);
+grant!(Dated: NaiveDate, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>, DateTime<Local>);
 
 /// A type with chrono's `Timelike`.
+#[diagnostic::on_unimplemented(
+    message = "the format asks for a time of day, and `{Self}` has none",
+    label = "chrono would panic when it writes this",
+    note = "the month is `%m`, and `%M` is the minute"
+)]
 pub trait Timed {}
-grant!(Timed: NaiveTime, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>);
+grant!(Timed: NaiveTime, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>, DateTime<Local>);
+
+/// An instant with its offset from UTC.
+#[diagnostic::on_unimplemented(
+    message = "the format asks for a time zone, and `{Self}` has none",
+    label = "chrono would panic when it writes this",
+    note = "`and_utc()` gives a `NaiveDateTime` one"
+)]
+pub trait Zoned {}
+grant!(Zoned: DateTime<Utc>, DateTime<FixedOffset>, DateTime<Local>);
 
 /// The field of one of the types above, or a scalar itself.
 pub(super) fn part(value: &Value, index: usize) -> &Value {

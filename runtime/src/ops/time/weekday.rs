@@ -11,7 +11,9 @@ use crate::sql;
 use crate::types::{Int, SqlType, Type};
 use crate::value::{Datum, Value};
 
-const NAMES: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
+pub(super) const LONG_NAMES: [&str; 7] =
+    ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
+pub(crate) const NAMES: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
 plain! { Weekday = Type::names(&NAMES); }
 capture! { Weekday = |day| Datum::Variant(day.num_days_from_monday() as usize, Vec::new()); }

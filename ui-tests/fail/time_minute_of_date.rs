@@ -1,0 +1,13 @@
+use colure::prelude::*;
+
+#[derive(Row)]
+struct Event {
+    day: NaiveDate,
+    at: DateTime<Utc>,
+}
+
+fn derive(events: TypedDataset<Event>) {
+    let _ = query!(events.map(|e| e.day.format("%Y-%M").to_string()));
+}
+
+fn main() {}
