@@ -63,7 +63,8 @@ fn distribute(choice: &Expr, test: &dyn Fn(&Expr) -> Expr) -> Option<Expr> {
 /// Compares a monotone function's argument, in place of its result.
 fn invert(subject: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr> {
     if let (Kind::Cast, [inner]) = (subject.kind(), subject.children())
- && *inner.ty() != SqlType::TimestampNtz {
+        && *inner.ty() != SqlType::TimestampNtz
+    {
         return Some(rewrite(&uncast(inner, comparison, constant)?));
     }
     let value = constant.as_integer()?;

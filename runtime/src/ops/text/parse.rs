@@ -47,7 +47,9 @@ fn parse(call: &mut Call<'_>, value: &Value) -> Value {
             let number = float(value, ty.stored());
             (number.is_not_null(), number, error)
         }
-        Type::Date | Type::NaiveTimestamp | Type::Timestamp => return crate::ops::time::from_str(call, &text),
+        Type::Date | Type::NaiveTimestamp | Type::Timestamp => {
+            return crate::ops::time::from_str(call, &text);
+        }
         Type::Decimal(_) => decimal(call, &text),
         Type::Bool => (
             text.is_in(["true".into(), "false".into()]),

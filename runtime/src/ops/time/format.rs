@@ -235,7 +235,8 @@ fn hours_and_minutes(value: &Value, rounding: i32, colon: &str) -> Expr {
     let offset = offset(value);
     let minutes = magnitude(&offset).plus(rounding).quotient(60);
     // Only older versions of chrono round up to 24:00.
-    let widest = FixedOffset::east_opt(86_399).map(|zone| DateTime::UNIX_EPOCH.with_timezone(&zone));
+    let widest =
+        FixedOffset::east_opt(86_399).map(|zone| DateTime::UNIX_EPOCH.with_timezone(&zone));
     let stops = widest.is_some_and(|time| time.to_rfc3339().ends_with("59"));
     let minutes = minutes.equals(24 * 60).and(stops).select(24 * 60 - 1, &minutes);
     let [hours, minutes] =
