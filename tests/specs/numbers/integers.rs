@@ -61,6 +61,7 @@ macro_rules! unsigned {
             #[Panics] |r: &Pair<$ty>| r.a.div_ceil(r.b);
             #[Panics] $($unheld)* |r: &Pair<$ty>| r.a.next_multiple_of(r.b);
             |r: &Pair<$ty>| (r.a.is_multiple_of(r.b), r.a.is_power_of_two(), r.a.abs_diff(r.b), r.a.isqrt(), r.a.div_ceil(12));
+            $($unheld)* |r: &Pair<$ty>| r.a.next_power_of_two();
             |r: &Pair<$ty>| r.a.is_multiple_of(2);
         }
     )*}};

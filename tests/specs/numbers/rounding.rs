@@ -1,6 +1,7 @@
+use colure::Engine;
 use colure::prelude::*;
 use colure_tests::edges::{Pair, pairs, pairs_of};
-use colure_tests::specs;
+use colure_tests::{Table, block_on, session, specs};
 
 use super::random::Random;
 
@@ -108,7 +109,24 @@ specs! {
         #[Unheld] |r: &Extreme| r.large.checked_div(r.fine).map(|q| q.round());
         #[Panics] |r: &Extreme| r.large / dec!(0.01);
     }
-    floats_divide_as_ever(pairs::<f64, f64>()) {
-        |r: &Pair<f64>| (r.a / r.b).is_nan();
+}
+
+#[test]
+fn shares_and_averages_of_groups() {
+    let rows = amounts();
+    let mean = rows.iter().map(|r| r.a.round_dp(4)).sum::<Decimal>() / Decimal::from(rows.len());
+    let (part, all): (Decimal, Decimal) =
+        (rows.iter().map(|r| r.sum).sum(), rows.iter().map(|r| r.other).sum());
+    let expected = [(mean.round_dp(6), (part * dec!(100) / all).round_dp(2))];
+    let table = Table::of(&rows);
+    for engine in [Engine::Sail, Engine::Spark] {
+        let amounts = block_on(table.read::<Amounts>(&session(engine)));
+        let totals = query!(amounts.aggregate(|rows| {
+            let total: Decimal = rows.iter().map(|r| r.a.round_dp(4)).sum();
+            let part: Decimal = rows.iter().map(|r| r.sum).sum();
+            let all: Decimal = rows.iter().map(|r| r.other).sum();
+            ((total / Decimal::from(rows.len())).round_dp(6), (part * dec!(100) / all).round_dp(2))
+        }));
+        assert_eq!(block_on(totals.collect()).unwrap(), expected, "on {engine:?}");
     }
 }

@@ -1,7 +1,7 @@
 //! Integers as bits. A narrow signed integer is held sign-extended to 64.
 
 use super::cast::wrap;
-use super::integer::{Integer, output, type_of};
+use super::integer::{Integer, add, output, type_of};
 use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
 use crate::program::Call;
@@ -45,6 +45,12 @@ methods! {
             let value = a.expr();
             let through_lowest = bitwise("^", &value, &value.minus(1).or_else(i64::MAX));
             call.scalar(value.equals(0).select(width(&a), ones(&through_lowest).minus(1)))
+        };
+        "next_power_of_two" => |call, a| {
+            let (int, below) = (output(call), a.expr().minus(1));
+            let unused = Expr::from(63).minus(binary_digits(&below)).try_cast(SqlType::Int);
+            let ones = sql!(shiftright(i64::MAX, unused) -> SqlType::Long);
+            Value::int(int, add(call, int, &below.above(0).select(ones, 0), &1.into()))
         };
         "is_power_of_two" => |_, a| Value::bool(ones(&a.expr()).equals(1));
     }

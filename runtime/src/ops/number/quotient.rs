@@ -7,13 +7,13 @@ use super::decimal::{
     self, RUST_LIMIT, RUST_SCALE, digits, exact_remainder, exact_sum, magnitude, narrowed, zero,
 };
 use super::float::operate;
+use super::float_methods::nearest;
 use super::integer::as_double;
 use super::rounding::Rule;
 use crate::check::{methods, requirement};
 use crate::expr::Expr;
 use crate::lower::dialect;
 use crate::program::Context;
-use crate::sql;
 use crate::types::{Digits, SqlType};
 use crate::value::Value;
 
@@ -99,13 +99,14 @@ pub(super) fn for_rounding(
     let divisor = divisor.only_if(&divisor.equals(zero()).not());
 
     let whole_digits = (digits(&dividend).whole() + digits(&divisor).scale).max(1);
-    let (whole, mut rest) = divide(context, &dividend, &divisor);
+    let (multiple, mut rest) = split(&dividend, &divisor);
+    let whole = long_quotient(context, &multiple, &divisor);
     let whole_digits = whole_digits.min(SURE_DIGITS - places);
     let mut total = context.conform(&whole, &SqlType::decimal(whole_digits, 0));
     for done in (0..places).step_by(STEP.into()) {
         let step = STEP.min(places - done);
-        let shifted = shifted(context, &rest, step);
-        let (next, left) = divide(context, &shifted, &divisor);
+        let (multiple, left) = split(&shifted(context, &rest, step), &divisor);
+        let next = short_quotient(&multiple, &divisor);
         let factors = [next.try_cast(SqlType::decimal(step, 0)), Expr::decimal(1, done + step)];
         let part = Expr::call("*", factors, SqlType::decimal(done + 2 * step + 1, done + step));
         let part = part.try_cast(SqlType::decimal(done + step, done + step));
@@ -153,20 +154,29 @@ fn shifted(context: &mut Context, value: &Expr, step: u8) -> Expr {
         .try_cast(SqlType::decimal(precision + step, own.scale))
 }
 
-/// The whole quotient of two magnitudes, and the remainder.
-fn divide(context: &mut Context, dividend: &Expr, divisor: &Expr) -> (Expr, Expr) {
-    /// Doubles tell whole quotients of this many digits apart.
-    const DOUBLE_DIGITS: u8 = 14;
-
+/// Two magnitudes as the greatest multiple of the divisor in the dividend, and the remainder.
+fn split(dividend: &Expr, divisor: &Expr) -> (Expr, Expr) {
     let rest = exact_remainder(dividend, divisor);
+    let ty = same_whole(dividend, digits(divisor).scale);
+    (exact_sum("-", dividend, &rest).try_cast(ty), rest)
+}
+
+/// Doubles tell whole quotients of this many digits apart.
+const DOUBLE_DIGITS: u8 = 14;
+
+/// The quotient of a multiple, as a double, which is exact up to [`DOUBLE_DIGITS`].
+fn short_quotient(multiple: &Expr, divisor: &Expr) -> Expr {
+    nearest(&operate("/", &as_double(multiple), &as_double(divisor)))
+}
+
+/// The quotient of a multiple, by whichever way leaves it more digits.
+fn long_quotient(context: &mut Context, multiple: &Expr, divisor: &Expr) -> Expr {
     let scale = digits(divisor).scale;
-    let multiple = exact_sum("-", dividend, &rest).try_cast(same_whole(dividend, scale));
     let room = dialect::dividend_digits(scale);
-    if room > DOUBLE_DIGITS {
-        let ty = SqlType::Decimal(Digits::with(room.min(digits(dividend).whole()), scale));
-        return (dialect::whole_quotient(&context.conform(&multiple, &ty), divisor), rest);
+    if room <= DOUBLE_DIGITS {
+        return context
+            .conform(&short_quotient(multiple, divisor), &SqlType::decimal(DOUBLE_DIGITS, 0));
     }
-    let estimate = operate("/", &as_double(&multiple), &as_double(divisor));
-    let nearest = sql!(rint(estimate) -> SqlType::Double);
-    (context.conform(&nearest, &SqlType::decimal(DOUBLE_DIGITS, 0)), rest)
+    let ty = SqlType::Decimal(Digits::with(room.min(digits(multiple).whole()), scale));
+    dialect::whole_quotient(&context.conform(multiple, &ty), divisor)
 }
