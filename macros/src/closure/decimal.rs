@@ -100,7 +100,7 @@ fn literal_digits(expr: &Expr) -> Option<u64> {
 
 /// Whether the digits divide a power of ten that is small enough to leave the quotient room.
 fn divides_exactly(mut digits: u64) -> bool {
-    while digits > 0 && digits % 10 == 0 {
+    while digits > 0 && digits.is_multiple_of(10) {
         digits /= 10;
     }
     10u64.pow(10).checked_rem(digits) == Some(0)
