@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 
 use super::general::AreAlike;
-use super::iter::{IsCollection, Lazy, Pass, array, contains, distinct};
+use super::iter::{IsCollection, IsFed, Lazy, Pass, array, contains, distinct};
 use crate::check::methods;
 use crate::expr::Expr;
 use crate::program::{Call, Context};
@@ -29,7 +29,7 @@ methods! {
             call.receiver = Some(Value::Scalar(set.ty(), pass.keep(&differs).survivors()));
             Value::bool(contains(&set, &old))
         };
-        "extend" [U](Self, U) as Mutates where IsCollection<U> => |call, set, more| {
+        "extend" [U](Self, U) as Mutates where (IsCollection<U>, IsFed<(U, Self)>) => |call, set, more| {
             let more = call.listed(&more);
             call.receiver = Some(union(call, &set, &more));
             Value::unit()

@@ -45,6 +45,11 @@ specs! {
         |r: &Order| { let mut v = r.tags.clone(); v.sort_unstable_by(|a, b| b.cmp(a)); v };
         |r: &Order| { let mut v: Vec<_> = r.items.iter().map(|it| (it.sizes.clone(), it.cost)).collect(); v.sort(); v };
     }
+    of_text(orders()) {
+        |r: &Order| { let mut tags: Vec<String> = r.tags.iter().map(|t| t.trim().to_lowercase()).filter(|t| !t.is_empty()).collect(); tags.sort(); tags.dedup(); tags };
+        |r: &Order| r.tags.iter().flat_map(|t| t.split(',').filter(|s| !s.is_empty())).map(String::from).collect::<Vec<_>>();
+        |r: &Order| r.tags.iter().map(|t| t.chars().rev().collect::<String>()).collect::<Vec<_>>();
+    }
     bytes(pairs::<Vec<u8>, Vec<u8>>()) {
         |r: &Bytes| (r.a.len(), r.a.is_empty(), r.a.first().copied(), r.a.contains(&255), r.a.starts_with(&r.b), r.a.iter().map(|x| u32::from(*x)).sum::<u32>());
         |r: &Bytes| { let mut v = r.a.clone(); v.push(7); v.extend(&r.b); v.sort(); (v.chunks(2).map(|c| c.to_vec()).collect::<Vec<_>>(), v) };

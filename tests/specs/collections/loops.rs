@@ -17,7 +17,7 @@ specs! {
     }
     over_structs(orders()) {
         |r: &Order| { let mut total = Decimal::ZERO; let mut costs = vec![]; for it in &r.items { total += it.cost * dec!(1.19); costs.push(it.cost); } (total, costs) };
-        |r: &Order| { let mut text = String::new(); for it in &r.items { for note in it.note.iter() { text += note; } } text };
+        |r: &Order| { let mut text = String::new(); for it in &r.items { for note in it.note.iter() { text.push_str(note); } text.push(';'); } text };
         |r: &Order| { for it in &r.items { if let Some(note) = &it.note { return Some((note.clone(), it.cost)); } } None };
     }
 }

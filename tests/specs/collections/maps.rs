@@ -46,6 +46,7 @@ specs! {
     }
     collected(ints()) {
         |r: &Ints| (r.a.iter().copied().collect::<BTreeSet<_>>(), r.a.iter().collect::<HashSet<_>>().len(), r.a.iter().enumerate().map(|(i, x)| (*x, i)).collect::<HashMap<_, _>>());
+        |r: &Ints| Vec::from_iter(BTreeSet::from_iter(r.a.iter().copied()));
         #[Panics] |r: &Ints| r.a.iter().map(|x| (60 / x, *x)).collect::<BTreeMap<_, _>>();
         |r: &Ints| { let mut seen = HashSet::new(); for x in &r.a { if !seen.insert(*x) { return Some(*x); } } None };
     }

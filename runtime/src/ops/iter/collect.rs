@@ -1,8 +1,9 @@
 //! Making a collection of an iterator.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::ops::{Range, RangeInclusive};
 
-use super::{Iter, Pass, Unordered, array};
+use super::{IsSequence, Iter, Pass, Unordered, array};
 use crate::check::{grant, methods, requirement};
 use crate::codec::NotOption;
 use crate::expr::Expr;
@@ -59,6 +60,32 @@ requirement! {
 }
 grant!(Unzips: @[A, B] ((A, B), (Vec<A>, Vec<B>)));
 
+requirement! {
+    /// A pair of something to iterate and a collection of the same items.
+    Feeds as IsFed:
+    "Colure cannot fill the one from the other in `{Self}`",
+    "the `Extend` or `FromIterator` for these items could be hand-written",
+    "`map` the items to the collection's own type first",
+}
+
+/// Declares what some types yield.
+macro_rules! feeds {
+    ($([$($generic:ident),*] $source:ty => $item:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<$($generic,)* C> Feeds for ($source, C) where ($item, C): Fills {}
+    )*};
+}
+feeds! {
+    [T, Source] Iter<T, Source> => T;
+    [T] Vec<T> => T;
+    [T] Option<T> => T;
+    [T] HashSet<T> => T;
+    [T] BTreeSet<T> => T;
+    [T] Range<T> => T;
+    [T] RangeInclusive<T> => T;
+    [K, V] BTreeMap<K, V> => (K, V);
+}
+
 in_order! {
     "collect" where IsCollected<(T, O)> => |call, items| {
         let (pass, ty) = (call.pass(&items), call.output.clone());
@@ -79,6 +106,12 @@ in_order! {
 }
 
 methods! {
+    impl[T] Vec<T> | HashSet<T> | BTreeSet<T> {
+        "from_iter" [U](U,) where (IsSequence<U>, IsFed<(U, Self)>) => |call, items| {
+            let (pass, ty) = (call.pass(&items), call.output.clone());
+            collect(call, pass, &ty)
+        };
+    }
     impl[T] Iter<T, Unordered> {
         "collect" where IsCollectedUnordered<(T, O)> => |call, items| {
             let (pass, ty) = (call.pass(&items), call.output.clone());

@@ -32,7 +32,7 @@ mod search;
 mod sequence;
 pub(crate) mod sort;
 
-pub(crate) use collect::{distinct, last_wins};
+pub(crate) use collect::{IsFed, distinct, last_wins};
 pub use describe::{InGroup, InOrder, InWindow, Iter, Unordered};
 pub(crate) use fold::fold;
 pub use lazy::Lazy;

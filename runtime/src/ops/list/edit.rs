@@ -3,7 +3,7 @@
 use super::{all_but_last, is_filled, last, like, message, neighbours};
 use crate::check::{Closure, HasExactClone, HasExactEq, HasExactOrd, methods};
 use crate::expr::Expr;
-use crate::ops::iter::{IsSequence, Pass, array, sort};
+use crate::ops::iter::{IsFed, IsSequence, Pass, array, sort};
 use crate::program::{Call, Context};
 use crate::value::Value;
 
@@ -13,7 +13,7 @@ methods! {
             let new = call.array(&[new], &list.ty().inner());
             join(call, &list, &[array::of(&list), new])
         };
-        "extend" [U](Self, U) as Mutates where IsSequence<U> => |call, list, more| {
+        "extend" [U](Self, U) as Mutates where (IsSequence<U>, IsFed<(U, Self)>) => |call, list, more| {
             let more = call.listed(&more);
             join(call, &list, &[array::of(&list), array::of(&more)])
         };
