@@ -100,7 +100,7 @@ fn expand(root: &Option<TokenTree>, mut original: ExprClosure) -> TokenStream {
     crate::closure::restore_block(&mut closure);
     closure.inputs.iter_mut().for_each(|parameter| annotate_group(root, parameter));
     let (token, method) = (token(), Ident::new("lambda", start));
-    let body = quote_spanned!(start=> #prelude #token.#method(#program, #closure));
+    let body = quote_spanned!(start=> #prelude #token.#method(#closure).with(#program));
     with_token(root, capture.into_token_stream(), signature(root, &closure), body)
 }
 
@@ -148,7 +148,7 @@ fn untranslated(root: &Option<TokenTree>, error: TokenStream, closure: TokenStre
         root,
         TokenStream::new(),
         quote!(_),
-        quote!(#error #token.lambda(::core::unreachable!(), #closure)),
+        quote!(#error #token.lambda(#closure).with(::core::unreachable!())),
     )
 }
 

@@ -4,3 +4,4 @@ mod collections;
 mod connection;
 mod numbers;
 mod time;
+mod queries;

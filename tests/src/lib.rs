@@ -3,7 +3,9 @@
 pub mod edges;
 mod engines;
 mod files;
+pub mod model;
 pub mod oracle;
+pub mod pipeline;
 pub mod proxy;
 
 pub use engines::{block_on, fresh_session, on_both, session, url};

@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Setup,
     /// A write that was refused.
     Write,
+    /// More rows broke their rules than a gate allows.
+    Quality,
     /// A fault in Colure, or an answer that breaks the protocol.
     Internal,
 }

@@ -1,5 +1,8 @@
 //! Rust closures as Spark Connect queries.
 
+// For the rows that are derived here.
+extern crate self as colure;
+
 mod connection;
 mod dataset;
 mod error;
@@ -20,8 +23,9 @@ pub use colure_runtime::ops::Ordered;
 pub use colure_runtime::ops::group::{Distance, FrameRows, Group, Statistics, Window};
 pub use connection::{Batches, Progress};
 pub use dataset::{Cached, Grouped, SortKey, Subtotals, Translated, TypedDataset, Windowed};
+pub use dataset::{Quarantined, Report, Rules, Threshold};
 pub use error::{Error, ErrorKind, Result};
-pub use explain::Explain;
+pub use explain::{Explain, Scan};
 pub use read::Reader;
 pub use session::{Session, SessionBuilder};
 pub use write::{SaveMode, Writer};

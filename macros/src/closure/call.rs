@@ -58,17 +58,17 @@ impl Translator {
 
         match &local {
             Some(local) if local.is_mut && self.scopes.is_own(local) => {
-                self.chain.restrict(result, span, quote!(__colure::check::OwnPlace));
+                self.chain.restrict(result, quote!(__colure::check::OwnPlace));
                 self.scopes.note_change(local);
                 node = quote!(N::Update(&#node));
             }
             _ if is_shared || local.as_ref().is_some_and(|local| local.is_mut) => {
-                self.chain.restrict(result, span, quote!(__colure::check::SharedPlace));
+                self.chain.restrict(result, quote!(__colure::check::SharedPlace));
             }
             _ => {}
         }
         for repeated in local.map(|local| self.scopes.repetitions(&local)).unwrap_or_default() {
-            self.chain.restrict(result, span, repeated.at(proc_macro2::Span::call_site()));
+            self.chain.restrict(result, repeated.at(proc_macro2::Span::call_site()));
         }
         tap(expr, result, ties);
         Ok(Translated(node, Some(result)))

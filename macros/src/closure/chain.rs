@@ -1,43 +1,29 @@
-//! The statements that declare a closure's slots, in the order of evaluation.
+//! The statements around a closure: before it those that declare its slots, and after it those that
+//! ask for each operation's lowering.
 
 use proc_macro2::{Literal, Span, TokenStream};
 use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::Ident;
 
 /// The variable that holds a slot, and the position of its fact.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Slot(usize);
 
 impl Slot {
     pub fn fact(self) -> Literal {
-        Literal::usize_unsuffixed(self.0 - 1)
+        Literal::usize_unsuffixed(self.0)
     }
 
     /// The variable, placed so that an error about it points at `span`.
     pub fn at(self, span: Span) -> Ident {
         format_ident!("__colure_{}", self.0, span = span)
     }
-
-    /// The variable that holds a reference to the slot, for use inside the closure.
-    pub fn lent(self, span: Span) -> Ident {
-        format_ident!("__colure_lent_{}", self.0, span = span)
-    }
 }
 
 /// The FNV-1a hash of an operation's name. The runtime computes the same.
 pub fn name_hash(name: &str) -> u64 {
-    name.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
-        (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3)
-    })
-}
-
-#[derive(Default)]
-pub struct Chain {
-    statements: TokenStream,
-    last: usize,
-    callees: Vec<TokenStream>,
-    /// Stands for `Fixed` in the next operation, where more is known of its arguments.
-    pub kind: Option<TokenStream>,
+    let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
+    name.bytes().fold(0xcbf2_9ce4_8422_2325, step)
 }
 
 /// An operation whose lowering is wanted.
@@ -50,21 +36,92 @@ pub struct Operation<'a> {
     pub fixed: bool,
 }
 
+struct Request {
+    result: Slot,
+    span: Span,
+    /// The name, the owner, the arguments and the result.
+    signature: TokenStream,
+    kind: TokenStream,
+    rules: TokenStream,
+    may_be_helper: bool,
+}
+
+#[derive(Default)]
+pub struct Chain {
+    count: usize,
+    /// The slot that the next tap waits for.
+    gate: Option<Slot>,
+    before: TokenStream,
+    after: TokenStream,
+    requests: Vec<Request>,
+    /// Stands for `Fixed` in the next operation, where more is known of its arguments.
+    pub kind: Option<TokenStream>,
+}
+
+/// The place of `span`, in which the names that the macro declares resolve.
+fn own(span: Span) -> Span {
+    Span::call_site().located_at(span)
+}
+
+pub fn recorder(span: Span) -> Ident {
+    Ident::new("__colure_recorder", span)
+}
+
 impl Chain {
-    /// Calls a method of the recorder with the last slot and `arguments`.
-    pub fn push(&mut self, method: &str, span: Span, arguments: TokenStream) -> Slot {
-        // Only names that the macro itself declares are resolved in the user's context here.
-        let span = Span::call_site().located_at(span);
-        let (before, slot) = (Slot(self.last).at(span), Slot(self.last + 1));
-        let (name, method, recorder) = (slot.at(span), Ident::new(method, span), recorder(span));
-        self.statements
-            .extend(quote_spanned!(span=> let #name = #recorder.#method(#before, #arguments);));
-        self.last += 1;
+    fn declare(&mut self, span: Span, value: TokenStream) -> Slot {
+        let slot = Slot(self.count);
+        let name = slot.at(span);
+        self.before.extend(quote_spanned!(span=> let #name = #value;));
+        self.count += 1;
         slot
     }
 
+    /// A slot that a function of the runtime gives: `owner`, `named` or `closure`.
+    pub fn push(&mut self, function: &str, span: Span, arguments: TokenStream) -> Slot {
+        let span = own(span);
+        let name = Ident::new(function, span);
+        let slot = self.declare(span, quote_spanned!(span=> __colure::check::#name(#arguments)));
+        if function != "closure" {
+            self.gate = Some(slot);
+        }
+        slot
+    }
+
+    /// A slot for a value from outside the closure.
+    pub fn capture(&mut self, span: Span, reference: TokenStream) -> Slot {
+        let span = own(span);
+        let (recorder, position) = (recorder(span), self.count);
+        let slot =
+            self.declare(span, quote_spanned!(span=> #recorder.capture(#position, #reference)));
+        self.gate = Some(slot);
+        slot
+    }
+
+    /// A slot for a value that is tapped.
     pub fn value(&mut self, span: Span) -> Slot {
-        self.push("value", span, TokenStream::new())
+        let span = own(span);
+        let gate = self
+            .gate
+            .map_or(quote!(__colure::check::START), |gate| gate.at(span).into_token_stream());
+        let slot = self.declare(span, quote_spanned!(span=> __colure::check::after(#gate)));
+        self.gate = Some(slot);
+        slot
+    }
+
+    /// As [`Self::value`] for a number literal, whose type may stay open for long. Nothing waits for it.
+    pub fn literal(&mut self, span: Span) -> Slot {
+        let gate = self.gate.take();
+        let slot = self.value(span);
+        self.gate = gate;
+        slot
+    }
+
+    /// Records the type of a slot as its fact.
+    pub fn record(&mut self, slot: Slot) -> Literal {
+        let (recorder, name, position) =
+            (recorder(Span::call_site()), slot.at(Span::call_site()), slot.0);
+        self.after.extend(quote!(#recorder.value(#position, #name);));
+        slot.fact()
     }
 
     /// The slot for an operation's result.
@@ -72,51 +129,54 @@ impl Chain {
         &mut self,
         Operation { name, span, owner, arguments, fixed }: Operation,
     ) -> Slot {
-        let span = Span::call_site().located_at(span);
-        let (hash, owner) = (name_hash(name), owner.at(span));
+        let (span, result) = (own(span), self.value(span));
+        let (hash, owner, output) = (name_hash(name), owner.at(span), result.at(span));
         let arguments = arguments.iter().map(|argument| argument.at(span));
-        let call = quote_spanned!(span=> __colure::check::Name::<#hash>, #owner, (#(#arguments,)*));
         let kind = Ident::new(if fixed { "Fixed" } else { "Varying" }, span);
-        let kind = self.kind.take().unwrap_or(quote_spanned!(span=> __colure::check::#kind));
-        let result = self.push("method", span, quote_spanned!(span=> #call, #kind));
-        if name == "()" || name.starts_with(|first: char| first.is_alphabetic() || first == '_') {
-            let result = result.at(span);
-            self.callees.push(quote_spanned!(span=> __colure::check::callees(#call, #result)));
-        }
+        self.requests.push(Request {
+            result,
+            span,
+            signature: quote_spanned!(span=> __colure::check::Name::<#hash>, #owner, (#(#arguments,)*), #output),
+            kind: self.kind.take().unwrap_or(quote_spanned!(span=> __colure::check::#kind)),
+            rules: quote_spanned!(span=> ()),
+            may_be_helper: name == "()" || name.starts_with(|first: char| first.is_alphabetic() || first == '_'),
+        });
         result
     }
 
     /// Requires that the operation with this result obeys `rule`.
-    pub fn restrict(&mut self, result: Slot, span: Span, rule: impl ToTokens) {
-        let span = Span::call_site().located_at(span);
-        let result = result.at(span);
-        self.statements.extend(quote_spanned!(span=> __colure::check::restrict(#result, #rule);));
+    pub fn restrict(&mut self, result: Slot, rule: impl ToTokens) {
+        if let Some(Request { rules, span, .. }) =
+            self.requests.iter_mut().rev().find(|request| request.result == result)
+        {
+            *rules = quote_spanned!(*span=> (#rule, #rules));
+        }
     }
 
     /// Gives a type to the result of an operation that is only checked.
     pub fn settle(&mut self, result: Slot, span: Span) {
-        let result = result.at(Span::call_site().located_at(span));
-        self.statements.extend(quote!(__colure::check::tap(#result, ());));
+        let result = result.at(own(span));
+        self.before.extend(quote!(__colure::check::tap(#result, ());));
     }
 
     pub fn callees(&self) -> TokenStream {
-        let callees = &self.callees;
-        quote!((#(#callees,)*))
+        let calls = self.requests.iter().filter(|request| request.may_be_helper);
+        let calls = calls.map(|Request { span, signature, .. }| quote_spanned!(*span=> __colure::check::callees(#signature)));
+        quote!((#(#calls,)*))
     }
 
-    /// The statements, and the recorder that they fill.
-    pub fn emit(self) -> (TokenStream, Ident) {
-        let (statements, recorder, first) =
-            (self.statements, recorder(Span::call_site()), Slot(0).at(Span::call_site()));
-        let start = quote!(let (mut #recorder, #first) = __colure::check::Recorder::start(0););
-        let loans = (1..=self.last).map(Slot).map(|slot| {
-            let (lent, slot) = (slot.lent(Span::call_site()), slot.at(Span::call_site()));
-            quote!(let #lent = __colure::check::lend(#slot);)
+    /// The statements before the closure, and those after it.
+    pub fn emit(self) -> (TokenStream, TokenStream) {
+        let Self { count, before, after, requests, .. } = self;
+        let requests = requests.iter().map(|Request { result, span, signature, kind, rules, .. }| {
+            let (recorder, mut position) = (recorder(*span), result.fact());
+            position.set_span(*span);
+            quote_spanned!(*span=> #recorder.method(#position, #signature, (#kind, #rules));)
         });
-        (quote!(#start #statements #(#loans)*), recorder)
+        let recorder = recorder(Span::call_site());
+        (
+            quote!(let mut #recorder = __colure::check::recorder(0, #count); #before),
+            quote!(#after #(#requests)*),
+        )
     }
-}
-
-fn recorder(span: Span) -> Ident {
-    Ident::new("__colure_recorder", span)
 }

@@ -96,9 +96,12 @@ impl Translator {
         expr: &mut Expr,
         node: impl FnOnce(Literal) -> Node,
     ) -> Translated {
-        let slot = self.chain.value(expr.span());
+        let slot = match literal(expr) {
+            Some(_) => self.chain.literal(expr.span()),
+            None => self.chain.value(expr.span()),
+        };
         tap(expr, slot, Ties::new());
-        Translated(node(slot.fact()), Some(slot))
+        Translated(node(self.chain.record(slot)), Some(slot))
     }
 
     fn literal(&mut self, expr: &mut Expr, literal: &Lit, is_negative: bool) -> Result<Translated> {
@@ -148,7 +151,7 @@ impl Translator {
 
     fn captured(&mut self, expr: &impl ToTokens) -> Slot {
         let span = expr.span();
-        self.chain.push("capture", span, quote_spanned!(span=> &(#expr)))
+        self.chain.capture(span, quote_spanned!(span=> &(#expr)))
     }
 
     fn structure(

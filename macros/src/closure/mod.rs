@@ -50,7 +50,7 @@ pub struct Translator {
 pub struct Translation {
     /// Statements that declare the slots, which the rewritten closure uses.
     pub prelude: TokenStream,
-    /// An expression of type `Program`, to stand after them.
+    /// An expression of type `Program`, to stand after the closure.
     pub program: TokenStream,
     /// An expression whose type contains those of the helpers called.
     pub callees: TokenStream,
@@ -66,7 +66,7 @@ impl Translator {
     ) -> Result<Translation> {
         let mut translator = Self::default();
         let (lambda, (result, _)) = translator.lambda(parameters, body, None, Self::value)?;
-        let result = result.fact();
+        let result = translator.chain.record(result);
         let (line, variables) = (line(start), translator.scopes.count());
         let source = quote!({
             #[allow(unused_imports)]
@@ -75,10 +75,11 @@ impl Translator {
             &SOURCE
         });
         let (guards, callees) = (translator.guards.emit(), translator.chain.callees());
-        let (statements, recorder) = translator.chain.emit();
+        let ((statements, requests), recorder) =
+            (translator.chain.emit(), chain::recorder(Span::call_site()));
         Ok(Translation {
             prelude: quote!(#guards #statements),
-            program: quote!(#recorder.finish(#source)),
+            program: quote!({ #requests #recorder.finish(#source) }),
             callees,
         })
     }

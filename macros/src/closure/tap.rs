@@ -27,8 +27,8 @@ impl Ends {
     /// `function(slot, arguments)`.
     fn call(self, function: &str, slot: Slot, arguments: TokenStream) -> TokenStream {
         let (function, slot) =
-            (syn::Ident::new(function, self.0), slot.lent(Span::call_site().located_at(self.0)));
-        let arguments = self.parenthesized(quote!(*#slot, #arguments));
+            (syn::Ident::new(function, self.0), slot.at(Span::call_site().located_at(self.0)));
+        let arguments = self.parenthesized(quote!(#slot, #arguments));
         quote_spanned!(self.0=> __colure::check::#function #arguments)
     }
 

@@ -167,6 +167,9 @@ pub struct Aggregates;
 /// An effect that may happen where `Rule` holds.
 pub trait Obeys<Rule> {}
 
+impl<Effect> Obeys<()> for Effect {}
+impl<Effect: Obeys<A> + Obeys<B>, A, B> Obeys<(A, B)> for Effect {}
+
 /// The receiver is a `mut` variable of this closure, or a field of one.
 #[derive(Debug)]
 pub struct OwnPlace;

@@ -9,6 +9,7 @@ mod describe;
 mod method;
 mod names;
 mod properties;
+mod recorder;
 mod slot;
 mod token;
 
@@ -19,5 +20,6 @@ pub(crate) use describe::{describe, described, for_tuples, plain};
 pub use method::*;
 pub use names::*;
 pub use properties::*;
+pub use recorder::*;
 pub use slot::*;
 pub use token::{Lambda, Own, Ref, Token};

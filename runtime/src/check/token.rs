@@ -19,6 +19,17 @@ pub struct Token<Parameters>(PhantomData<fn(Parameters)>);
 #[derive(Debug)]
 pub struct Lambda<R>(Program, PhantomData<fn() -> R>);
 
+/// A closure with the result `R` that rustc has checked.
+#[derive(Debug)]
+pub struct Checked<R>(PhantomData<fn() -> R>);
+
+impl<R> Checked<R> {
+    /// Its translation.
+    pub fn with(self, program: Program) -> Lambda<R> {
+        Lambda(program, PhantomData)
+    }
+}
+
 impl<Parameters> Token<Parameters> {
     /// The program of what `expr!` or `query!` made of a closure.
     pub fn redeem<R>(closure: impl FnOnce(Self) -> Lambda<R>) -> Program {
@@ -30,8 +41,8 @@ macro_rules! signatures {
     ($(<$($generic:ident),*> ($($marker:ty),*) = ($($parameter:ty),*);)*) => {$(
         impl<$($generic),*> Token<($($marker,)*)> {
             /// Checks the closure, which is never called, against the parameters.
-            pub fn lambda<R>(self, program: Program, _closure: impl Fn($($parameter),*) -> R) -> Lambda<R> {
-                Lambda(program, PhantomData)
+            pub fn lambda<R>(self, _closure: impl Fn($($parameter),*) -> R) -> Checked<R> {
+                Checked(PhantomData)
             }
         }
     )*};

@@ -80,3 +80,15 @@ pub fn needs_stated_type(function: &str, operand: &Expr) -> bool {
         && !matches!(operand.kind(), crate::expr::Kind::Lambda(_))
         && operand.ty().is_nameable()
 }
+
+/// A filter's condition that also keeps the rows on which it is `spoiled` by a fault.
+///
+/// Spark turns `(a OR f) AND (b OR f)` into `(a AND b) OR f`, which no scan can use if it cannot
+/// use `b`. It does not see through `greatest`, which is the same `OR` to a filter.
+pub fn or_spoiled(engine: Engine, condition: &Expr, spoiled: &Expr) -> Expr {
+    let is_constant = condition.as_bool().or(spoiled.as_bool()).is_some();
+    if engine == Engine::Spark && !is_constant && !super::pushdown::is_scannable(condition) {
+        return sql!(greatest(condition, spoiled) -> SqlType::Boolean);
+    }
+    condition.or(spoiled)
+}

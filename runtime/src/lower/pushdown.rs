@@ -109,3 +109,22 @@ fn uncast(inner: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr>
         _ => None,
     }
 }
+
+/// Whether a scan can use the condition: it compares columns with constants, and does nothing else.
+pub(super) fn is_scannable(condition: &Expr) -> bool {
+    fn is_column(expr: &Expr) -> bool {
+        matches!(expr.kind(), Kind::Column(_))
+            || matches!(expr.kind(), Kind::Field(_)) && expr.children().iter().all(is_column)
+    }
+    let tests_column = |operands: &[Expr]| matches!(operands, [subject, constants @ ..] if is_column(subject) && constants.iter().all(|constant| constant.as_literal().is_some()));
+    match condition.kind() {
+        _ if condition.depth() > MAX_SIZE as usize / 10 => false,
+        Kind::And | Kind::Or | Kind::Not => condition.children().iter().all(is_scannable),
+        Kind::Compare(_) | Kind::In | Kind::IsNull => tests_column(condition.children()),
+        Kind::Call(name) => {
+            matches!(&**name, "startswith" | "endswith" | "contains")
+                && tests_column(condition.children())
+        }
+        _ => is_column(condition),
+    }
+}

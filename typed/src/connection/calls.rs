@@ -98,10 +98,11 @@ impl Connection {
     }
 
     pub async fn physical_plan(&self, relation: proto::Relation) -> Result<String> {
-        // Spark cuts field lists short in the simple mode; Sail's formatted mode adds only noise.
+        // Spark cuts field lists short in the simple mode; Sail names its partition filters
+        // only in the logical plans of the extended one.
         let mode = match self.engine() {
             Engine::Spark => ExplainMode::Formatted,
-            Engine::Sail => ExplainMode::Simple,
+            Engine::Sail => ExplainMode::Extended,
         };
         self.explain(relation, mode).await
     }

@@ -6,6 +6,7 @@ mod group;
 mod join;
 mod order;
 mod physical;
+mod quality;
 mod window;
 
 use std::fmt;
@@ -18,6 +19,7 @@ use colure_runtime::program::{Context, Program};
 pub use group::{Grouped, Subtotals};
 pub use order::SortKey;
 pub use physical::Cached;
+pub use quality::{Quarantined, Report, Rules, Threshold};
 pub use window::Windowed;
 
 use crate::plan::{Frame, Plan};

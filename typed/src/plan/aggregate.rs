@@ -53,6 +53,7 @@ impl Frame {
         key: Option<(Value, Grouping)>,
         step: impl FnOnce(&mut Context, Value, Value) -> Outcome,
     ) -> Result<Self> {
+        let has_key = key.is_some();
         let (key, grouping) = key.unwrap_or((Value::unit(), Grouping::Plain));
         let parts = match (&key, grouping) {
             (Value::Struct(_, fields), Grouping::Rollup | Grouping::Cube) => {
@@ -70,8 +71,9 @@ impl Frame {
         let pending = pending.union(&faults);
         let count =
             context.aggregates.add(Expr::call("count", [1.into()], SqlType::Long), false, None);
-        // Only Sail has a grand total of no rows.
-        let is_group = count.above(0).or(grouping == Grouping::Plain);
+        // No rows form no group, though a key without columns gives one, and so does Sail's grand total.
+        let may_be_empty = has_key && (columns.is_empty() || grouping != Grouping::Plain);
+        let is_group = count.above(0).or(!may_be_empty);
         let needs_one = columns.is_empty().then_some(count);
 
         let roots = [
@@ -184,10 +186,26 @@ pub(super) fn used(all: Vec<Aggregate>, roots: &[Expr]) -> (Vec<Aggregate>, Vec<
 }
 
 impl Table {
-    /// The calls, with what their arguments share added as columns.
+    /// The calls, with their arguments added as columns: Sail cannot tell two calls apart whose
+    /// arguments differ only in casts.
     pub(super) fn lower_calls(&mut self, calls: &[Aggregate]) -> Result<Vec<Expression>> {
+        let mut computed: Vec<Expr> = Vec::new();
+        for argument in calls.iter().flat_map(|call| call.call.children()) {
+            if !argument.children().is_empty()
+                && computed.iter().all(|known| known.id() != argument.id())
+            {
+                computed.push(argument.clone());
+            }
+        }
+        let columns = self.add_columns(&computed)?;
+        let column = |argument: &Expr| {
+            computed
+                .iter()
+                .position(|known| known.id() == argument.id())
+                .map_or(argument.clone(), |index| columns[index].clone())
+        };
         let arguments: Vec<_> =
-            calls.iter().flat_map(|call| call.call.children()).cloned().collect();
+            calls.iter().flat_map(|call| call.call.children()).map(column).collect();
         let mut arguments = self.lower(&arguments)?.into_iter();
         let lower = |call: &Aggregate| {
             let name = match call.call.kind() {

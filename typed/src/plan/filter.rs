@@ -12,9 +12,15 @@ use super::table::name_of;
 use super::{Frame, Table};
 use crate::Result;
 
-/// Conditions that together keep the rows that pass `predicate` or have one of its faults, and
-/// those faults as they hold on the rows kept. Each condition can be pushed down alone.
-pub(super) fn tolerant(predicate: &Expr) -> (Vec<Expr>, Faults) {
+/// One conjunct of a filter, which can be pushed down alone.
+pub(super) struct Condition {
+    pub test: Expr,
+    /// True where a fault makes the test garbage, so that the row must be kept.
+    pub spoiled: Expr,
+}
+
+/// The predicate's conditions, and its faults as they hold on the rows that those keep.
+pub(super) fn tolerant(predicate: &Expr) -> (Vec<Condition>, Faults) {
     let conjuncts = predicate.conjuncts();
     // On a row that is kept, an earlier conjunct is true or has a fault that comes first.
     let is_settled = |step: &Expr, fault: &Fault| {
@@ -30,7 +36,9 @@ pub(super) fn tolerant(predicate: &Expr) -> (Vec<Expr>, Faults) {
     let conditions = conjuncts.iter().flat_map(|conjunct| {
         let spoiled = faults.filter(|fault| conjunct.faults().contains(fault)).occurs();
         let parts = lower::pushable(&conjunct.without_faults()).conjuncts();
-        parts.into_iter().map(move |part| part.or(&spoiled).without_faults())
+        parts
+            .into_iter()
+            .map(move |test| Condition { test: test.without_faults(), spoiled: spoiled.clone() })
     });
     (conditions.collect(), faults)
 }
@@ -48,6 +56,7 @@ impl Frame {
         let (guarded, plain): (Vec<_>, Vec<_>) = self
             .conditions
             .drain(..)
+            .map(|Condition { test, spoiled }| dialect::or_spoiled(engine, &test, &spoiled))
             .partition(|condition| dialect::needs_barrier(engine, condition));
         self.table.filter(&Expr::all(plain))?;
         if !guarded.is_empty() {

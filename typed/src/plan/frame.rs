@@ -19,7 +19,7 @@ pub(crate) struct Frame {
     /// The row, over the table's columns.
     pub row: Value,
     /// The filters that the table does not have yet.
-    pub(super) conditions: Vec<Expr>,
+    pub(super) conditions: Vec<super::filter::Condition>,
     /// The faults that fail a row whichever of its fields are used.
     pub pending: Faults,
     /// The order, which is applied last since Sail keeps none.

@@ -141,7 +141,9 @@ fn has_option(key: &Value) -> bool {
 
 /// The further condition of a join whose result does not show every pair that it looked at.
 fn residual(condition: &Expr, (left, right): &JoinKeys) -> Result<Vec<Expression>> {
-    let (mut clauses, faults) = tolerant(condition);
+    let (conditions, faults) = tolerant(condition);
+    let mut clauses: Vec<_> =
+        conditions.iter().map(|condition| condition.test.or(&condition.spoiled)).collect();
     // Naming both keys keeps the check from being pushed into one side.
     clauses.push(Expr::from(true).raising(&faults.under(&left.equals(right))));
     let clauses = clauses.iter().filter(|clause| clause.as_bool() != Some(true));

@@ -62,6 +62,8 @@ requirement! {
 }
 grant!(Optional: @[T] Option<T>);
 
+grant!(crate::check::ExactClone: @[T] Iter<T, InGroup>, @[T] Iter<T, InWindow>);
+
 methods! {
     impl[T] Group<T> | FrameRows<'static, T> {
         "iter" | "into_iter" => |_, rows| rows;

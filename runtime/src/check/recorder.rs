@@ -1,0 +1,112 @@
+//! Collects a closure's facts, and asks for each operation's lowering.
+//!
+//! Those bounds wait for an integer literal to fall back to `i32`. Rustc does that last, and only in
+//! a function without type errors, so an ordinary type error is reported alone. It looks at all
+//! waiting bounds again and again, so each operation makes exactly one.
+
+use std::marker::PhantomData;
+
+use super::slot::slot;
+use super::{
+    Allowed, Arguments, Capture, Closure, Describe, Described, Method, Name, Named, Obeys, Slot,
+};
+use crate::program::syntax::Source;
+use crate::program::{Fact, Lower, Program};
+use crate::types::Type;
+
+/// With two implementations, an integer literal's type stays open until the fallback.
+pub trait Fallback {
+    /// Known once the literal's type is.
+    type Done;
+}
+
+impl Fallback for i32 {
+    type Done = ();
+}
+
+impl Fallback for u8 {
+    type Done = ();
+}
+
+/// Checks an operation, but not before `Self` is known.
+pub trait Translates<const NAME: u64, Owner, A, O, Place> {
+    /// The translation.
+    const LOWER: Lower;
+    /// The result's type.
+    const OUTPUT: fn() -> Type;
+}
+
+impl<Gate, const NAME: u64, Owner, A, O, Kind, Rules> Translates<NAME, Owner, A, O, (Kind, Rules)>
+    for Gate
+where
+    Owner: Method<NAME, A, O, Needs: Allowed<Kind>, Effect: Obeys<Rules>>,
+    O: Described,
+{
+    const LOWER: Lower = Owner::LOWER;
+    const OUTPUT: fn() -> Type = O::ty;
+}
+
+/// A closure's facts, each at the position that the macro gave it.
+#[derive(Debug)]
+pub struct Recorder<Gate>(Vec<Fact>, PhantomData<Gate>);
+
+/// A recorder for `count` facts.
+pub fn recorder<I: Fallback>(_zero: I, count: usize) -> Recorder<I::Done> {
+    Recorder(vec![Fact { ty: <()>::ty, lower: None, datum: None }; count], PhantomData)
+}
+
+impl<Gate> Recorder<Gate> {
+    /// The type of a value in the closure.
+    pub fn value<G, S: Described>(&mut self, position: usize, _: Slot<G, S>) {
+        self.0[position].ty = S::ty;
+    }
+
+    /// A value from outside the closure, which is copied now.
+    pub fn capture<T: Capture<Sent: Described> + ?Sized>(
+        &mut self,
+        position: usize,
+        value: &T,
+    ) -> Slot<(), T::Sent> {
+        self.0[position] = Fact { ty: <T::Sent>::ty, lower: None, datum: Some(value.datum()) };
+        slot()
+    }
+
+    /// An operation, and the rules of the place where it stands.
+    pub fn method<const NAME: u64, P, Owner, A: Arguments, Q, O, Place>(
+        &mut self,
+        position: usize,
+        _name: Name<NAME>,
+        _owner: Slot<P, Owner>,
+        _arguments: A,
+        _result: Slot<Q, O>,
+        _place: Place,
+    ) where
+        Gate: Translates<NAME, Owner, A::Types, O, Place>,
+    {
+        self.0[position] = Fact { ty: Gate::OUTPUT, lower: Some(Gate::LOWER), datum: None };
+    }
+
+    /// The closure, ready to translate.
+    pub fn finish(self, source: &'static Source) -> Program {
+        Program { source, facts: self.0.into() }
+    }
+}
+
+/// A slot for a closure, given that of its result.
+pub fn closure<G, R, Reads, Shape>(
+    _result: Slot<G, R>,
+    _: Reads,
+    _: Shape,
+) -> Slot<(), Closure<R, Reads, Shape>> {
+    slot()
+}
+
+/// A slot for the type `T` itself, as the owner of an associated function.
+pub fn owner<T: Describe + ?Sized>(_: PhantomData<T>) -> Slot<(), T::As> {
+    slot()
+}
+
+/// A slot for what a bare name stands for, given the type that the name has as a pattern.
+pub fn named<T: Named>(_: PhantomData<T>) -> Slot<(), T::As> {
+    slot()
+}
