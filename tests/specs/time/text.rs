@@ -42,6 +42,7 @@ specs! {
     times_are_written(pairs_of(&[instants(), vec![DateTime::from_timestamp_millis(45_000_120).unwrap()]].concat(), &[0])) {
         |r: &Instant| (r.a.format("%H %k %I %l %M %S %p %P %-H %T %R %X %r %c").to_string(), r.a.format("%s %0s %_s %f %-f %.f %.3f %.6f %.9f %3f %6f %9f %z %:z %Z %+").to_string());
         |r: &Instant| (r.a.to_string(), r.a.naive_utc().to_string(), r.a.time().to_string(), r.a.to_rfc3339(), r.a.naive_utc().format("%F %R").to_string(), r.a.time().format("%R").to_string());
+        |r: &Instant| format!("{:>40}|{:>40}|{:>20}|{:>5}|{:>7}", r.a, r.a.naive_utc(), r.a.time(), r.a.weekday(), r.a.format("%R"));
         |r: &Instant| (r.a.to_rfc3339_opts(SecondsFormat::Secs, true), r.a.to_rfc3339_opts(SecondsFormat::Millis, false));
     }
     a_helper_may_be_called_format([Invoice { number: 7 }]) {

@@ -108,7 +108,7 @@ impl Spec {
                 match (value.ty(), &self.precision) {
                     // These write themselves part by part, and ignore the specification.
                     (Type::Int(_) | Type::List(_) | Type::Date, _) => text,
-                    (Type::Timestamp | Type::NaiveTimestamp | Type::TimeDelta, _) => text,
+                    (ty, _) if crate::ops::time::ignores_width(&ty) => text,
                     (_, Some(precision)) => self.pad(&text.first_chars(precision), '<'),
                     _ => self.pad(&text, '<'),
                 }

@@ -79,6 +79,14 @@ pub(crate) fn display(value: &Value) -> Option<Expr> {
     })
 }
 
+/// Whether the type is one of chrono's whose `Display` pads nothing.
+pub(crate) fn ignores_width(ty: &Type) -> bool {
+    let times =
+        [Type::Timestamp, Type::NaiveTimestamp, NaiveTime::ty(), DateTime::<FixedOffset>::ty()];
+    // Only newer versions of chrono pad a weekday.
+    times.contains(ty) || *ty == Weekday::ty() && format!("{:4}", Weekday::Mon).len() < 4
+}
+
 fn write(value: &Value, format: &str) -> Expr {
     let (date, time) = (Date::of(value), Micros::local(value));
     let parts = StrftimeItems::new(format).map(|item| match item {

@@ -14,7 +14,7 @@ mod weekday;
 mod zone;
 
 pub use format::TimeFormat;
-pub(crate) use format::display;
+pub(crate) use format::{display, ignores_width};
 pub(crate) use parse::from_str;
 pub use types::{Dated, Timed, Zoned};
 pub(crate) use weekday::NAMES as WEEKDAYS;

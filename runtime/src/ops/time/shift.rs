@@ -9,6 +9,7 @@ use super::types::part;
 use super::{DAY, between, expect};
 use crate::check::{Capture, methods};
 use crate::expr::{Expr, Faults};
+use crate::lower::pushable;
 use crate::program::{Call, Context};
 use crate::sql;
 use crate::types::{SqlType, Type};
@@ -79,7 +80,7 @@ fn stays(count: &Expr, step: &Expr, (least, greatest): (i128, i128)) -> Expr {
         Some(step) => count.at_least(Expr::long(least - step)),
         None => between(&count.plus(step), (least, greatest)).is_true(),
     };
-    stays.with_faults(step.faults())
+    pushable(&stays).with_faults(step.faults())
 }
 
 fn add_days(date: &Expr, step: &Expr) -> Value {
