@@ -5,3 +5,4 @@ mod connection;
 mod numbers;
 mod time;
 mod queries;
+mod text;

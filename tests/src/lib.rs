@@ -22,3 +22,7 @@ mod connecting_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/errors.md")]
 mod errors_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/translates/engine-functions.md")]
+mod engine_functions_page {}

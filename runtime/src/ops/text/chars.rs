@@ -35,7 +35,7 @@ methods! {
         "bytes" => |_, text| Value::list(Type::Int(Int::U8), bytes_as_array(&text.expr().cast(SqlType::Binary)));
     }
     impl[] Iter<char, InOrder> {
-        "as_str" => |_, characters| Value::text(text_of(&characters.expr()));
+        "as_str" => |call, characters| Value::text(text_of(&call.settled(characters).expr()));
     }
     impl[] char {
         "is_alphabetic" => |_, c| has(&c, Property::Alphabetic);

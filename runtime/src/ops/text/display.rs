@@ -28,7 +28,9 @@ grant!(Displayed: Iter<char, InOrder>);
 
 methods! {
     impl[T] T {
-        "to_string" where IsDisplayed<T> => |_, value| Value::text(display(&value).unwrap_or("".into()));
+        "to_string" where IsDisplayed<T> => |call, value| {
+            display(&call.settled(value)).map_or_else(|| Value::invalid("a value with no text"), Value::text)
+        };
     }
 }
 

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 
 use super::display::{IsDisplayed, debug, display};
 use crate::check::{grant, methods, requirement};
-use crate::expr::{Expr, Faults};
+use crate::expr::{Expr, Faults, Kind};
 use crate::ops::number::integer::Integer;
 use crate::program::Context;
 use crate::sql;
@@ -62,6 +62,7 @@ struct Spec {
 }
 
 fn placeholder(context: &mut Context, value: &Value, spec: impl Iterator<Item = Value>) -> Value {
+    let value = &context.settled(value.clone());
     let spec: Vec<_> = spec.map(|part| part.expr()).collect();
     let [fill, flags, width, precision] = &spec[..] else {
         return Value::invalid("a placeholder without its specification");
@@ -96,12 +97,7 @@ impl Spec {
             }
             Value::Option(present, content) => {
                 let some = ["Some(".into(), self.write(context, content)?, ")".into()];
-                let none = if self.width.is_some() {
-                    self.pad(&"None".into(), '<')
-                } else {
-                    "None".into()
-                };
-                present.select(Expr::concat(some), none)
+                present.select(Expr::concat(some), "None")
             }
             _ => {
                 let text = if self.has('?') { debug(value) } else { display(value) }?;
@@ -183,7 +179,7 @@ impl Spec {
             ),
         };
         let digits = Expr::concat([whole, point, fraction.first_chars(precision)]);
-        self.pad_number(&has_minus(number), "", &digits).with_faults(&faults)
+        self.pad_number(&has_minus(number).without_faults(), "", &digits).with_faults(&faults)
     }
 }
 
@@ -191,6 +187,11 @@ impl Spec {
 fn has_minus(number: &Expr) -> Expr {
     if let Some([negated]) = number.arguments_of("negative") {
         return has_minus(negated).not();
+    }
+    if let (Kind::Cast | Kind::TryCast, [inner]) = (number.kind(), number.children())
+        && matches!(inner.ty(), SqlType::Decimal(_))
+    {
+        return has_minus(inner);
     }
     match number.arms() {
         Some((arms, otherwise)) => Expr::case(

@@ -26,13 +26,19 @@ const MAX_POSITION: i32 = i32::MAX / 2 - 1;
 methods! {
     impl[] String {
         "[]" [R](Self, R) where IsByteRange<R> => |call, text, range| {
-            Value::text(Slice::new(&text, range.limits()).or_panic(call))
+            let slice = Slice::new(&text, range.limits());
+            // Rust's words for a range that includes its end follow no rule.
+            let message = match range.field("last") {
+                Some(_) => "{…}: a range is outside its text, or inside a character".into(),
+                None => slice.problem(),
+            };
+            Value::text(slice.or_panic(call, message))
         };
         "get" [R](Self, R) where IsByteRange<R> => |_, text, range| Slice::new(&text, range.limits()).checked();
         "is_char_boundary" => |_, text, position| Value::bool(is_boundary(&text.expr(), &position.expr()));
         "split_at" => |call, text, position| {
             let (before, after) = halves(&text, &position);
-            let before = before.or_panic(call);
+            let before = before.or_panic(call, before.problem());
             pair((before.clone(), after.content().with_faults(before.faults())))
         };
         "split_at_checked" => |_, text, position| {
@@ -104,7 +110,12 @@ impl Slice {
         Value::text(self.content()).some_if(self.is_valid())
     }
 
-    fn or_panic(&self, context: &mut Context) -> Expr {
+    fn or_panic(&self, context: &mut Context, message: Expr) -> Expr {
+        self.content().with_faults(&context.panic_if(&self.is_valid().not(), message))
+    }
+
+    /// Rust's message, where the slice is not valid.
+    fn problem(&self) -> Expr {
         let (start, length) = (&self.start, self.text.byte_count());
         let end = self.end.as_ref().unwrap_or(&length);
         let number = |position: &Expr| position.cast(SqlType::String);
@@ -120,8 +131,7 @@ impl Slice {
             (self.is_ordered(end).not(), Expr::concat(reversed)),
             (is_boundary(&self.text, start).not(), about("start", start, inside)),
         ];
-        let message = Expr::case(arms, about("end", end, inside));
-        self.content().with_faults(&context.panic_if(&self.is_valid().not(), message))
+        Expr::case(arms, about("end", end, inside))
     }
 }
 

@@ -1,0 +1,38 @@
+use colure::prelude::*;
+use colure_tests::edges::{Edges, Pair, pairs, pairs_of};
+use colure_tests::specs;
+
+use super::{Counted, texts};
+
+type Numbers = Pair<i64, Option<i8>>;
+type Dated = Pair<NaiveDate, bool>;
+type Places = Pair<Decimal, usize>;
+
+specs! {
+    integers(pairs::<i64, Option<i8>>()) {
+        |r: &Numbers| format!("INV-{0}-{0:08}|{0:5}|{0:<5}|{0:*^6}|{0:+}|{0:+06}|{0:x<+06}|{0:.2}|{{}}", r.a);
+        |r: &Numbers| format!("{0:x}|{0:X}|{0:b}|{0:o}|{0:#x}|{0:#010b}|{0:>#8o}|{0:+04X}", r.a);
+        |r: &Numbers| r.b.map(|b| format!("{b:x}|{b:08b}|{b:o}|{b:03}"));
+        |r: &Numbers| format!("{:?}|{:?}|{1:03?}|{1:>7?}|{:?}", r.a, r.b, r.a > 0);
+        #[Panics] |r: &Numbers| if r.a < 0 { panic!("{:?} is {:#06x}, {:e} or {:?}", r.b, r.a, r.a, "text") } else { 0 };
+    }
+    texts_and_counts(pairs_of(&texts(), &[0, 1, 4, 7])) {
+        |r: &Counted| format!("{0:4}|{0:0>5}|{0:😀^6}|{0:.2}|{0:>4.1}|{0:05}|{0:<<3}", r.a);
+        |r: &Counted| { let (text, width) = (&r.a, r.b); format!("{text:>width$}|{text:.width$}|{width:0width$}") };
+        |r: &Counted| format!("{:^1$}|{:.*}|{n:-<w$}|{2:0$}", r.b, r.b, r.a, n = r.a, w = r.b);
+        |r: &Counted| r.a.chars().next().map(|c| format!("{c:>3}{}", c.to_uppercase()));
+        #[Panics] |r: &Counted| format!("{:1$}", r.a, r.b * 10_000).len();
+    }
+    dates_and_flags(pairs::<NaiveDate, bool>()) {
+        |r: &Dated| format!("{0}|{0:>20}|{0:?}|{1:6}|{1:>6?}|{1:.1}", r.a, r.b);
+    }
+    decimals(pairs_of(&[Decimal::edges(), vec![dec!(-0.000000019), dec!(0.999)]].concat(), &[0, 1, 8, 20, 30])) {
+        |r: &Places| format!("{0:.2}|{0:.0}|{0:10.1}|{0:+010.3}|{0:<8.1}", r.a);
+        |r: &Places| format!("{:.2}|{:.2}", -r.a, if r.b > 1 { -r.a } else { r.a.round_dp(1) });
+        |r: &Places| format!("{:.1}|{:.1}|{:.1}", r.a * dec!(0), r.a - r.a, (-r.a).abs());
+        |r: &Places| format!("{:.1}|{:.1}", r.a.round(), r.a.floor());
+        |r: &Places| format!("{:.1}", r.a.trunc());
+        |r: &Places| format!("{:.1}", r.a.ceil());
+        #[Panics] |r: &Places| format!("{:.*}", r.b, r.a);
+    }
+}
