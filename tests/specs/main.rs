@@ -6,3 +6,4 @@ mod numbers;
 mod time;
 mod queries;
 mod text;
+mod time;

@@ -43,6 +43,7 @@ struct Node {
     children: Vec<Expr>,
     ty: SqlType,
     range: Option<(i128, i128)>,
+    sign_source: Option<Expr>,
     variables: Vec<u64>,
     size: u64,
     depth: usize,
@@ -134,6 +135,7 @@ impl Expr {
             },
             size: children.iter().fold(1, |size, child| child.node.size.saturating_add(size)),
             depth,
+            sign_source: None,
             has_lambda: matches!(kind, Kind::Lambda(_)) || children.iter().any(Expr::has_lambda),
             variables,
             kind,
@@ -217,6 +219,17 @@ impl Expr {
             Rc::make_mut(&mut self.node).range = Some((low.max(least), high.min(greatest)));
         }
         self
+    }
+
+    /// States that in Rust this decimal has the sign of `source`, even where it is zero.
+    pub fn signed_as(mut self, source: &Expr) -> Self {
+        Rc::make_mut(&mut self.node).sign_source = Some(source.clone());
+        self
+    }
+
+    /// What [`Self::signed_as`] stated.
+    pub fn sign_source(&self) -> Option<&Expr> {
+        self.node.sign_source.as_ref()
     }
 
     /// The arguments, if the root calls the function `name`.

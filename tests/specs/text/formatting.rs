@@ -32,7 +32,8 @@ specs! {
         |r: &Places| format!("{:.1}|{:.1}|{:.1}", r.a * dec!(0), r.a - r.a, (-r.a).abs());
         |r: &Places| format!("{:.1}|{:.1}", r.a.round(), r.a.floor());
         |r: &Places| format!("{:.1}", r.a.trunc());
-        |r: &Places| format!("{:.1}", r.a.ceil());
+        |r: &Places| format!("{:.1}|{:.1}", r.a.ceil(), r.a.trunc_with_scale(1));
+        |r: &Places| format!("{:.1}", (-r.a).round_dp(2));
         #[Panics] |r: &Places| format!("{:.*}", r.b, r.a);
     }
 }

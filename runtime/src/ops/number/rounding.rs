@@ -58,14 +58,14 @@ grant!(ExactClone: RoundingStrategy);
 methods! {
     impl[] Decimal {
         "round" => |call, value| rounded(call, &value, 0, Rule::HalfEven);
-        "trunc" => |call, value| rounded(call, &value, 0, Rule::Down);
+        "trunc" => |call, value| keeping_sign(call, &value, 0, Rule::Down);
         "floor" => |call, value| rounded(call, &value, 0, Rule::Floor);
-        "ceil" => |call, value| rounded(call, &value, 0, Rule::Ceiling);
+        "ceil" => |call, value| keeping_sign(call, &value, 0, Rule::Ceiling);
         "round_dp" where ArgumentsAreFixed => |call, value, count| {
             rounded(call, &value, places(&count), Rule::HalfEven)
         };
         "trunc_with_scale" where ArgumentsAreFixed => |call, value, count| {
-            rounded(call, &value, places(&count), Rule::Down)
+            keeping_sign(call, &value, places(&count), Rule::Down)
         };
         "round_dp_with_strategy" where ArgumentsAreFixed => |call, value, count, strategy| {
             rounded(call, &value, places(&count), rule(&strategy))
@@ -90,7 +90,7 @@ fn places(count: &Value) -> u8 {
     count.expr().as_integer().unwrap_or(0).min(Digits::MAX_PRECISION.into()) as u8
 }
 
-fn rounded(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
+fn rounded_value(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
     let exact = match quotient::operands(value) {
         Some((dividend, divisor)) => {
             quotient::for_rounding(call, &dividend, &divisor, places, rule)
@@ -130,4 +130,17 @@ pub(super) fn round(value: &Expr, places: u8, rule: Rule) -> Expr {
     let arms = arms.map(|(when, then)| (when, then.cast(step.clone())));
     let correction = Expr::case(arms, Expr::integer(0, step));
     exact_sum("+", &nearest, &correction).try_cast(ty)
+}
+
+/// A rounding that makes a negative zero of a small negative number, which `format!` shows.
+fn keeping_sign(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
+    let result = rounded_value(call, value, places, rule).expr();
+    call.scalar(result.signed_as(&value.expr()))
+}
+
+/// A rounding that gives a negative zero only for a negative zero.
+fn rounded(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
+    let result = rounded_value(call, value, places, rule).expr();
+    let source = value.expr().equals(Expr::decimal(0, 0)).select(value.expr(), &result);
+    call.scalar(result.signed_as(&source))
 }

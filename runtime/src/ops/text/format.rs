@@ -185,6 +185,9 @@ impl Spec {
 
 /// Whether a `Decimal` has its sign set, as a negated zero has.
 fn has_minus(number: &Expr) -> Expr {
+    if let Some(source) = number.sign_source() {
+        return has_minus(source);
+    }
     if let Some([negated]) = number.arguments_of("negative") {
         return has_minus(negated).not();
     }
