@@ -3,7 +3,7 @@ mod codec;
 mod collections;
 mod connection;
 mod numbers;
-mod time;
 mod queries;
 mod text;
+mod time;
 mod time;

@@ -168,11 +168,12 @@ impl Chain {
     /// The statements before the closure, and those after it.
     pub fn emit(self) -> (TokenStream, TokenStream) {
         let Self { count, before, after, requests, .. } = self;
-        let requests = requests.iter().map(|Request { result, span, signature, kind, rules, .. }| {
-            let (recorder, mut position) = (recorder(*span), result.fact());
-            position.set_span(*span);
-            quote_spanned!(*span=> #recorder.method(#position, #signature, (#kind, #rules));)
-        });
+        let requests =
+            requests.iter().map(|Request { result, span, signature, kind, rules, .. }| {
+                let (recorder, mut position) = (recorder(*span), result.fact());
+                position.set_span(*span);
+                quote_spanned!(*span=> #recorder.method(#position, #signature, (#kind, #rules));)
+            });
         let recorder = recorder(Span::call_site());
         (
             quote!(let mut #recorder = __colure::check::recorder(0, #count); #before),

@@ -4,10 +4,13 @@ use proto::expression::cast::EvalMode;
 use proto::expression::literal::{Decimal, LiteralType};
 use proto::expression::{self, ExprType};
 
-use super::message::{cast_to, expression};
-use crate::expr::Literal;
+use super::message::{cast_to, expression, function};
+use crate::expr::{Expr, Literal};
 use crate::proto;
 use crate::types::{Digits, SqlType};
+
+const ZONABLE: std::ops::Range<i128> =
+    Expr::TIMES.0 + Expr::DAY_MICROS..Expr::TIMES.1 - Expr::DAY_MICROS;
 
 pub(super) fn text(text: &str) -> proto::Expression {
     wrap(LiteralType::String(text.into()))
@@ -35,6 +38,10 @@ pub(super) fn lower(literal: &Literal, ty: &SqlType) -> proto::Expression {
             SqlType::Short => LiteralType::Short(*value as i32),
             SqlType::Int => LiteralType::Integer(*value as i32),
             SqlType::Date => LiteralType::Date(*value as i32),
+            // Sail writes a literal in the session's zone, and crashes if that leaves chrono's range.
+            SqlType::Timestamp if !ZONABLE.contains(value) => {
+                return function("timestamp_micros", vec![wrap(LiteralType::Long(*value as i64))]);
+            }
             SqlType::Timestamp => LiteralType::Timestamp(*value as i64),
             SqlType::TimestampNtz => LiteralType::TimestampNtz(*value as i64),
             SqlType::Decimal(digits) => LiteralType::Decimal(decimal(*value, *digits)),

@@ -29,6 +29,8 @@ specs! {
     }
     instants_and_deltas(pairs_of(&instants(), &TimeDelta::edges())) {
         |r: &Instant| (r.a.checked_add_signed(r.b), r.a.checked_sub_signed(r.b), (r.a.time() + r.b).hour(), (r.a.time() - r.b).nanosecond());
+        |r: &Instant| r.a > DateTime::<Utc>::MIN_UTC;
+        |r: &Instant| (r.b > TimeDelta::zero()).then_some(r.a).unwrap_or(DateTime::<Utc>::MIN_UTC);
         #[Panics] |r: &Instant| r.a - r.b;
         #[Panics] |r: &Instant| { let mut at = r.a; at += TimeDelta::days(1); at };
         #[Panics] |r: &Instant| { let local = (r.a + TimeDelta::hours(2)).date_naive(); let skip = match local.weekday() { Weekday::Fri => 3, Weekday::Sat => 2, _ => 1 }; local + Days::new(skip) };
