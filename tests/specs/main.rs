@@ -2,6 +2,7 @@ mod closures;
 mod codec;
 mod collections;
 mod connection;
+mod io;
 mod numbers;
 mod queries;
 mod text;

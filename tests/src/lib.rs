@@ -26,3 +26,11 @@ mod errors_page {}
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/translates/engine-functions.md")]
 mod engine_functions_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/reading.md")]
+mod reading_page {}
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/writing.md")]
+mod writing_page {}

@@ -12,6 +12,7 @@ mod macros;
 mod plan;
 mod read;
 mod session;
+mod storage;
 pub mod testing;
 mod write;
 
@@ -26,10 +27,11 @@ pub use dataset::{Cached, Grouped, SortKey, Subtotals, Translated, TypedDataset,
 pub use dataset::{Quarantined, Report, Rules, Threshold};
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{Explain, Scan};
-pub use read::Reader;
+pub use read::{Parameters, Reader};
 pub use session::{Session, SessionBuilder};
+pub use storage::Paths;
 pub use write::{SaveMode, Writer};
-pub use {chrono, rust_decimal};
+pub use {arrow, chrono, rust_decimal};
 
 /// What most programs need.
 pub mod prelude {

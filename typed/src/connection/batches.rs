@@ -17,6 +17,8 @@ use super::execution::Execution;
 use super::ipc::Assembler;
 use crate::{Error, ErrorKind, Result};
 
+pub(crate) const OUTCOME_UNKNOWN: &str = "The write may or may not have taken effect";
+
 /// A query's result as Arrow batches. It ends only when the result is complete, or after an error.
 ///
 /// The query starts at the first poll and is cancelled when the stream is dropped.
@@ -97,6 +99,14 @@ impl Connection {
     }
 
     pub async fn command(self: &Arc<Self>, command: proto::Command) -> Result<()> {
+        self.command_result(command).await.map(drop)
+    }
+
+    /// Runs a command, and returns the relation that a SQL command answers with.
+    pub async fn command_result(
+        self: &Arc<Self>,
+        command: proto::Command,
+    ) -> Result<Option<proto::Relation>> {
         use proto::command::CommandType::{WriteOperation, WriteOperationV2};
 
         let is_write =
@@ -107,12 +117,12 @@ impl Connection {
             // This also waits out a broken link, while the command is still safe to send.
             self.check_settings(is_write).await?;
             while execution.next_chunk().await?.is_some() {}
-            Ok(())
+            Ok(execution.sql_result.take())
         });
         run.instrument(span).await.map_err(|error| match error.kind() {
-            ErrorKind::Connection | ErrorKind::Cancelled if execution.was_sent() => error
-                .with_retryable(false)
-                .map_message(|text| format!("{text}. The write may or may not have taken effect")),
+            ErrorKind::Connection | ErrorKind::Cancelled if execution.was_sent() => {
+                error.with_retryable(false).map_message(|text| format!("{text}. {OUTCOME_UNKNOWN}"))
+            }
             _ => error,
         })
     }

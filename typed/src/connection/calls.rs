@@ -115,7 +115,7 @@ impl Connection {
         }
     }
 
-    async fn analyze(&self, question: Analyze) -> Result<Analysis> {
+    pub(super) async fn analyze(&self, question: Analyze) -> Result<Analysis> {
         let request = proto::AnalyzePlanRequest {
             session_id: self.session_id.clone(),
             client_observed_server_side_session_id: self.observed_session_id(),

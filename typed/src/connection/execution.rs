@@ -47,6 +47,7 @@ pub(super) struct Execution {
     expects_overlap: bool,
     released_at: Instant,
     pub progress: Progress,
+    pub sql_result: Option<proto::Relation>,
 }
 
 impl Execution {
@@ -74,6 +75,7 @@ impl Execution {
         Self {
             connection,
             progress: Progress { operation_id: id.clone(), ..Progress::default() },
+            sql_result: None,
             id,
             request: Some(request),
             is_command,
@@ -103,6 +105,7 @@ impl Execution {
         while self.stage != Stage::Complete {
             match self.next_response().await?.response_type {
                 Some(ResponseType::ArrowBatch(chunk)) => return Ok(Some(chunk)),
+                Some(ResponseType::SqlCommandResult(result)) => self.sql_result = result.relation,
                 Some(ResponseType::ResultComplete(_)) => self.stage = Stage::Complete,
                 Some(ResponseType::ExecutionProgress(report)) => {
                     self.progress.update(&report);

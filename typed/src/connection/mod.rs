@@ -5,6 +5,7 @@ mod batches;
 mod calls;
 mod codec;
 mod execution;
+mod files;
 mod ipc;
 mod plans;
 mod progress;
@@ -24,6 +25,7 @@ use tokio::runtime::Handle;
 
 pub(crate) use address::Address;
 pub use batches::Batches;
+pub(crate) use batches::OUTCOME_UNKNOWN;
 pub use progress::Progress;
 pub(crate) use progress::ProgressCallback;
 use secrets::Secrets;
@@ -150,7 +152,7 @@ impl Connection {
         self.server_session_id.get().cloned()
     }
 
-    fn runtime(&self) -> Handle {
+    pub fn runtime(&self) -> Handle {
         Handle::try_current().unwrap_or_else(|_| self.runtime.clone())
     }
 }

@@ -207,7 +207,29 @@ fn exception(status: &Status, info: &ErrorInfo, messages: Vec<String>) -> Error 
     if text.is_empty() {
         text.clone_from(&info.reason);
     }
+    if let Some(message) = ragged_row(&text) {
+        return Error::new(ErrorKind::Value, message).with_class(class);
+    }
     Error::new(kind, text).with_class(class)
+}
+
+/// Spark's own text advises an option that would hide the row.
+fn ragged_row(text: &str) -> Option<String> {
+    let marks = [
+        "Encountered error while reading file",
+        "Malformed CSV record",
+        "incorrect number of fields",
+    ];
+    let facts =
+        marks.map(|mark| text[text.find(mark)?..].split(['\n']).next()?.split(" SQLSTATE").next());
+    facts[1].or(facts[2])?;
+    let facts: Vec<_> =
+        facts.into_iter().flatten().map(|fact| fact.trim_end_matches([' ', '.'])).collect();
+    Some(format!(
+        "a CSV row has more or fewer cells than its header, as a total below the table, a delimiter \
+         outside quotes, a line of spaces or mixed line ends can cause: {}",
+        facts.join(". ")
+    ))
 }
 
 /// A failure that a closure raised, as opposed to its text quoted in a plan or a value.

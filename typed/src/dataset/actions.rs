@@ -1,8 +1,10 @@
 //! What runs a query.
 
+use arrow::array::RecordBatch;
 use colure_runtime::codec::{CodecError, decode_rows};
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
+use futures::stream::BoxStream;
 use futures::{Stream, TryStreamExt, stream};
 
 use crate::explain::Explain;
@@ -24,14 +26,26 @@ impl<T: Row> TypedDataset<T> {
     ///
     /// An error can follow some rows, and ends the stream.
     pub fn stream(&self) -> impl Stream<Item = Result<T>> + Send + Unpin + use<T> {
-        let batches = self.rows_relation().map(|relation| self.session.batches(relation));
-        let decoded = stream::try_unfold(batches, |batches| async {
-            let (mut batches, mut rows) = (batches?, Vec::new());
+        let batches = self.batches(self.rows_relation());
+        let decoded = stream::try_unfold(batches, |mut batches| async {
+            let mut rows = Vec::new();
             let Some(batch) = batches.try_next().await? else { return Ok::<_, Error>(None) };
             decode_rows(&batch, &mut rows)?;
-            Ok(Some((stream::iter(rows.into_iter().map(Ok)), Ok(batches))))
+            Ok(Some((stream::iter(rows.into_iter().map(Ok)), batches)))
         });
         Box::pin(decoded.try_flatten())
+    }
+
+    /// As [`stream`](Self::stream), in Arrow batches of the types that store the rows.
+    pub fn to_arrow(&self) -> impl Stream<Item = Result<RecordBatch>> + Send + Unpin + use<T> {
+        self.batches(self.translate(|context, frame| frame.into_stored(context, &T::row_type())))
+    }
+
+    /// The stream keeps the plan, which may own views that the relation reads.
+    fn batches(&self, relation: Result<Relation>) -> BoxStream<'static, Result<RecordBatch>> {
+        let plan = self.plan.clone();
+        let batches = relation.map(|relation| self.session.batches(relation));
+        Box::pin(stream::iter([batches]).try_flatten().inspect_ok(move |_| _ = &plan))
     }
 
     /// The number of rows.
@@ -74,7 +88,7 @@ impl<T: Row> TypedDataset<T> {
     }
 }
 
-async fn collect<T: Row>(session: &Session, relation: Relation) -> Result<Vec<T>> {
+pub(crate) async fn collect<T: Row>(session: &Session, relation: Relation) -> Result<Vec<T>> {
     let (mut batches, mut rows) = (session.batches(relation), Vec::new());
     while let Some(batch) = batches.try_next().await? {
         decode_rows(&batch, &mut rows)?;

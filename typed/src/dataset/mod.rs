@@ -16,6 +16,7 @@ use std::sync::Arc;
 use colure_runtime::check::{Lambda, Own, Ref, Token};
 use colure_runtime::program::{Context, Program};
 
+pub(crate) use actions::collect;
 pub use group::{Grouped, Subtotals};
 pub use order::SortKey;
 pub use physical::Cached;
@@ -119,6 +120,10 @@ impl<T: Row> TypedDataset<T> {
         let mut context = Context::new(Some(self.session.engine()));
         let frame = self.plan.build(&mut context)?;
         finish(&mut context, frame)
+    }
+
+    pub(crate) fn plan(&self) -> &Arc<Plan> {
+        &self.plan
     }
 
     /// The session that runs it.

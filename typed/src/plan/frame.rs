@@ -31,13 +31,6 @@ impl Frame {
         Self { table, row, conditions: Vec::new(), pending, order: Vec::new() }
     }
 
-    /// The rows of type `ty` in a source, given its column for each of [`Type::columns`].
-    pub fn read(source: Relation, ty: &Type, columns: &[SqlField]) -> Result<Self> {
-        let (table, renamed) = Self::rename(source, columns)?;
-        let columns: Vec<_> = columns.iter().cloned().zip(renamed).collect();
-        Ok(Self::new(table, value::read_row(ty, &columns), Faults::default()))
-    }
-
     /// A table of just these columns of a source, and their new names.
     pub fn rename(source: Relation, columns: &[SqlField]) -> Result<(Table, Vec<Expr>)> {
         let mut table = Table::new(source);

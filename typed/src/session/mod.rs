@@ -87,6 +87,10 @@ impl Session {
         self.connection.close().await
     }
 
+    pub(crate) fn connection(&self) -> &Arc<Connection> {
+        &self.connection
+    }
+
     #[doc(hidden)]
     pub async fn analyze_schema(&self, relation: proto::Relation) -> Result<proto::DataType> {
         let span = tracing::info_span!("schema", session = self.id());

@@ -1,0 +1,111 @@
+use std::collections::BTreeMap;
+
+use colure_tests::on_both;
+
+use super::*;
+
+#[derive(Row, Debug, Clone, PartialEq)]
+struct Order {
+    id: i64,
+    total: Decimal,
+    lines: Vec<Line>,
+    tags: Option<BTreeMap<String, Option<i32>>>,
+}
+
+#[derive(Row, Debug, Clone, PartialEq)]
+struct Line {
+    name: String,
+    size: Option<f64>,
+}
+
+#[test]
+fn values_are_exact_however_the_lines_are_saved() {
+    let folder = Folder::new();
+    let long = "x\\\"1".repeat(20_000);
+    let path = folder.put(
+        "a.json",
+        format!(
+            "\u{feff}{}\r\n\r\n  {}\n{}",
+            r#"{"id":9007199254740993,"total":1234567890.123456789012345678,"lines":[{"name":"\u00e9:\"1\"","size":1e3}],"tags":{"a":null,"1":2}}"#,
+            r#"{ "Lines" : [], "other": {"x": [1]}, "TOTAL": "2.5", "id": -1, "tags": null }"#,
+            format_args!(r#"{{"id":0,"total":0E-18,"lines":[{{"name":"{long}"}},{{"name":7,"size":-Infinity}}]}}"#),
+        ),
+    );
+    let line = |name: &str, size| Line { name: name.into(), size };
+    let expected = [
+        Order {
+            id: 9007199254740993,
+            total: dec!(1234567890.123456789012345678),
+            lines: vec![line("é:\"1\"", Some(1000.0))],
+            tags: Some([("a".into(), None), ("1".into(), Some(2))].into()),
+        },
+        Order { id: -1, total: dec!(2.5), lines: vec![], tags: None },
+        Order {
+            id: 0,
+            total: dec!(0),
+            lines: vec![line(&"x\"1".repeat(20_000), None), line("7", Some(f64::NEG_INFINITY))],
+            tags: None,
+        },
+    ];
+    on_both(async |session| {
+        let orders = session.read().json::<Order>(&path).await.unwrap();
+        assert_rows(orders.collect().await, &expected);
+        assert_rows(
+            query!(orders.filter(|o| o.id < 0).map(|o| o.total)).collect().await,
+            &[dec!(2.5)],
+        );
+        assert_fails(
+            session.read().exact().json::<Order>(&path).await,
+            ErrorKind::Schema,
+            &["`other`"],
+        );
+    });
+}
+
+#[test]
+fn a_line_that_does_not_fit_is_an_error() {
+    let folder = Folder::new();
+    let good = r#"{"id":1,"total":1,"lines":[]}"#;
+    let two = format!("{good} {good}");
+    let cases = [
+        (r#"{"id":1.5,"total":1,"lines":[]}"#, ErrorKind::Value, ["`id`", "`1.5`"]),
+        (
+            r#"{"id":1,"total":1,"lines":[{"name":"a","size":"big"}]}"#,
+            ErrorKind::Value,
+            ["`lines[].size`", "`big`"],
+        ),
+        (
+            r#"{"id":1,"total":1,"lines":[{"name":{}}]}"#,
+            ErrorKind::Value,
+            ["`lines[].name`", "not text"],
+        ),
+        (r#"{"id":1,"total":1,"lines":[],"tags":5}"#, ErrorKind::Value, ["`tags`", "`5`"]),
+        (r#"{"id":1,"lines":[]}"#, ErrorKind::UnexpectedNull, ["`total`", "Option"]),
+        (
+            r#"{"id":1,"total":1,"lines":[]"#,
+            ErrorKind::Value,
+            ["not one JSON object", r#"{"id":1"#],
+        ),
+        (&two, ErrorKind::Value, ["not one JSON object", good]),
+    ];
+    on_both(async |session| {
+        for (line, kind, phrases) in cases {
+            let path = folder.put("a.json", format!("{good}\n{line}\n"));
+            assert_fails(rows(session.read().json::<Order>(path)).await, kind, &phrases);
+        }
+        let other = folder.put("a.json", r#"{"id":1,"sum":1}"#);
+        assert_fails(
+            session.read().json::<Order>(other).await,
+            ErrorKind::Schema,
+            &["`total` is missing", "`sum`"],
+        );
+        let nested = folder.put("a.json", r#"{"id":1,"total":1,"lines":[{"name":"a","more":1}]}"#);
+        assert_fails(
+            rows(session.read().exact().json::<Order>(nested)).await,
+            ErrorKind::Value,
+            &["`more`"],
+        );
+        let latin = folder.put("a.json", b"{\"id\":1,\"total\":1,\"lines\":[{\"name\":\"\xe9\"}]}");
+        assert_fails(rows(session.read().json::<Order>(latin)).await, ErrorKind::Value, &["UTF-8"]);
+    });
+}

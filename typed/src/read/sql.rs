@@ -1,0 +1,95 @@
+//! SQL, with its parameters bound as typed literals.
+
+use colure_runtime::check::{Capture, Described};
+use colure_runtime::expr::{Expr, Literal};
+use colure_runtime::lower::Lowerer;
+use colure_runtime::program::Context;
+use colure_runtime::proto::command::CommandType;
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Relation};
+use colure_runtime::types::{SqlType, Type};
+use colure_runtime::value::Datum;
+
+use crate::plan::relation;
+use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
+
+/// The values for a statement's markers: a tuple or one value for `?`, or a row struct for `:name`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be bound to the markers of a SQL statement",
+    note = "pass a tuple or one value for `?`, or a struct that derives `Row` for `:name`"
+)]
+pub trait Parameters {
+    #[doc(hidden)]
+    fn described(&self) -> (Datum, Type);
+}
+
+#[diagnostic::do_not_recommend]
+impl<P: Capture<Sent: Described>> Parameters for P {
+    fn described(&self) -> (Datum, Type) {
+        (self.datum(), P::Sent::ty())
+    }
+}
+
+impl Session {
+    /// The result of a SQL query, checked against `T`.
+    ///
+    /// A statement that is not a query, such as `SHOW TABLES`, runs once, now.
+    pub async fn sql<T: Row>(&self, query: impl Into<String>) -> Result<TypedDataset<T>> {
+        let query = proto::Sql { query: query.into(), ..Default::default() };
+        self.read().checked("sql", self.run_sql(query).await?).await
+    }
+
+    /// As [`sql`](Self::sql), with values for its `?` or `:name` markers. They never become SQL text.
+    pub async fn sql_with<T: Row>(
+        &self,
+        query: impl Into<String>,
+        parameters: impl Parameters,
+    ) -> Result<TypedDataset<T>> {
+        let query = bound(query.into(), parameters.described())?;
+        self.read().checked("sql", self.run_sql(query).await?).await
+    }
+
+    /// Runs a SQL statement that returns nothing of interest, such as `CREATE TABLE`.
+    pub async fn execute(&self, statement: impl Into<String>) -> Result<()> {
+        self.run_sql(proto::Sql { query: statement.into(), ..Default::default() }).await.map(drop)
+    }
+
+    /// As [`execute`](Self::execute), with values for its `?` or `:name` markers.
+    pub async fn execute_with(
+        &self,
+        statement: impl Into<String>,
+        parameters: impl Parameters,
+    ) -> Result<()> {
+        self.run_sql(bound(statement.into(), parameters.described())?).await.map(drop)
+    }
+
+    /// The engine answers with a statement's rows, and with a query as it came. As a relation, a
+    /// statement would run for each action.
+    pub(crate) async fn run_sql(&self, sql: proto::Sql) -> Result<Relation> {
+        let input = relation(RelType::Sql(sql));
+        let command = proto::SqlCommand { input: Some(input), ..Default::default() };
+        let command = proto::Command { command_type: Some(CommandType::SqlCommand(command)) };
+        Box::pin(self.connection().command_result(command)).await?.ok_or_else(|| {
+            Error::new(ErrorKind::Internal, "the server gave no result for a SQL statement")
+        })
+    }
+}
+
+fn bound(query: String, (datum, ty): (Datum, Type)) -> Result<proto::Sql> {
+    let values = Context::new(None).constant(&datum, &ty);
+    let mut sql = proto::Sql { query, ..Default::default() };
+    for (field, value) in ty.columns().iter().zip(values.columns()) {
+        if !value.faults().is_empty() {
+            let message = "a parameter has nanoseconds, or is past the 64-bit signed integers";
+            return Err(Error::new(ErrorKind::Value, message));
+        }
+        // Spark refuses the cast that gives a NULL its type.
+        let is_null = value.as_literal() == Some(&Literal::Null);
+        let value = Lowerer::standalone(&if is_null { Expr::null(SqlType::Null) } else { value })?;
+        match matches!(ty.peeled(), Type::Struct(_)) && field.name.parse::<u8>().is_err() {
+            true => drop(sql.named_arguments.insert(field.column.to_owned(), value)),
+            false => sql.pos_arguments.push(value),
+        }
+    }
+    Ok(sql)
+}

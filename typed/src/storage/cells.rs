@@ -1,0 +1,131 @@
+//! Values as CSV cells, in both directions.
+//!
+//! Sail reads and writes a quoted empty cell as it does a bare one, so quotes cannot tell
+//! `Some("")` from `None`. In an `Option` column, a text of nothing but pairs of quotes is
+//! stored with one pair more: the empty string's cell holds `""`.
+
+use colure_runtime::expr::Expr;
+use colure_runtime::sql;
+use colure_runtime::types::{SqlType, Type};
+
+use super::{Options, format, parse, value_fault};
+use crate::{Error, ErrorKind, Result};
+
+/// The engines' options that would undo the checks, or that have a method here.
+const OWN_OPTIONS: [&str; 16] = [
+    "sep",
+    "delimiter",
+    "header",
+    "nullValue",
+    "nullRegex",
+    "emptyValue",
+    "quote",
+    "escape",
+    "escapeQuotes",
+    "lineSep",
+    "multiLine",
+    "mode",
+    "inferSchema",
+    "allowTruncatedRows",
+    "dateFormat",
+    "timestampFormat",
+];
+
+#[derive(Debug, Clone, Default)]
+pub struct Dialect {
+    pub delimiter: Option<char>,
+    pub null_text: Option<String>,
+    pub has_decimal_comma: bool,
+    pub has_no_header: bool,
+    pub is_verbatim: bool,
+}
+
+/// Fails unless each field fits a cell and the options leave the cells alone.
+pub fn check(ty: &Type, options: &Options, kind: ErrorKind) -> Result<()> {
+    let remedy = "Colure parses and formats CSV cells itself, and has the methods `delimiter` and `null_text`";
+    options.refuse(&OWN_OPTIONS, kind, remedy)?;
+    let nested = ty.columns().into_iter().filter(|field| !parse::is_scalar(&field.ty.stored()));
+    let nested: Vec<_> =
+        nested.map(|field| format!("`{}` ({})", field.column, field.ty.stored())).collect();
+    if nested.is_empty() {
+        return Ok(());
+    }
+    let message = format!(
+        "a CSV cell holds one plain value, and cannot hold {}: use Parquet or JSON Lines",
+        nested.join(" or ")
+    );
+    Err(Error::new(kind, message))
+}
+
+/// Whether one of the type's values has the empty text.
+pub fn can_be_empty(ty: &Type) -> bool {
+    match ty.peeled() {
+        Type::Option(content) => can_be_empty(content),
+        other => *other == Type::String || other.stored() == SqlType::Binary,
+    }
+}
+
+impl Dialect {
+    pub fn delimiter(&self) -> Result<Option<u8>> {
+        let byte = |delimiter: char| match u8::try_from(delimiter) {
+            Ok(byte @ (b'\t' | 1..=8 | 14..=126)) if !b"\"\\".contains(&byte) => Ok(byte),
+            _ => Err(Error::new(
+                ErrorKind::Analysis,
+                format!("{delimiter:?} cannot separate cells: use an ASCII character such as `;`"),
+            )),
+        };
+        self.delimiter.map(byte).transpose()
+    }
+
+    fn null_text(&self) -> Option<&str> {
+        self.null_text.as_deref().filter(|text| !text.is_empty())
+    }
+
+    /// The value in a cell, which is NULL if it is empty.
+    pub fn read(&self, cell: &Expr, ty: &Type, column: &str) -> Expr {
+        let stored = ty.stored();
+        let filled = if can_be_empty(ty) { cell.or_else("") } else { cell.clone() };
+        let mut text = match (self.null_text(), ty.is_nullable()) {
+            (Some(null), true) => filled.only_if(&filled.equals(null).not()),
+            (None, true) if can_be_empty(ty) => {
+                is_quotes(cell).select(sql!(substring(cell, 3) -> SqlType::String), cell)
+            }
+            _ => filled,
+        };
+        if self.has_decimal_comma
+            && matches!(stored, SqlType::Float | SqlType::Double | SqlType::Decimal(_))
+        {
+            text = sql!(translate(text, ",.", ".,") -> SqlType::String);
+        }
+        let value = parse::checked(&text, cell, &stored, column);
+        if self.is_verbatim || stored != SqlType::String {
+            return value;
+        }
+        // The engines put this character for bytes that are not UTF-8.
+        let is_damaged = sql!(contains(cell, "\u{fffd}") -> SqlType::Boolean);
+        let expected =
+            "UTF-8 text: save the file as UTF-8, or keep the `\u{fffd}` with `.verbatim()`";
+        value.with_faults(&value_fault(&is_damaged, parse::complaint(column, cell, expected)))
+    }
+
+    /// The cell for a value. Spark would write a row whose only cell is NULL as no line at all.
+    pub fn write(&self, value: &Expr, ty: &Type, column: &str, is_alone: bool) -> Expr {
+        let text = format::text(value);
+        let cell = match (self.null_text(), ty.is_nullable()) {
+            (Some(null), true) => {
+                let message = format!("column `{column}` holds `{null}`, which is the `null_text`");
+                text.or_else(null).with_faults(&value_fault(&text.equals(null), message.as_str()))
+            }
+            (None, true) if can_be_empty(ty) => {
+                is_quotes(&text).select(Expr::concat(["\"\"".into(), text.clone()]), &text)
+            }
+            _ => text,
+        };
+        if is_alone { cell.or_else("") } else { cell }
+    }
+}
+
+fn is_quotes(text: &Expr) -> Expr {
+    let is_even = sql!(length(text) -> SqlType::Int).remainder(2).equals(0);
+    sql!(btrim(text, "\"") -> SqlType::String).equals("").and(is_even)
+}

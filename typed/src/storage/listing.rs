@@ -1,0 +1,122 @@
+//! The files under a path, as the engine sees them. The client may not share its file system.
+
+use colure_runtime::Engine;
+use percent_encoding::percent_decode_str;
+
+use super::{Location, Options, scan};
+use crate::{Error, ErrorKind, Result, Session};
+
+/// A file that is not hidden.
+#[derive(Clone)]
+pub struct DataFile {
+    pub location: Location,
+    /// The folders between the listed path and the file, or `None` if that path is the file.
+    pub folders: Option<Vec<String>>,
+}
+
+impl DataFile {
+    /// The name and the still escaped value of each `name=value` folder above the file.
+    pub fn partitions(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.folders.iter().flatten().filter_map(|folder| folder.split_once('='))
+    }
+
+    pub fn partition_names(&self) -> Vec<&str> {
+        self.partitions().map(|(name, _)| name).collect()
+    }
+}
+
+/// A path and its files.
+#[derive(Clone)]
+pub struct Listing {
+    pub location: Location,
+    pub files: Vec<DataFile>,
+    /// Whether the engine is known to have nothing there, not even an empty folder.
+    pub is_absent: bool,
+}
+
+impl Listing {
+    /// A hidden folder that marks the result of writing no rows. Nothing else tells that from a
+    /// mistyped path on Sail, or on any object store.
+    pub const EMPTY_MARK: &str = "_empty";
+
+    pub async fn of(session: &Session, location: &Location, options: &Options) -> Result<Self> {
+        let options = options.clone().with("recursiveFileLookup", "true");
+        // Sail's wildcards match across folders and skip partitions, so it lists all and they are applied here.
+        let listed =
+            if session.engine() == Engine::Sail { location.base() } else { location.clone() };
+        let path = listed.for_reading(session.engine())?;
+        let source = scan("binaryFile", vec![path], &options, &[]);
+        let (mut urls, is_absent) = match session.connection().input_files(source).await {
+            Err(error) if error.error_class() == Some("PATH_NOT_FOUND") => (Vec::new(), true),
+            listed => (listed?, false),
+        };
+        urls.sort();
+        let base = location.base();
+        let base = base.segments();
+        let file = |url: &String| {
+            let location = Location::literal(&percent_decode_str(url).decode_utf8_lossy());
+            DataFile { folders: folders_below(&base, &location.segments()), location }
+        };
+        let is_matched = |file: &DataFile| {
+            let names = file.location.segments();
+            let depth = file.folders.as_ref().map_or(0, |folders| folders.len() + 1);
+            location.matches(&names[names.len() - depth..])
+        };
+        let files = urls.iter().map(file).filter(is_matched).collect();
+        Ok(Self { location: location.clone(), files, is_absent })
+    }
+
+    /// What to give the engine so that it reads these files.
+    pub fn paths(&self, engine: Engine) -> Result<Vec<String>> {
+        match engine == Engine::Sail && self.location.is_pattern() {
+            true => self.files.iter().map(|file| file.location.for_reading(engine)).collect(),
+            false => Ok(vec![self.location.for_reading(engine)?]),
+        }
+    }
+
+    /// The files to read: those at the path itself, or else those that its wildcards match.
+    pub async fn to_read(session: &Session, path: &Location, options: &Options) -> Result<Self> {
+        let listing = match (Self::of(session, path, options).await, path.as_pattern()) {
+            (Ok(listing), _) if listing.exists(session, options).await? => return Ok(listing),
+            (_, Some(pattern)) => Self::of(session, &pattern, options).await?,
+            (listing, None) => listing?,
+        };
+        if listing.files.is_empty() {
+            let message = format!("there are no files at `{path}`");
+            let class = Some("PATH_NOT_FOUND".to_owned());
+            return Err(Error::new(ErrorKind::Analysis, message).with_class(class));
+        }
+        if listing.files.iter().any(|file| file.partitions().next().is_some()) {
+            let message = format!(
+                "`{path}` matches partition folders, whose values a pattern would lose: read `{}`, and filter its rows",
+                listing.location.base()
+            );
+            return Err(Error::new(ErrorKind::Analysis, message));
+        }
+        Ok(listing)
+    }
+
+    /// Whether there are files, or the mark of a dataset without rows.
+    pub async fn exists(&self, session: &Session, options: &Options) -> Result<bool> {
+        if self.is_absent || !self.files.is_empty() {
+            return Ok(!self.is_absent);
+        }
+        let mark = self.location.join(Self::EMPTY_MARK);
+        Ok(!Self::of(session, &mark, &options.of_file_system()).await?.files.is_empty())
+    }
+
+    /// The names of the partition columns, outermost first.
+    pub fn partition_names(&self) -> Vec<&str> {
+        self.files.first().map(DataFile::partition_names).unwrap_or_default()
+    }
+}
+
+/// `base` may be relative to a directory that only the engine knows.
+fn folders_below(base: &[&str], file: &[&str]) -> Option<Vec<String>> {
+    let start = match base.len() {
+        0 => file.iter().position(|segment| segment.contains('=')).unwrap_or(0),
+        length => file.windows(length).position(|window| window == base)? + length,
+    };
+    let (_name, folders) = file[start..].split_last()?;
+    Some(folders.iter().map(|folder| (*folder).to_owned()).collect())
+}
