@@ -114,6 +114,7 @@ fn a_partition_of_none_is_kept_or_refused() {
             query!(dataset.write().partition_by(|r| r.1)).mode(mode).table(name).await
         };
         let mode = SaveMode::OverwritePartitions;
+        write(&[], mode).await.unwrap();
         write(&[(1, Some(0))], mode).await.unwrap();
         if session.engine() == Engine::Sail {
             return assert_fails(write(&[(2, None)], mode).await, ErrorKind::Value, &["`None`"]);

@@ -161,7 +161,7 @@ impl Job {
         Ok(Some(table))
     }
 
-    /// Finds a Sail table's storage, and the order of its partition folders.
+    /// Finds a Sail table's storage.
     async fn describe(&self, table: &mut Table) -> Result<()> {
         let query = format!("DESCRIBE TABLE EXTENDED {}", table.name);
         let described = self.session.run_sql(proto::Sql { query, ..Default::default() }).await?;
@@ -175,8 +175,7 @@ impl Job {
         if table.storage.is_none() {
             return Err(refusal(format!("{} is a view, or a table without files", table.name)));
         }
-        let partitioning = facts.iter().skip_while(|(name, _)| name != "# Partition Information");
-        table.keys.sort_by_key(|key| partitioning.clone().position(|(name, _)| name == key));
+
         Ok(())
     }
 
@@ -198,7 +197,7 @@ impl Job {
     }
 }
 
-fn save(name: &str, method: TableSaveMethod) -> Option<SaveType> {
+pub(super) fn save(name: &str, method: TableSaveMethod) -> Option<SaveType> {
     Some(SaveType::Table(SaveTable { table_name: name.to_owned(), save_method: method.into() }))
 }
 

@@ -4,6 +4,8 @@ use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::proto::command::CommandType;
 use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::write_operation::SaveMode as EngineMode;
+use colure_runtime::proto::write_operation::save_table::TableSaveMethod;
 use colure_runtime::proto::{self, write_operation_v2};
 use colure_runtime::schema::find;
 use colure_runtime::types::{SqlField, SqlType};
@@ -11,7 +13,7 @@ use colure_runtime::types::{SqlField, SqlType};
 use super::columns::Output;
 use super::files::Delivery;
 use super::staging::Staging;
-use super::table::Table;
+use super::table::{Table, save};
 use super::{Job, SaveMode, TRANSACTIONAL_FORMATS, refusal};
 use crate::Result;
 use crate::plan::relation;
@@ -63,7 +65,19 @@ impl Job {
     ) -> Result<()> {
         let existing =
             Listing::of(&self.session, &Location::literal(folder), &self.options).await?;
-        let is_in_order = existing.files.iter().all(|file| file.partition_names() == table.keys);
+        if existing.files.is_empty() {
+            let staging = self.stage_in_warehouse(output).await?;
+            let insert = save(&table.name, TableSaveMethod::InsertInto);
+            let outcome =
+                self.request("", &[])?.send(staging.rows()?, EngineMode::Append, insert).await;
+            return staging.finish(outcome).await;
+        }
+        // Only the folders show which key is outermost.
+        let names: Vec<_> = existing.partition_names().into_iter().map(str::to_owned).collect();
+        let key_types: Vec<_> =
+            names.iter().filter_map(|name| Some(find(keys, name)?.ty.clone())).collect();
+        let is_in_order = [names.len(), key_types.len()] == [keys.len(); 2]
+            && existing.files.iter().all(|file| file.partition_names() == names);
         if format != "parquet" || !is_in_order {
             return Err(refusal(format!(
                 "Sail cannot overwrite only some partitions of {}",
@@ -77,8 +91,8 @@ impl Job {
         let columns = renamed.map(|(own, theirs)| SqlField::new(&theirs.name, own.ty.clone()));
         let output =
             Output { rows: project(output.rows, rows.collect()), columns: columns.collect() };
-        let request = self.request(format, &table.keys)?;
-        let key_types = keys.iter().map(|key| key.ty.clone()).collect();
+        let request = self.request(format, &names)?;
+
         self.deliver(
             Delivery { request, mode: SaveMode::OverwritePartitions, existing, key_types },
             output,
