@@ -7,4 +7,3 @@ mod numbers;
 mod queries;
 mod text;
 mod time;
-mod time;
