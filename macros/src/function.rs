@@ -121,6 +121,8 @@ fn helper(
         quote!(#error (::core::unreachable!(), ()))
     });
     let (body, lifetimes) = (scope(root, body), signature.generics.lifetimes());
+    let size =
+        quote_spanned!(span=> #runtime::check::helpers_cannot_be_recursive(<#owner>::#function));
     let callees = quote_spanned!(span=> impl ::core::marker::Sized);
     quote! {
         #[allow(non_local_definitions, non_snake_case, clippy::all, clippy::pedantic)]
@@ -129,6 +131,9 @@ fn helper(
                 #body
             }
         }
+
+        // Helpers that call each other in a circle have a result of infinite size.
+        const _: usize = #size;
 
         #[allow(non_local_definitions)]
         #[diagnostic::do_not_recommend]
@@ -156,12 +161,12 @@ fn program(signature: &Signature, body: &Block, is_free: bool) -> Result<TokenSt
     let (mut patterns, types): (Vec<Pat>, Vec<Type>) =
         signature.inputs.iter().map(parameter).collect::<Result<_>>()?;
     let mut body: Expr = syn::parse2(rename_self(body.to_token_stream()))?;
-    let Translation { prelude, program, callees } =
+    let Translation { prelude, program, callees, result } =
         Translator::translate(&mut patterns, &mut body, signature.ident.span())?;
     let output = &signature.output;
     Ok(quote! {
         #prelude
-        let _ = || #output { #(let #patterns: #types = ::core::unreachable!();)* #body };
+        __colure::check::tie_result(#result, || #output { #(let #patterns: #types = ::core::unreachable!();)* #body });
         (#program, #callees)
     })
 }

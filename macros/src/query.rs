@@ -1,6 +1,6 @@
 //! `query!` and `expr!`.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Span, TokenStream, TokenTree};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, Ident, Pat, Type};
@@ -15,8 +15,7 @@ fn split(input: TokenStream) -> (Option<TokenTree>, TokenStream) {
 
 pub fn query(input: TokenStream) -> TokenStream {
     let (root, input) = split(input);
-    // What does not parse is passed on, for rustc to report and for an editor to complete.
-    let Ok(mut chain) = syn::parse2::<Expr>(input.clone()) else { return input };
+    let Ok(mut chain) = syn::parse2::<Expr>(input.clone()) else { return half_typed(&root, input) };
     translate_chain(&root, &mut chain);
     chain.into_token_stream()
 }
@@ -35,6 +34,40 @@ pub fn expr(input: TokenStream) -> TokenStream {
         }
         Err(_) => untranslated(&root, TokenStream::new(), input),
     }
+}
+
+/// A chain that does not parse, with each closure in an `expr!` of its own. The broken one is passed
+/// on with its parameters' types, for rustc to report and for an editor to complete.
+fn half_typed(root: &Option<TokenTree>, chain: TokenStream) -> TokenStream {
+    let is = |token: &TokenTree, wanted| matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted);
+    let with_closures = |arguments: Group| {
+        let (mut split, mut in_parameters) = (vec![Vec::new()], false);
+        for token in arguments.stream() {
+            let argument = split.last_mut().expect("there is a first argument");
+            if is(&token, '|') {
+                in_parameters = argument.is_empty();
+            }
+            if is(&token, ',') && !in_parameters {
+                split.push(Vec::new())
+            } else {
+                argument.push(token)
+            }
+        }
+        let split = split.into_iter().map(|argument| {
+            match argument.first().is_some_and(|first| is(first, '|')) {
+                true => quote!(#root::expr!(#(#argument)*)),
+                false => quote!(#(#argument)*),
+            }
+        });
+        quote_spanned!(arguments.span()=> (#(#split),*))
+    };
+    let translate = |token| match token {
+        TokenTree::Group(group) if group.delimiter() == Delimiter::Parenthesis => {
+            with_closures(group)
+        }
+        other => other.into(),
+    };
+    chain.into_iter().map(translate).collect()
 }
 
 fn ungrouped(expr: Expr) -> Expr {
@@ -85,7 +118,7 @@ fn expand(root: &Option<TokenTree>, mut original: ExprClosure) -> TokenStream {
     let mut closure = original.clone();
     let capture = closure.capture.take();
     let start = closure.or1_token.span;
-    let Translation { prelude, program, .. } =
+    let Translation { prelude, program, result, .. } =
         match Translator::translate(&mut closure.inputs, &mut closure.body, start) {
             Ok(translation) => translation,
             Err(error) => {
@@ -97,10 +130,10 @@ fn expand(root: &Option<TokenTree>, mut original: ExprClosure) -> TokenStream {
                 );
             }
         };
-    crate::closure::restore_block(&mut closure);
     closure.inputs.iter_mut().for_each(|parameter| annotate_group(root, parameter));
     let (token, method) = (token(), Ident::new("lambda", start));
-    let body = quote_spanned!(start=> #prelude #token.#method(#closure).with(#program));
+    let body =
+        quote_spanned!(start=> #prelude #token.#method(#closure).giving(#result).with(#program));
     with_token(root, capture.into_token_stream(), signature(root, &closure), body)
 }
 

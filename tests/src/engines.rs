@@ -29,7 +29,13 @@ async fn start(engine: Engine) -> colure::Result<Server> {
     let session = match (&given, engine) {
         (Some(url), _) => builder.connect(url).await?,
         (None, Engine::Sail) => builder.local().await?,
-        (None, Engine::Spark) => builder.local_spark().await?,
+        (None, Engine::Spark) => {
+            // Many short queries finish sooner without the optimising compiler.
+            builder
+                .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1")
+                .local_spark()
+                .await?
+        }
     };
     assert_eq!(session.engine(), engine);
     Ok(Server { url: given.or(session.local_url()).expect("a local engine has a URL"), session })

@@ -11,26 +11,24 @@ pub mod proxy;
 pub use engines::{block_on, fresh_session, on_both, session, url};
 pub use files::{Table, write_parquet};
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/types.md")]
-mod types_page {}
+/// Compiles the examples in the manual.
+macro_rules! pages {
+    ($($name:ident $path:literal)*) => {$(
+        #[cfg(doctest)]
+        #[doc = include_str!(concat!("../../", $path))]
+        mod $name {}
+    )*};
+}
 
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/connecting.md")]
-mod connecting_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/errors.md")]
-mod errors_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/translates/engine-functions.md")]
-mod engine_functions_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/reading.md")]
-mod reading_page {}
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/writing.md")]
-mod writing_page {}
+pages! {
+    readme "README.md"
+    connecting "docs/connecting.md"
+    engine_functions "docs/translates/engine-functions.md"
+    errors "docs/errors.md"
+    quality "docs/quality.md"
+    queries "docs/queries.md"
+    reading "docs/reading.md"
+    translates "docs/translates/README.md"
+    types "docs/types.md"
+    writing "docs/writing.md"
+}

@@ -16,6 +16,8 @@ use crate::model::Model;
 macro_rules! pipeline {
     ($expect:ident, [$($name:ident = $rows:expr),+] $($chain:tt)+) => {{
         $(let $name = $crate::pipeline::Input::new(&$rows);)+
+        // A spec spells things the long way on purpose.
+        #[allow(clippy::all)]
         let expected = $crate::pipeline::outcome(|| {
             $(let $name = $name.model.clone();)+
             $($chain)+

@@ -1,4 +1,25 @@
-//! Rust closures as Spark Connect queries.
+//! Rust closures as Spark Connect queries, on Apache Spark or Sail.
+//!
+//! **If it compiles, the engine returns what the closure returns in Rust**, with filters pushed
+//! down and unused columns unread. What cannot be exact does not compile.
+//!
+//! ```no_run
+//! use colure::prelude::*;
+//!
+//! #[derive(Row)]
+//! struct Sale { branch: String, amount: Decimal }
+//!
+//! # async fn job() -> colure::Result<()> {
+//! let session = Session::local().await?;
+//! let sales = session.read().parquet::<Sale>("sales/").await?;
+//! let branches = query!(sales.filter(|s| s.amount > dec!(50)).map(|s| s.branch)).collect().await?;
+//! # Ok(())
+//! # }
+//! ```
+//!
+//! Start with [`Session`], [`Row`](macro@Row), [`query!`] and [`TypedDataset`]. The manual is the
+//! repository's `docs` folder.
+#![warn(missing_docs)]
 
 // For the rows that are derived here.
 extern crate self as colure;

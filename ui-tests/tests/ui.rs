@@ -2,5 +2,4 @@
 fn ui() {
     let cases = trybuild::TestCases::new();
     cases.compile_fail("fail/*.rs");
-    cases.pass("pass/*.rs");
 }

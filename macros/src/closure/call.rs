@@ -40,11 +40,16 @@ impl Translator {
     pub(super) fn method_call(&mut self, expr: &mut Expr) -> Result<Translated> {
         let Expr::MethodCall(call) = expr else { unreachable!("only method calls come here") };
         let (name, span) = (call.method.unraw().to_string(), call.method.span());
-        let operation = self.method_name(&name, call);
+        let mut operation = self.method_name(&name, call);
         self.guards.method(&call.method, call.args.len());
         let fixed = call.args.iter().all(|argument| self.is_fixed(argument));
         let format = super::time_format::kind(&name, &call.args);
         let local = self.scopes.root(&call.receiver);
+        let repetitions =
+            local.as_ref().map(|local| self.scopes.repetitions(local)).unwrap_or_default();
+        if name == "clone" && !repetitions.is_empty() {
+            operation.push_str(" repeatedly");
+        }
         let is_shared =
             local.is_none() && matches!(base(&call.receiver), Expr::Path(_) | Expr::Index(_));
 
@@ -67,7 +72,7 @@ impl Translator {
             }
             _ => {}
         }
-        for repeated in local.map(|local| self.scopes.repetitions(&local)).unwrap_or_default() {
+        for repeated in repetitions {
             self.chain.restrict(result, repeated.at(proc_macro2::Span::call_site()));
         }
         tap(expr, result, ties);

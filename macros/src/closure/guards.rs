@@ -63,6 +63,11 @@ const CALENDAR: [&str; 29] = [
     "with_second",
 ];
 
+/// Start the names of methods that chrono's types have by reference, as those of [`DECIMAL`] are.
+const TIME_PREFIXES: [&str; 11] = [
+    "and_", "date", "format", "leap_", "naive_", "num_", "pred_", "succ_", "time", "to_rfc", "week",
+];
+
 /// Methods that `Decimal` has by reference, so that a trait's method by value comes first.
 const DECIMAL: [&str; 20] = [
     "abs",
@@ -186,6 +191,14 @@ fn probes(name: &Ident, is_nullary: bool) -> TokenStream {
         receivers.extend([quote!(text()), quote!(lent_text()), quote!(lent_option())]);
         if !SIGNED.contains(&text.as_str()) && !is_primitive_conversion(&text) {
             receivers.extend([quote!(lent(&0)), quote!(lent(&0.0))]);
+        }
+        if TIME_PREFIXES.iter().any(|prefix| text.starts_with(prefix)) {
+            receivers.extend([
+                quote!(date()),
+                quote!(instant()),
+                quote!(local_time()),
+                quote!(duration()),
+            ]);
         }
         if DECIMAL.contains(&text.as_str()) {
             receivers.push(quote!(decimal()));

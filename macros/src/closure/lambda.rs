@@ -65,7 +65,7 @@ impl Translator {
 }
 
 /// A closure with a result type needs a block, which a tap has wrapped.
-pub fn restore_block(closure: &mut ExprClosure) {
+fn restore_block(closure: &mut ExprClosure) {
     if !matches!(closure.output, syn::ReturnType::Default) {
         let body = &closure.body;
         *closure.body = Expr::Verbatim(quote!({ #body }));

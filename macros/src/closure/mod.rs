@@ -31,7 +31,6 @@ use guards::Guards;
 use scope::Scopes;
 
 pub use chain::name_hash;
-pub use lambda::restore_block;
 
 /// An expression of type `syntax::Node` or `syntax::Pattern`.
 type Node = TokenStream;
@@ -48,6 +47,8 @@ pub struct Translator {
 
 /// What the pass gives, beside the rewritten closure.
 pub struct Translation {
+    /// The slot that the caller must tie to the type of the result.
+    pub result: syn::Ident,
     /// Statements that declare the slots, which the rewritten closure uses.
     pub prelude: TokenStream,
     /// An expression of type `Program`, to stand after the closure.
@@ -65,8 +66,11 @@ impl Translator {
         start: Span,
     ) -> Result<Translation> {
         let mut translator = Self::default();
-        let (lambda, (result, _)) = translator.lambda(parameters, body, None, Self::value)?;
-        let result = translator.chain.record(result);
+        let untapped = |this: &mut Self, body: &mut Expr| Ok((this.expression(body)?, ()));
+        let (lambda, _) = translator.lambda(parameters, body, None, untapped)?;
+        // Tapping the body would keep a declared result type from reaching it.
+        let slot = translator.chain.value(start);
+        let (result, result_slot) = (translator.chain.record(slot), slot.at(Span::call_site()));
         let (line, variables) = (line(start), translator.scopes.count());
         let source = quote!({
             #[allow(unused_imports)]
@@ -78,6 +82,7 @@ impl Translator {
         let ((statements, requests), recorder) =
             (translator.chain.emit(), chain::recorder(Span::call_site()));
         Ok(Translation {
+            result: result_slot,
             prelude: quote!(#guards #statements),
             program: quote!({ #requests #recorder.finish(#source) }),
             callees,
@@ -94,6 +99,7 @@ pub fn scope(root: &impl quote::ToTokens, body: TokenStream) -> TokenStream {
             use #root::__private as __colure;
             // Makes another trait's method of the same name ambiguous.
             use #root::Statistics as _;
+            use __colure::check::genuine::{Datelike as _, Timelike as _};
             #body
         }
     }

@@ -33,6 +33,9 @@ pub fn expand(model: &Model) -> TokenStream {
     let each_field = |name: &TokenStream| quote!(#(for<'__row> #types: #check::#name,)*);
 
     let derived = Derived::read();
+    // A type that has all that `Ord` needs, and does not derive it, may have a hand-written one.
+    let is_ordered_by_fields =
+        !model.is_reordered && (derived.includes("Ord") || !derived.includes("Eq"));
     let properties = [
         ("ExactClone", &["Clone"][..]),
         ("ExactEq", &["PartialEq"]),
@@ -43,7 +46,7 @@ pub fn expand(model: &Model) -> TokenStream {
     let properties = (properties.into_iter())
         .filter(|(name, traits)| {
             traits.iter().all(|name| derived.includes(name))
-                && !(name.contains("Ord") && model.is_reordered)
+                && (is_ordered_by_fields || !name.contains("Ord"))
         })
         .map(|(name, _)| format_ident!("{name}").into_token_stream())
         .map(|name| implement(name.clone(), each_field(&name), TokenStream::new()));

@@ -224,3 +224,10 @@ where
 {
     Owner::callees()
 }
+
+/// The size of a helper's [`Method::callees`]. Its name is what rustc's error about it shows.
+pub const fn helpers_cannot_be_recursive<Callees>(
+    _: fn() -> (crate::program::Program, Callees),
+) -> usize {
+    size_of::<Callees>()
+}

@@ -136,6 +136,7 @@ pub mod probe {
         decimal: rust_decimal::Decimal,
         option: Option<String>,
         date: NaiveDate,
+        duration: chrono::TimeDelta,
         instant: DateTime<Utc>,
         local_time: NaiveDateTime,
     }

@@ -69,6 +69,13 @@ pub fn tie_field<Gate: Taps<F, S> + ?Sized, S: ?Sized, T, F: ?Sized>(
     (value,)
 }
 
+/// Ties the type of a function's result to a slot.
+pub fn tie_result<Gate: Taps<T, S> + ?Sized, S: ?Sized, T>(
+    _: Slot<Gate, S>,
+    _body: impl FnOnce() -> T,
+) {
+}
+
 /// A tuple of slots.
 pub trait Arguments {
     /// The tuple of their described types.

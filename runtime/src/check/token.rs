@@ -2,6 +2,7 @@
 
 use std::marker::PhantomData;
 
+use super::{Slot, Taps};
 use crate::program::Program;
 
 /// A parameter of type `&T`.
@@ -12,8 +13,11 @@ pub struct Ref<T>(PhantomData<T>);
 pub struct Own<T>(PhantomData<T>);
 
 /// Carries a tuple of parameters, each a [`Ref`] or an [`Own`].
+pub type Token<Parameters> = WrapThisInQueryMacro<Parameters>;
+
+/// The parameter of a closure that no macro has translated gets this type, and rustc then names it.
 #[derive(Debug)]
-pub struct Token<Parameters>(PhantomData<fn(Parameters)>);
+pub struct WrapThisInQueryMacro<Parameters>(PhantomData<fn(Parameters)>);
 
 /// A translated closure with the result `R`.
 #[derive(Debug)]
@@ -24,6 +28,11 @@ pub struct Lambda<R>(Program, PhantomData<fn() -> R>);
 pub struct Checked<R>(PhantomData<fn() -> R>);
 
 impl<R> Checked<R> {
+    /// Ties the type of its result to a slot.
+    pub fn giving<Gate: Taps<R, S> + ?Sized, S: ?Sized>(self, _: Slot<Gate, S>) -> Self {
+        self
+    }
+
     /// Its translation.
     pub fn with(self, program: Program) -> Lambda<R> {
         Lambda(program, PhantomData)

@@ -1,6 +1,6 @@
 //! Integer arithmetic in 64 bits, which gives NULL where it has no answer.
 
-use super::{Expr, Faults};
+use super::{Expr, Faults, Kind};
 use crate::sql;
 use crate::types::SqlType;
 
@@ -108,6 +108,16 @@ impl Expr {
     pub fn restricted(&self, least: i128, greatest: i128) -> Self {
         let inside = self.at_least(Self::long(least)).and(self.at_most(Self::long(greatest)));
         self.only_if(&inside).within(least, greatest)
+    }
+
+    /// Whether the root gives NULL if any of its operands is NULL.
+    pub(super) fn passes_null(&self) -> bool {
+        const STRICT: [&str; 9] =
+            ["+", "-", "*", "%", "div", "negative", "try_add", "try_subtract", "try_multiply"];
+        match self.kind() {
+            Kind::Call(name) => STRICT.contains(&&**name),
+            other => matches!(other, Kind::Cast | Kind::TryCast),
+        }
     }
 
     fn unless(&self, condition: &Expr) -> Self {

@@ -1,6 +1,7 @@
+use std::collections::HashSet;
 use std::rc::Rc;
 
-use super::{Expr, fresh_number};
+use super::{Expr, Kind, fresh_number};
 use crate::Failure;
 use crate::types::SqlType;
 
@@ -107,7 +108,25 @@ impl Faults {
 
     /// True on the rows that have a fault, and false or NULL on the others.
     pub fn occurs(&self) -> Expr {
-        Expr::any(self.iter().map(Fault::occurs))
+        // A NULL runs through arithmetic, so one test at the end of a calculation finds them all.
+        let mut implied = HashSet::new();
+        let mut tests = Vec::new();
+        for fault in self.as_slice().iter().rev() {
+            let path: Vec<_> = fault.path.iter().map(Expr::id).collect();
+            if let (Kind::IsNull, [tested]) = (fault.condition.kind(), fault.condition.children()) {
+                if implied.contains(&(path.clone(), tested.id())) {
+                    continue;
+                }
+                let mut pending = vec![tested];
+                while let Some(expr) = pending.pop() {
+                    if implied.insert((path.clone(), expr.id())) && expr.passes_null() {
+                        pending.extend(expr.children());
+                    }
+                }
+            }
+            tests.push(fault.occurs());
+        }
+        Expr::any(tests.into_iter().rev())
     }
 
     /// The message of a row's first fault, or NULL.

@@ -50,8 +50,8 @@ pub fn needs_barrier(engine: Engine, condition: &Expr) -> bool {
     let mut distinct = 0;
     Expr::walk([condition], |expr| distinct += expr.children().len() as u64 + 1);
     (engine == Engine::Sail && condition.has_lambda())
-        || condition.size() > 500.max(4 * distinct)
-        || condition.depth() > super::Lowerer::MAX_DEPTH / 2
+        || condition.size() > 300.max(4 * distinct)
+        || condition.depth() > 30
 }
 
 /// The same value, in a form that stays in its own column. Spark copies an expression of constants
@@ -73,7 +73,7 @@ pub fn computed_once(shared: &Expr) -> Expr {
 pub fn needs_stated_type(function: &str, operand: &Expr) -> bool {
     let takes_elements = matches!(
         function,
-        "transform" | "filter" | "exists" | "aggregate" | "array_sort" | "concat"
+        "transform" | "filter" | "exists" | "aggregate" | "array_sort" | "concat" | "slice"
     );
     takes_elements
         && matches!(operand.ty(), SqlType::Array(_))

@@ -45,6 +45,10 @@ methods! {
         "into" where IsConversion<(T, O)> => |call, value| convert(call, value);
         "from" [U](U,) where IsConversion<(U, T)> => |call, value| convert(call, value);
     }
+    // Inside a closure or a loop, where a copy of an iterator over a group would be a second pass.
+    impl[T: Capture] T {
+        "clone repeatedly" where HasExactClone<T> => |_, value| value;
+    }
     impl[T: Builtin] T {
         "eq" [](T, T) where HasExactEq<T> => |_, a, b| Value::bool(a.equals(&b));
         "ne" [](T, T) where HasExactEq<T> => |_, a, b| Value::bool(a.equals(&b).not());

@@ -106,6 +106,7 @@ specs! {
         |r: &Pair<i32, i64>| (r.a as u32 as u64) < u64::MAX;
         |r: &Pair<i32, i64>| (r.a > LIMIT) ^ (r.b < 0) | (r.a == 1) & !(r.b == 2);
         |r: &Pair<i32, i64>| (r.a.cmp(&LIMIT).is_lt(), r.a.clamp(-1, 5), std::cmp::max(r.b, 0), (1..=9).contains(&r.a));
+        |r: &Pair<i32, i64>| { let o = r.a.cmp(&1).then_with(|| r.b.cmp(&0)); (o.is_eq(), o.is_ne(), o.is_le(), o.is_gt(), o.reverse().is_ge(), r.a.ne(&2)) };
         #[Unheld] |r: &Pair<i32, i64>| r.b as usize;
         #[Panics] |r: &Pair<i32, i64>| r.b.clamp(i64::from(r.a), 2);
     }

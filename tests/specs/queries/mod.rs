@@ -2,6 +2,7 @@ mod aggregates;
 mod failures;
 mod joins;
 
+mod limits;
 mod order;
 mod pushdown;
 mod quality;

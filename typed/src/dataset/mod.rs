@@ -13,7 +13,8 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use colure_runtime::check::{Lambda, Own, Ref, Token};
+use colure_runtime::check::{Describe, Lambda, Own, Ref, Token};
+use colure_runtime::ops::iter::Collection;
 use colure_runtime::program::{Context, Program};
 
 pub(crate) use actions::collect;
@@ -173,7 +174,7 @@ impl<T: Row> TypedDataset<T> {
 
     /// The elements of each row's collection or iterator, as rows.
     #[must_use]
-    pub fn flat_map<I: IntoIterator<Item: Row>>(
+    pub fn flat_map<I: IntoIterator<Item: Row> + Describe<As: Collection>>(
         &self,
         elements: impl Translated<(Own<T>,), I>,
     ) -> TypedDataset<I::Item> {

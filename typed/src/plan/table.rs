@@ -14,6 +14,8 @@ pub(crate) struct Table {
     relation: Relation,
     lowerer: Lowerer,
     depth: usize,
+    /// The relations at the top that Spark would analyse together.
+    unanalysed: usize,
 }
 
 pub(crate) fn relation(kind: RelType) -> Relation {
@@ -25,6 +27,8 @@ type Input = Option<Box<Relation>>;
 impl Table {
     /// The most relations above one another. More can overflow a server's stack.
     const MAX_DEPTH: usize = 250;
+    /// Spark's analyser gives up after 100 passes, and a relation takes one or more.
+    const MAX_UNANALYSED: usize = 20;
 
     pub fn new(relation: Relation) -> Self {
         Self { relation, ..Self::default() }
@@ -32,9 +36,11 @@ impl Table {
 
     /// The relation that `combine` makes of two tables.
     pub fn pair(left: Self, right: Self, combine: impl FnOnce(Input, Input) -> RelType) -> Self {
-        let depth = left.depth.max(right.depth) + 1;
+        let (depth, unanalysed) =
+            (left.depth.max(right.depth) + 1, left.unanalysed.max(right.unanalysed) + 1);
         Self {
             depth,
+            unanalysed,
             ..Self::new(relation(combine(Some(left.relation.into()), Some(right.relation.into()))))
         }
     }
@@ -49,6 +55,7 @@ impl Table {
     /// Puts a relation on top that keeps all the columns.
     pub fn wrap(&mut self, wrapper: impl FnOnce(Input) -> RelType) {
         self.depth += 1;
+        self.unanalysed += 1;
         // Past the limit the relation is never sent, and dropping a deeper one could overflow our stack.
         if self.depth <= Self::MAX_DEPTH {
             self.relation = relation(wrapper(Some(std::mem::take(&mut self.relation).into())));
@@ -76,14 +83,27 @@ impl Table {
     /// Adds these named columns.
     pub fn extend(&mut self, mut expressions: Vec<Expression>) {
         if !expressions.is_empty() {
+            self.analyse_if_due();
             expressions
                 .insert(0, lower::expression(ExprType::UnresolvedStar(UnresolvedStar::default())));
             self.wrap(|input| RelType::Project(Box::new(proto::Project { input, expressions })));
         }
     }
 
+    /// Spark analyses the input of a `Drop` by itself. This one drops a column that does not exist.
+    fn analyse_if_due(&mut self) {
+        if self.unanalysed >= Self::MAX_UNANALYSED {
+            let column_names = vec!["_none".into()];
+            self.wrap(|input| {
+                RelType::Drop(Box::new(proto::Drop { input, columns: Vec::new(), column_names }))
+            });
+            self.unanalysed = 0;
+        }
+    }
+
     /// The expressions, for the next relation. What they share is added to this one.
     pub fn lower(&mut self, exprs: &[Expr]) -> Result<Vec<Expression>> {
+        self.analyse_if_due();
         for layer in self.lowerer.hoist(exprs)? {
             self.extend(layer);
         }

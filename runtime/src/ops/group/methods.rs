@@ -66,7 +66,7 @@ grant!(crate::check::ExactClone: @[T] Iter<T, InGroup>, @[T] Iter<T, InWindow>);
 
 methods! {
     impl[T] Group<T> | FrameRows<'static, T> {
-        "iter" | "into_iter" => |_, rows| rows;
+        "iter" | "into_iter" as Aggregates => |_, rows| rows;
         "len" as Aggregates => |call, rows| Value::usize(rows.rows().count(call));
         "is_empty" as Aggregates => |call, rows| Value::bool(rows.rows().count(call).equals(0));
         "contains" as Aggregates where HasExactEq<T> => |call, rows, wanted| {
@@ -78,6 +78,7 @@ methods! {
     }
     impl[T] Iter<T, InGroup> | Iter<T, InWindow> {
         "copied" | "into_iter" => |_, rows| rows;
+        "clone repeatedly" as Aggregates => |_, rows| rows;
         "cloned" where HasExactClone<T> => |_, rows| rows;
         "map" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, change| rows.rows().map(call, &change).into();
         "filter" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, test| rows.rows().filter(call, &test).into();

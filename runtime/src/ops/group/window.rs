@@ -194,9 +194,9 @@ methods! {
         "dense_rank" as Aggregates => |call| ranking(call, "dense_rank");
         "lag" as Aggregates where ArgumentsAreFixed => |call, window, offset| neighbour(call, &window, "lag", &offset);
         "lead" as Aggregates where ArgumentsAreFixed => |call, window, offset| neighbour(call, &window, "lead", &offset);
-        "partition" => |_, window| Rows { frame: Some(Frame::Rows(None, None)), ..window.rows() }.into();
-        "rows" where ArgumentsAreFixed => |_, window, offsets| framed(&window, &offsets, Frame::Rows);
-        "range" where ArgumentsAreFixed => |_, window, distances| framed(&window, &distances, Frame::Range);
+        "partition" as Aggregates => |_, window| Rows { frame: Some(Frame::Rows(None, None)), ..window.rows() }.into();
+        "rows" as Aggregates where ArgumentsAreFixed => |_, window, offsets| framed(&window, &offsets, Frame::Rows);
+        "range" as Aggregates where ArgumentsAreFixed => |_, window, distances| framed(&window, &distances, Frame::Range);
     }
 }
 

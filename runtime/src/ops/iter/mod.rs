@@ -39,4 +39,4 @@ pub use lazy::Lazy;
 pub(crate) use lazy::{End, case};
 pub(crate) use pass::Pass;
 pub(crate) use search::contains;
-pub use sequence::{IsCollection, IsSequence, Sequence};
+pub use sequence::{Collection, IsCollection, IsSequence, Sequence};

@@ -1,0 +1,13 @@
+use colure::prelude::*;
+
+#[derive(Row, Clone)]
+struct Sale {
+    branch: String,
+    quantity: i32,
+}
+
+fn job(sales: TypedDataset<Sale>) {
+    let _ = query!(sales.map(|s| s.brunch.trim().to_string()));
+}
+
+fn main() {}

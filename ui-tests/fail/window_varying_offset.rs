@@ -1,0 +1,13 @@
+use colure::prelude::*;
+
+#[derive(Row, Clone)]
+struct Sale {
+    branch: String,
+    quantity: i32,
+}
+
+fn job(sales: TypedDataset<Sale>) {
+    let _ = query!(sales.window(|_| (), |s| s.quantity).map(|s, w| w.lag(s.branch.len()).is_some()));
+}
+
+fn main() {}
