@@ -9,3 +9,4 @@ mod numbers;
 mod queries;
 mod text;
 mod time;
+mod tpch;

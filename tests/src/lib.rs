@@ -7,6 +7,7 @@ pub mod model;
 pub mod oracle;
 pub mod pipeline;
 pub mod proxy;
+pub mod sql;
 
 pub use engines::{block_on, fresh_session, on_both, session, url};
 pub use files::{Table, write_parquet};
@@ -28,6 +29,7 @@ pages! {
     quality "docs/quality.md"
     queries "docs/queries.md"
     reading "docs/reading.md"
+    tpch "docs/tpch.md"
     translates "docs/translates/README.md"
     types "docs/types.md"
     writing "docs/writing.md"

@@ -1,0 +1,30 @@
+//! SQL text as the engine runs it, with none of Colure's checks around it.
+
+use std::path::Path;
+
+use colure::{Batches, Session};
+use spark_connect_proto::command::CommandType;
+use spark_connect_proto::relation::RelType;
+use spark_connect_proto::{self as proto, Relation, read};
+
+/// The result of a query, undecoded.
+pub fn batches(session: &Session, query: &str) -> Batches {
+    let query = proto::Sql { query: query.to_owned(), ..Default::default() };
+    session.batches(Relation { common: None, rel_type: Some(RelType::Sql(query)) })
+}
+
+/// Makes the file `table.parquet` in `folder` a temporary view called `table`.
+pub async fn create_view(session: &Session, folder: &Path, table: &str) -> colure::Result<()> {
+    let paths = vec![folder.join(format!("{table}.parquet")).display().to_string()];
+    let source = read::DataSource { format: Some("parquet".into()), paths, ..Default::default() };
+    let read =
+        proto::Read { is_streaming: false, read_type: Some(read::ReadType::DataSource(source)) };
+    let view = proto::CreateDataFrameViewCommand {
+        input: Some(Relation { common: None, rel_type: Some(RelType::Read(read)) }),
+        name: table.to_owned(),
+        is_global: false,
+        replace: true,
+    };
+    let command_type = Some(CommandType::CreateDataframeView(view));
+    session.command(proto::Command { command_type }).await
+}
