@@ -9,7 +9,10 @@ use crate::closure::{Translation, Translator};
 
 /// Splits off the path to the `colure` crate, which the declarative macro puts first.
 fn split(input: TokenStream) -> (Option<TokenTree>, TokenStream) {
-    let mut tokens = input.into_iter();
+    let mut tokens: Vec<_> = input.into_iter().collect();
+    // A trailing comma is allowed, as in any call.
+    tokens.pop_if(|last| matches!(last, TokenTree::Punct(mark) if mark.as_char() == ','));
+    let mut tokens = tokens.into_iter();
     (tokens.next(), tokens.collect())
 }
 
