@@ -31,6 +31,12 @@ specs! {
         |r: &Pair<Decimal>| (r.a - r.b).abs() > dec!(0.01);
         |r: &Pair<Decimal>| !r.a.is_zero();
     }
+    of_values_that_are_never_null([None, Some(dec!(711.56)), Some(dec!(-2.5))].map(|a| (a,))) {
+        |r: &(Option<Decimal>,)| {
+            let a = r.0.unwrap_or(dec!(0.75));
+            (a.fract(), a.is_integer(), a % dec!(1), a.trunc(), a.floor(), a.round(), a.to_i64())
+        };
+    }
     of_wide_columns(amounts()) {
         |r: &Amounts| (r.a % r.b, r.sum % r.other, r.a % r.other, r.a.abs(), r.a.fract(), r.a.is_integer());
         |r: &Amounts| (r.a.to_i32(), r.sum.to_i64(), r.a.checked_add(r.b), r.small.saturating_mul(r.sum));

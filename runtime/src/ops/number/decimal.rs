@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use crate::check::methods;
-use crate::expr::{Expr, Faults};
+use crate::expr::{Expr, Faults, Kind};
 use crate::lower::dialect;
 use crate::program::Context;
 use crate::sql;
@@ -84,7 +84,15 @@ pub(super) fn exact_sum(operator: &str, a: &Expr, b: &Expr) -> Expr {
 pub(super) fn exact_remainder(a: &Expr, b: &Expr) -> Expr {
     let (x, y) = (digits(a), digits(b));
     let ty = SqlType::Decimal(Digits::with(x.whole().min(y.whole()), x.scale.max(y.scale)));
-    Expr::call("%", [a.clone(), b.clone()], ty)
+    Expr::call("%", [a.clone(), never_one(b)], ty)
+}
+
+/// A divisor that leaves the same remainder. Sail simplifies `x % 1` to zero where `x` cannot be
+/// NULL, even for a decimal, and leaves `x % -1` alone.
+fn never_one(divisor: &Expr) -> Expr {
+    let mut is_constant = true;
+    Expr::walk([divisor], |expr| is_constant &= !matches!(expr.kind(), Kind::Column(_)));
+    if is_constant { negate(&magnitude(divisor)) } else { divisor.clone() }
 }
 
 pub(super) fn zero() -> Expr {
@@ -162,7 +170,7 @@ pub(crate) fn below_unit(value: &Expr, places: u8) -> Expr {
     let divisor =
         Expr::integer(10i128.pow(own.scale.saturating_sub(places).into()), SqlType::Decimal(unit));
     let ty = SqlType::Decimal(Digits::with(own.whole().min(unit.whole()), own.scale));
-    Expr::call("%", [value.clone(), divisor], ty)
+    Expr::call("%", [value.clone(), never_one(&divisor)], ty)
 }
 
 /// Whether the value's digits, down to `places` after the point, fit Rust's mantissa.
