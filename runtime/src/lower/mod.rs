@@ -139,6 +139,10 @@ impl Expr {
     /// The value, or an error on a row with one of `faults`. The one expression that can raise: it
     /// belongs only where no engine evaluates it on rows that an earlier step drops.
     pub fn raising(&self, faults: &Faults) -> Expr {
+        // Sail turns a boolean `CASE` into `AND` and `OR`, and then raises on rows without a fault.
+        if *self.ty() == SqlType::Boolean && !faults.is_empty() {
+            return self.cast(SqlType::Int).raising(faults).equals(1);
+        }
         let occurs = match faults.occurs() {
             // A bare `raise_error` would have no type.
             always if always.as_bool() == Some(true) => {
