@@ -28,6 +28,8 @@ mod connection;
 mod dataset;
 mod error;
 mod explain;
+#[doc(hidden)]
+pub mod interop;
 mod local;
 mod macros;
 mod plan;

@@ -101,6 +101,10 @@ impl Connection {
         &self.session_id
     }
 
+    pub fn user_id(&self) -> &str {
+        &self.user_id
+    }
+
     /// The server's host and port.
     pub fn server(&self) -> &str {
         self.transport.server()

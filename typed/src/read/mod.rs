@@ -1,5 +1,6 @@
 //! Sources.
 
+mod binding;
 mod columns;
 mod csv;
 mod header;
@@ -18,6 +19,7 @@ use colure_runtime::types::Type;
 use futures::future::BoxFuture;
 use futures::{StreamExt, TryStreamExt, stream};
 
+pub use binding::Binding;
 use columns::Column;
 pub use sql::Parameters;
 

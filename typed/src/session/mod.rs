@@ -65,6 +65,10 @@ impl Session {
         self.connection.session_id()
     }
 
+    pub(crate) fn user_id(&self) -> &str {
+        self.connection.user_id()
+    }
+
     /// The URL of this session's local engine, for other clients. It includes the engine's token.
     pub fn local_url(&self) -> Option<String> {
         self.connection.local_engine().map(|engine| engine.url())

@@ -1,0 +1,85 @@
+//! Closures as single expressions, which have no later step in which to raise their faults.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use colure::__private::check::{Ref, Token};
+use colure::__private::expr::{Expr, Fault};
+use colure::__private::lower::{self, Lowerer, dialect};
+use colure::__private::program::Context;
+use colure::__private::types::SqlType;
+use colure::interop::Binding;
+use colure::{Engine, Result, Row, Translated};
+use spark_connect_rs::column::Column;
+
+use crate::wire::{self, Carried};
+
+/// Turns closures over `T` into `Column`s, from [`Bridge::columns`](crate::Bridge::columns).
+///
+/// They are for the frame that it was made from, and for any frame in which the columns of `T` have
+/// the same types and nullability.
+pub struct Columns<T> {
+    engine: Engine,
+    source: Binding,
+    row: PhantomData<fn(&T)>,
+}
+
+impl<T: Row> Columns<T> {
+    pub(crate) fn new(engine: Engine, source: Binding) -> Self {
+        Self { engine, source, row: PhantomData }
+    }
+
+    /// The closure's result. It fails the query if the engine evaluates it on a row where the closure
+    /// panics, wherever it is used. In a filter, its comparisons are pushed down.
+    pub fn column<U: Row>(&self, closure: impl Translated<(Ref<T>,), U>) -> Result<Column> {
+        let row = self.source.row(|field| &field.name);
+        let outcome = Context::new(Some(self.engine)).run(&Token::redeem(closure), vec![row]);
+        let result = outcome.value.pack().with_faults(&outcome.faults);
+
+        let exact = carry(&result.checked())?;
+        let mut column = match self.engine == Engine::Sail && exact.has_lambda {
+            true => wire::kept_out_of_scans(exact.expression),
+            false => exact.expression,
+        };
+        if U::row_type().stored() == SqlType::Boolean && !U::row_type().is_nullable() {
+            // A hint that is too deep to send is of no use to a scan either.
+            let hints = self.hints(&result).filter_map(|hint| carry(&hint).ok());
+            for hint in hints.filter(|hint| !hint.has_lambda).take(MAX_HINTS) {
+                column = wire::function("and", vec![hint.expression, column]);
+            }
+        }
+        Ok(column.into())
+    }
+
+    /// Conditions that a scan may be able to use. Each is true wherever the predicate is true or fails,
+    /// so beside it they change no answer and hide no failure.
+    fn hints(&self, predicate: &Expr) -> impl Iterator<Item = Expr> {
+        predicate.conjuncts().into_iter().flat_map(move |conjunct| {
+            // A fault that Rust meets only after the conjunct was true needs no mention.
+            let is_behind =
+                |fault: &Fault| fault.path.iter().any(|step| step.id() == conjunct.id());
+            let fails = predicate.faults().filter(|fault| !is_behind(fault)).occurs();
+            let parts = lower::pushable(&conjunct.without_faults()).conjuncts();
+            parts.into_iter().map(move |part| dialect::or_spoiled(self.engine, &part, &fails))
+        })
+    }
+}
+
+/// Each hint may repeat all the faults, so more would make a long predicate quadratic.
+const MAX_HINTS: usize = 16;
+
+fn carry(expr: &Expr) -> Result<Carried> {
+    wire::carry(&Lowerer::standalone(expr)?)
+}
+
+impl<T> Clone for Columns<T> {
+    fn clone(&self) -> Self {
+        Self { engine: self.engine, source: self.source.clone(), row: PhantomData }
+    }
+}
+
+impl<T> fmt::Debug for Columns<T> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Columns<{}>", std::any::type_name::<T>())
+    }
+}

@@ -1,0 +1,26 @@
+//! From spark-connect-rs's errors to Colure's.
+
+use colure::__private::Failure;
+use colure::{Error, ErrorKind};
+use spark_connect_rs::errors::SparkError;
+
+/// The error of a `DataFrame`'s action as Colure's. Where a closure failed, it has the kind and the
+/// message that a dataset would report, without the engine's wrapping.
+pub fn to_error(error: SparkError) -> Error {
+    let text = error.to_string();
+    if let Some((failure, message)) = Failure::find(&text) {
+        return Error::new(failure.into(), message);
+    }
+    let kind = match error {
+        // It reports every failure to connect as an invalid URL.
+        SparkError::InvalidConnectionUrl(_)
+        | SparkError::Unavailable(_)
+        | SparkError::Unauthenticated(_)
+        | SparkError::PermissionDenied(_) => ErrorKind::Connection,
+        SparkError::Cancelled(_) | SparkError::DeadlineExceeded(_) => ErrorKind::Cancelled,
+        SparkError::OutOfRange(_) | SparkError::ResourceExhausted(_) => ErrorKind::Limit,
+        // It does not tell a rejected query from one that failed while it ran.
+        _ => ErrorKind::Execution,
+    };
+    Error::new(kind, text.split("\n\nJVM stacktrace").next().unwrap_or_default())
+}

@@ -1,0 +1,132 @@
+//! What an adapter to another Spark Connect client needs. Temporary views carry rows between two
+//! clients of one server session.
+
+use colure_runtime::expr::{Expr, Fault, Faults, Kind};
+use colure_runtime::program::{Context, Program};
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Relation, catalog, command, read};
+use colure_runtime::types::{SqlType, Type};
+use colure_runtime::{Failure, lower, schema};
+use futures::TryStreamExt;
+
+use crate::plan::{Frame, relation};
+pub use crate::read::Binding;
+use crate::{Result, Row, Session, TypedDataset};
+
+/// The user under whom the server keeps the session.
+pub fn user_id(session: &Session) -> &str {
+    session.user_id()
+}
+
+/// A name that no other view has.
+pub fn view_name() -> String {
+    format!("colure_{}", uuid::Uuid::new_v4().simple())
+}
+
+/// A view's columns, checked against `ty`.
+pub async fn bind(session: &Session, view: &str, ty: Type) -> Result<Binding> {
+    session.read().binding(&read_view(view), ty).await
+}
+
+/// A view's rows, checked against `T`.
+pub async fn from_view<T: Row>(session: &Session, view: &str) -> Result<TypedDataset<T>> {
+    session.read().checked("dataframe", read_view(view)).await
+}
+
+/// The dataset for a reader that may drop any column and add any filter.
+///
+/// Each column raises its own faults, but for a NULL that it only passes on: that stays a plain
+/// column, on which a filter can be pushed down.
+pub fn to_relation<T: Row>(dataset: &TypedDataset<T>) -> Result<Relation> {
+    dataset.translate(|context, mut frame| {
+        let mut columns = frame.named_columns(&T::row_type());
+        for (field, (name, column)) in T::row_type().columns().iter().zip(&mut columns) {
+            // Declared digits bind, so that the view can be read as `T`. A needless cast would stop pushdown.
+            let is_declared = field.ty.contains(&|ty| matches!(ty, Type::Decimal(Some(_))));
+            if is_declared && !field.ty.stored().holds(column.ty()) {
+                *column = column.stored_as(&field.ty.stored(), name);
+            }
+            let faults = column.faults().filter(|fault| !passes_null_on(column, fault));
+            *column = column.replace_faults(faults);
+        }
+        let has_faults = columns.iter().any(|(_, column)| !column.faults().is_empty());
+        if has_faults || !frame.pending.is_empty() {
+            let verdict = raise_pending(context, &mut frame)?;
+            for (_, column) in &mut columns {
+                *column = column.raising(&column.faults().under(&verdict));
+            }
+        }
+        frame.into_columns(context, columns)
+    })
+}
+
+/// The view's rows that pass a predicate over `ty`, with all their columns unchanged.
+pub async fn filter_view(
+    session: &Session,
+    view: &str,
+    ty: Type,
+    predicate: &Program,
+) -> Result<Relation> {
+    let binding = bind(session, view, ty).await?;
+    let source = schema::columns_from_proto(&session.analyze_schema(read_view(view)).await?);
+    let (table, columns) = Frame::rename(read_view(view), &source)?;
+    let row = binding.row(|wanted| {
+        let found = source.iter().zip(&columns).find(|(field, _)| field.name == wanted.name);
+        found.map_or("", |(_, column)| name_of(column))
+    });
+    let mut frame = Frame::new(table, row, Faults::default());
+    let context = &mut Context::new(Some(session.engine()));
+    let verdict = frame.evaluate(context, predicate);
+    frame.filter(&verdict.expr());
+    if !frame.pending.is_empty() {
+        raise_pending(context, &mut frame)?;
+    }
+    let mut table = std::mem::take(frame.table(context)?);
+    let outputs = table.lower(&columns)?.into_iter().zip(&source);
+    table.project(outputs.map(|(output, field)| lower::alias(output, &field.name)).collect());
+    table.into_relation()
+}
+
+/// Makes a view, which lasts until it is dropped or its session ends. No row is read.
+pub async fn create_view(session: &Session, view: &str, rows: Relation) -> Result<()> {
+    let (input, name) = (Some(rows), view.to_owned());
+    let create = proto::CreateDataFrameViewCommand { input, name, ..Default::default() };
+    let command_type = Some(command::CommandType::CreateDataframeView(create));
+    session.command(proto::Command { command_type }).await
+}
+
+/// Removes a view, if it exists.
+pub async fn drop_view(session: &Session, view: &str) -> Result<()> {
+    let request = catalog::CatType::DropTempView(proto::DropTempView { view_name: view.into() });
+    let request = relation(RelType::Catalog(proto::Catalog { cat_type: Some(request) }));
+    session.batches(request).try_for_each(|_| std::future::ready(Ok(()))).await
+}
+
+fn read_view(view: &str) -> Relation {
+    let table = read::NamedTable { unparsed_identifier: lower::quoted(view), ..Default::default() };
+    let read_type = Some(read::ReadType::NamedTable(table));
+    relation(RelType::Read(proto::Read { is_streaming: false, read_type }))
+}
+
+fn name_of(column: &Expr) -> &str {
+    if let Kind::Column(name) = column.kind() { name } else { "" }
+}
+
+fn passes_null_on(column: &Expr, fault: &Fault) -> bool {
+    let failure = fault.message.as_text().and_then(Failure::find);
+    matches!(failure, Some((Failure::Null, _))) && fault.occurs().id() == column.is_null().id()
+}
+
+/// Raises the faults that fail a whole row in a generator, which no later projection removes and no
+/// optimiser moves below the steps so far. Returns its column, which is true, and which keeps
+/// whatever refers to it from moving there either.
+fn raise_pending(context: &Context, frame: &mut Frame) -> Result<Expr> {
+    let checked = Expr::from(1).raising(&std::mem::take(&mut frame.pending));
+    let table = frame.table(context)?;
+    let generator = vec![table.lower_one(&Expr::array([checked], SqlType::Int))?];
+    let column = Expr::fresh_column(SqlType::Int);
+    table.extend(vec![lower::alias(lower::function("explode", generator), name_of(&column))]);
+    let verdict = column.above(0);
+    frame.filter(&verdict);
+    Ok(verdict)
+}

@@ -1,0 +1,34 @@
+//! A row type bound to a source's columns, for expressions over a relation that is not ours.
+
+use colure_runtime::expr::Expr;
+use colure_runtime::proto::Relation;
+use colure_runtime::types::{SqlField, Type};
+use colure_runtime::value::{self, Value};
+
+use super::Reader;
+use super::columns::{self, Column};
+use crate::Result;
+
+/// The source's column for each of a row's.
+#[derive(Clone)]
+pub struct Binding {
+    ty: Type,
+    columns: Vec<Column>,
+}
+
+impl Reader {
+    pub(crate) async fn binding(&self, source: &Relation, ty: Type) -> Result<Binding> {
+        let columns = columns::bind(&ty, &self.columns_of(source, &ty).await?, self.is_exact)?;
+        Ok(Binding { ty, columns })
+    }
+}
+
+impl Binding {
+    /// The row, given the name under which each of the source's columns is at hand.
+    pub fn row<'a>(&'a self, name: impl Fn(&'a SqlField) -> &'a str) -> Value {
+        let read = self.columns.iter().zip(self.ty.columns()).map(|(column, field)| {
+            column.read(&Expr::column(name(&column.found), column.found.ty.clone()), &field.ty)
+        });
+        value::read_row(&self.ty, &read.collect::<Vec<_>>())
+    }
+}
