@@ -1,13 +1,19 @@
 //! Taking a plan's text apart. Plans do not quote their strings, so odd ones can blur the result.
 
-/// The parts between the `separator`s that stand outside all brackets.
+/// The parts between the `separator`s that stand outside all brackets and every `CASE`.
 pub(super) fn split<'a>(text: &'a str, separator: &str, brackets: &str) -> Vec<&'a str> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);
+    let mut cases = 0usize;
     for (index, character) in text.char_indices() {
+        cases += usize::from(text[index..].starts_with("CASE WHEN "));
+        cases = cases.saturating_sub(text[..index].ends_with(" END").into());
         match brackets.find(character) {
             Some(position) if position % 2 == 0 => depth += 1,
             Some(_) => depth = depth.saturating_sub(1),
-            None if depth == 0 && index >= start && text[index..].starts_with(separator) => {
+            None if depth + cases == 0
+                && index >= start
+                && text[index..].starts_with(separator) =>
+            {
                 parts.push(&text[start..index]);
                 start = index + separator.len();
             }
