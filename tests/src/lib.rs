@@ -3,6 +3,7 @@
 pub mod edges;
 mod engines;
 mod files;
+pub mod generated;
 pub mod model;
 pub mod oracle;
 pub mod pipeline;

@@ -91,7 +91,7 @@ grant!(ExactClone: @[T: ExactClone] HashSet<T>, @[T: ExactClone] BTreeSet<T>);
 grant!(ExactClone: @[K: ExactClone, V: ExactClone] HashMap<K, V>, @[K: ExactClone, V: ExactClone] BTreeMap<K, V>);
 grant!(Key: @[T: Key] Option<T>, @[T: Key] Vec<T>, @[T: Key] Reverse<T>);
 grant!(Ordinal: @[T: Ordinal] Option<T>, @[T: Ordinal] Vec<T>);
-grant!(Builtin: @[T] Option<T>, @[T] Reverse<T>);
+grant!(Builtin: @[T] Option<T>, @[T] Vec<T>, @[T] Reverse<T>);
 
 macro_rules! tuple {
     ($($element:ident)*) => {

@@ -74,7 +74,10 @@ impl<T: Row + Debug> Case<T> {
             (Ok(expected), Ok(actual)) if same(expected, actual, &self.ty, self.ulps) => {
                 agreement.values += 1
             }
-            (_, Err((Failure::Value, _))) => agreement.unheld += 1,
+            (_, Err((Failure::Value, reason))) => {
+                agreement.unheld += 1;
+                agreement.unheld_reasons.insert(reason.clone());
+            }
             (Err((_, expected)), Err((Failure::Panic, actual)))
                 if is_same_message(expected, actual) =>
             {

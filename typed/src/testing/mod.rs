@@ -19,6 +19,7 @@
 mod case;
 mod compare;
 
+use std::collections::BTreeSet;
 use std::fmt::Debug;
 
 use arrow::array::RecordBatch;
@@ -50,6 +51,8 @@ pub struct Agreement {
     pub panics: usize,
     /// The rows on which the engine failed because no column holds a value that Rust computed.
     pub unheld: usize,
+    /// The engine's messages for those rows.
+    pub unheld_reasons: BTreeSet<String>,
 }
 
 /// Why a check did not pass.

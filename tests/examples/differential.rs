@@ -1,0 +1,115 @@
+//! The long run: `differential SEED CLOSURES PIPELINES [ENGINE]`. See `docs/testing.md`.
+
+use std::collections::BTreeMap;
+use std::error::Error;
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::sync::mpsc;
+use std::{env, fs, thread};
+
+use colure::Engine;
+
+/// How many closures go into one program. A pipeline counts as five.
+const SHARD: usize = 1000;
+
+const MAIN: &str = r#"fn main() {
+    std::panic::set_hook(Box::new(|panic| if panic.location().is_some_and(|at| at.file().contains("runtime/src")) { eprintln!("{panic}") }));
+    for engine in [Engine::Sail, Engine::Spark] {
+        if !std::env::args().any(|name| name == format!("{engine:?}")) { continue; }
+        let mut report = colure_tests::generated::Report::default();
+        report.closures(engine, &cases());
+        report.pipelines(engine, &pipelines());
+        report.problems.iter().for_each(|problem| eprintln!("on {engine:?}, {problem}\n"));
+        report.counts.insert("disagreements".into(), report.problems.len());
+        report.counts.iter().for_each(|(outcome, count)| println!("{count} {engine:?} {outcome}"));
+    }
+}"#;
+
+type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
+
+fn main() -> Result<ExitCode> {
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let [seed, closures, pipelines, only @ ..] = &arguments[..] else {
+        return Err("usage: differential SEED CLOSURES PIPELINES [Sail|Spark]".into());
+    };
+    let (seed, closures, pipelines): (u32, usize, usize) =
+        (seed.parse()?, closures.parse()?, pipelines.parse()?);
+    let engines = match only.first().map(String::as_str) {
+        None => vec![Engine::Sail, Engine::Spark],
+        Some("Sail") => vec![Engine::Sail],
+        Some("Spark") => vec![Engine::Spark],
+        Some(other) => return Err(format!("{other} is neither Sail nor Spark").into()),
+    };
+    let folder = tempfile::tempdir()?;
+    let (path, shards) = (folder.path().to_owned(), (closures + 5 * pipelines).div_ceil(SHARD));
+    let (sender, programs) = mpsc::channel();
+    // The next shards are compiled while the engines run this one.
+    thread::spawn(move || {
+        (0..shards).try_for_each(|shard| {
+            let share = |total: usize| total * (shard + 1) / shards - total * shard / shards;
+            let seed = u64::from(seed) << 32 | shard as u64;
+            let source = colure_generator::module(seed, share(closures), share(pipelines));
+            let program = path.join(format!("shard{shard}"));
+            sender.send(compile(&source, &program).map(|refused| (program, refused)))
+        })
+    });
+    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
+    for (shard, compiled) in programs.into_iter().enumerate() {
+        let (program, refused) = compiled?;
+        *counts.entry("refused by rustc".into()).or_default() += refused;
+        let mut command = Command::new(&program);
+        for engine in &engines {
+            let variable = format!("COLURE_TEST_{engine:?}").to_uppercase();
+            command.arg(format!("{engine:?}")).env(variable, colure_tests::url(*engine));
+        }
+        let output = command.stderr(Stdio::inherit()).output()?;
+        if !output.status.success() {
+            return Err(format!("shard {shard} ended with {}", output.status).into());
+        }
+        for line in String::from_utf8(output.stdout)?.lines() {
+            let (count, outcome) = line.split_once(' ').ok_or("a count and its outcome")?;
+            *counts.entry(outcome.into()).or_default() += count.parse::<usize>()?;
+        }
+        fs::remove_file(program)?;
+        eprintln!("shard {} of {shards} is done", shard + 1);
+    }
+    counts.iter().for_each(|(outcome, count)| println!("{count:>8} {outcome}"));
+    let is_fault = |outcome: &str| outcome.ends_with("disagreements") || outcome.ends_with("rustc");
+    let has_failed = counts.iter().any(|(outcome, count)| is_fault(outcome) && *count > 0);
+    Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+/// Builds the program without the closures that rustc refuses, which it prints and counts.
+fn compile(module: &str, program: &Path) -> Result<usize> {
+    let executable = env::current_exe()?;
+    let libraries = executable.ancestors().nth(2).ok_or("Cargo's target folder")?.display();
+    let (file, mut refused) = (program.with_extension("rs"), 0);
+    let mut lines: Vec<_> = module.lines().collect();
+    loop {
+        fs::write(&file, lines.join("\n") + "\n" + MAIN)?;
+        let output = Command::new(env::var("RUSTC").unwrap_or("rustc".into()))
+            .args(["--edition=2024", "--cap-lints=allow", "--error-format=short"])
+            .arg(format!("--extern=colure_tests={libraries}/libcolure_tests.rlib"))
+            .arg(format!("-Ldependency={libraries}/deps"))
+            .args([&file, Path::new("-o"), program])
+            .output()?;
+        if output.status.success() {
+            return Ok(refused);
+        }
+        let (errors, known) = (String::from_utf8(output.stderr)?, refused);
+        for error in errors.lines() {
+            let place = error.split_once(".rs:").and_then(|(_, rest)| rest.split_once(':'));
+            if let Some((number, message)) = place
+                && let Some(line) = lines.get_mut(number.parse::<usize>()? - 1)
+                && line.starts_with(' ')
+            {
+                eprintln!("rustc refuses{line}\n  at column {message:.400}\n");
+                (*line, refused) = ("", refused + 1);
+            }
+        }
+        if refused == known {
+            eprintln!("{errors}");
+            return Err("a shard does not compile".into());
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! Writes well-typed closures and pipelines from a seed. `colure_tests::generated` runs them.
+
+mod expression;
+mod leaf;
+mod pipeline;
+mod random;
+mod template;
+mod types;
+
+use expression::{Scope, Writer};
+use random::Random;
+use types::Ty;
+
+/// Rustc's time grows faster than a function's length.
+const PER_FUNCTION: usize = 5;
+
+/// Rust source that defines `cases()` and `pipelines()`, with each closure and pipeline on a line
+/// of its own that starts with a space, so that it can be left out.
+pub fn module(seed: u64, closures: usize, pipelines: usize) -> String {
+    let mut writer = Writer { random: Random::new(seed), names: 0 };
+    let cases: Vec<_> = (0..closures).map(|_| case(&mut writer)).collect();
+    let mut writer = Writer { random: Random::new(!seed), names: 0 };
+    let pipelines: Vec<_> = (0..pipelines).map(|_| pipeline::write(&mut writer)).collect();
+    format!(
+        "use colure_tests::generated::prelude::*;\n{}{}",
+        list("cases", "Case<Wide>", &cases),
+        list("pipelines", "Pipeline", &pipelines)
+    )
+}
+
+fn case(writer: &mut Writer) -> String {
+    writer.names = 0;
+    let depth = 2 + writer.random.below(3);
+    let mut scope = Scope::of(leaf::columns("r"));
+    if writer.random.percent(2) {
+        let body = writer.expression(&Ty::Base("near"), depth, &scope);
+        return format!("case!(|r: &Wide| {body}).within_ulps(2)");
+    }
+    let ty = match writer.random.percent(15) {
+        true => Ty::Base("bool"),
+        false => writer.choose('T', &scope),
+    };
+    scope.returns = Some(ty.clone());
+    format!("case!(|r: &Wide| {})", writer.expression(&ty, depth, &scope))
+}
+
+fn list(name: &str, ty: &str, items: &[String]) -> String {
+    let (mut source, mut parts) = (String::new(), String::new());
+    for (index, chunk) in items.chunks(PER_FUNCTION).enumerate() {
+        let lines: String = chunk.iter().map(|item| format!(" all.push({item});\n")).collect();
+        source += &format!("fn {name}_{index}(all: &mut Vec<{ty}>) {{\n{lines}}}\n");
+        parts += &format!("{name}_{index}(&mut all); ");
+    }
+    source + &format!("pub fn {name}() -> Vec<{ty}> {{ let mut all = Vec::new(); {parts}all }}\n")
+}
+
+#[test]
+fn the_seed_alone_decides_the_source() {
+    assert_eq!(module(7, 500, 50), module(7, 500, 50));
+    assert_ne!(module(7, 5, 0), module(8, 5, 0));
+}

@@ -1,0 +1,48 @@
+//! The tables in `templates/`. A line is a type, a colon, and Rust code of that type in which
+//!
+//! - `$T` is an expression of type `T`, and `$T[x:U,y:&U]` one that may use those variables,
+//! - `@T` is the type's name, `#x` a variable, and `` `a b c` `` any one of those words,
+//! - `R` is the type that `return` takes.
+
+use std::sync::LazyLock;
+
+use crate::types::Ty;
+
+pub struct Template {
+    pub ty: Ty,
+    pub code: &'static str,
+}
+
+pub static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
+    let tables = [
+        include_str!("../templates/control.txt"),
+        include_str!("../templates/numbers.txt"),
+        include_str!("../templates/text.txt"),
+        include_str!("../templates/time.txt"),
+        include_str!("../templates/collections.txt"),
+    ];
+    let lines = tables.into_iter().flat_map(str::lines);
+    let template = |line| {
+        let (ty, rest) = Ty::parse(line);
+        Template { ty, code: rest.strip_prefix(": ").expect("a colon after the type") }
+    };
+    lines.filter(|line| !line.is_empty() && !line.starts_with("//")).map(template).collect()
+});
+
+impl Template {
+    /// Whether it suits nearly every type, as `if` does.
+    pub fn is_general(&self) -> bool {
+        matches!(self.ty, Ty::Variable('T' | 'K' | 'B'))
+    }
+
+    /// Whether it can stand where `return` takes this type, or leaves an inner closure if `None`.
+    pub fn suits(&self, returns: Option<&Ty>) -> bool {
+        let asks = self.code.ends_with('?');
+        (returns.is_some() || !self.code.contains("$R"))
+            && (matches!(returns, Some(Ty::Option(_))) || !asks)
+    }
+
+    pub fn has_closure(&self) -> bool {
+        ["|#", "|(", "|&", "|_|", "(|| "].iter().any(|start| self.code.contains(start))
+    }
+}
