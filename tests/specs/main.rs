@@ -10,3 +10,5 @@ mod queries;
 mod text;
 mod time;
 mod tpch;
+mod time;
+mod generated;

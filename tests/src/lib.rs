@@ -35,3 +35,7 @@ pages! {
     types "docs/types.md"
     writing "docs/writing.md"
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/testing.md")]
+mod testing_page {}
