@@ -92,3 +92,16 @@ pub fn or_spoiled(engine: Engine, condition: &Expr, spoiled: &Expr) -> Expr {
     }
     condition.or(spoiled)
 }
+
+/// The value, or an error with `message` where `occurs` is true.
+///
+/// On a batch without rows, Sail evaluates the first result of a `CASE`, so the value comes first.
+/// It would make a `CASE` of `bool`s an `OR`, which guards nothing, so those pass as integers.
+pub(super) fn raise_where(occurs: &Expr, message: Expr, value: Expr) -> Expr {
+    if *value.ty() == SqlType::Boolean && occurs.as_bool() != Some(false) {
+        let checked = raise_where(occurs, message, value.cast(SqlType::Int));
+        return Expr::call("==", [checked, 1.into()], SqlType::Boolean);
+    }
+    let raise = sql!(raise_error(message) -> value.ty().clone());
+    occurs.is_true().not().select(value, raise)
+}

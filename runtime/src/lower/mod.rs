@@ -16,8 +16,8 @@ pub use message::{alias, column, expression, function, quoted};
 pub use pushdown::pushable;
 
 use crate::expr::{Comparison, Expr, Faults, Id, Kind, fresh_number};
+use crate::proto;
 use crate::types::SqlType;
-use crate::{proto, sql};
 
 /// Why an expression cannot be sent.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -150,8 +150,7 @@ impl Expr {
             }
             sometimes => sometimes,
         };
-        let raise = sql!(raise_error(faults.known_message()) -> self.ty().clone());
-        occurs.select(raise, self.without_faults())
+        dialect::raise_where(&occurs, faults.known_message(), self.without_faults())
     }
 
     /// [`Self::raising`] for the value's own faults.

@@ -90,6 +90,8 @@ impl Search<'_> {
 
 /// An expression that raises must stay where it was put.
 fn raises(expr: &Expr) -> bool {
+    // That of a `bool` is inside a comparison.
+    let expr = expr.arguments_of("==").and_then(<[_]>::first).unwrap_or(expr);
     std::iter::once(expr)
         .chain(expr.results())
         .any(|result| result.arguments_of("raise_error").is_some())

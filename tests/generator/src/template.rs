@@ -32,7 +32,7 @@ pub static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
 impl Template {
     /// Whether it suits nearly every type, as `if` does.
     pub fn is_general(&self) -> bool {
-        matches!(self.ty, Ty::Variable('T' | 'K' | 'B'))
+        matches!(self.ty, Ty::Variable('T' | 'O'))
     }
 
     /// Whether it can stand where `return` takes this type, or leaves an inner closure if `None`.

@@ -25,7 +25,9 @@ pub fn class(variable: char) -> impl Iterator<Item = &'static str> {
         'D' => "i8 i32 i64 usize bool str char date",
         'C' => "date time naive",
         'W' => "time naive",
-        'K' | 'L' => "i8 i32 i32 i64 u8 usize bool dec str str char date time delta status pair",
+        // Not an enum of the user's, whose own `max` or `cmp` could hide that of `Ord`.
+        'O' => "i8 i32 i64 u8 usize bool dec str char date time delta pair",
+        'K' => "i8 i32 i32 i64 u8 usize bool dec str str char date time delta status pair",
         _ => {
             "i8 i16 i32 i32 i32 i64 i64 u8 u32 u64 usize f32 f64 f64 dec dec bool str str str char \
              date time naive delta status shape pair"
@@ -36,7 +38,7 @@ pub fn class(variable: char) -> impl Iterator<Item = &'static str> {
 
 /// Whether the variable also stands for `Option`s and `Vec`s of its class.
 pub fn nests(variable: char) -> bool {
-    matches!(variable, 'T' | 'U' | 'K' | 'L')
+    matches!(variable, 'T' | 'U' | 'K' | 'O')
 }
 
 impl Ty {
