@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::error::Error;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::sync::mpsc;
 use std::{env, fs, thread};
@@ -10,7 +10,7 @@ use std::{env, fs, thread};
 use colure::Engine;
 
 /// How many closures go into one program. A pipeline counts as five.
-const SHARD: usize = 1000;
+const SHARD: usize = 1300;
 
 const MAIN: &str = r#"fn main() {
     std::panic::set_hook(Box::new(|panic| if panic.location().is_some_and(|at| at.file().contains("runtime/src")) { eprintln!("{panic}") }));
@@ -25,6 +25,7 @@ const MAIN: &str = r#"fn main() {
     }
 }"#;
 
+type Counts = BTreeMap<String, usize>;
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 fn main() -> Result<ExitCode> {
@@ -41,42 +42,54 @@ fn main() -> Result<ExitCode> {
         Some(other) => return Err(format!("{other} is neither Sail nor Spark").into()),
     };
     let folder = tempfile::tempdir()?;
-    let (path, shards) = (folder.path().to_owned(), (closures + 5 * pipelines).div_ceil(SHARD));
-    let (sender, programs) = mpsc::channel();
-    // The next shards are compiled while the engines run this one.
-    thread::spawn(move || {
-        (0..shards).try_for_each(|shard| {
-            let share = |total: usize| total * (shard + 1) / shards - total * shard / shards;
-            let seed = u64::from(seed) << 32 | shard as u64;
-            let source = colure_generator::module(seed, share(closures), share(pipelines));
-            let program = path.join(format!("shard{shard}"));
-            sender.send(compile(&source, &program).map(|refused| (program, refused)))
-        })
-    });
-    let mut counts: BTreeMap<String, usize> = BTreeMap::new();
-    for (shard, compiled) in programs.into_iter().enumerate() {
-        let (program, refused) = compiled?;
-        *counts.entry("refused by rustc".into()).or_default() += refused;
-        let mut command = Command::new(&program);
-        for engine in &engines {
-            let variable = format!("COLURE_TEST_{engine:?}").to_uppercase();
-            command.arg(format!("{engine:?}")).env(variable, colure_tests::url(*engine));
+    let shards = (closures + 5 * pipelines).div_ceil(SHARD);
+    // Each engine works through the shards at its own pace, while the next ones are compiled.
+    let start = |engine| {
+        let (sender, programs) = mpsc::channel();
+        (sender, thread::spawn(move || run(engine, programs)))
+    };
+    let (senders, runners): (Vec<_>, Vec<_>) = engines.into_iter().map(start).unzip();
+    let mut refused = 0;
+    for shard in 0..shards {
+        let share = |total: usize| total * (shard + 1) / shards - total * shard / shards;
+        let seed = u64::from(seed) << 32 | shard as u64;
+        let source = colure_generator::module(seed, share(closures), share(pipelines));
+        let program = folder.path().join(format!("shard{shard}"));
+        refused += compile(&source, &program)?;
+        // A runner that has stopped gives its reason below.
+        if senders.iter().any(|sender| sender.send(program.clone()).is_err()) {
+            break;
         }
-        let output = command.stderr(Stdio::inherit()).output()?;
-        if !output.status.success() {
-            return Err(format!("shard {shard} ended with {}", output.status).into());
-        }
-        for line in String::from_utf8(output.stdout)?.lines() {
-            let (count, outcome) = line.split_once(' ').ok_or("a count and its outcome")?;
-            *counts.entry(outcome.into()).or_default() += count.parse::<usize>()?;
-        }
-        fs::remove_file(program)?;
-        eprintln!("shard {} of {shards} is done", shard + 1);
+    }
+    drop(senders);
+    let mut counts = Counts::from([("refused by rustc".into(), refused)]);
+    for runner in runners {
+        counts.extend(runner.join().map_err(|_| "a runner panicked")??);
     }
     counts.iter().for_each(|(outcome, count)| println!("{count:>8} {outcome}"));
     let is_fault = |outcome: &str| outcome.ends_with("disagreements") || outcome.ends_with("rustc");
     let has_failed = counts.iter().any(|(outcome, count)| is_fault(outcome) && *count > 0);
     Ok(if has_failed { ExitCode::FAILURE } else { ExitCode::SUCCESS })
+}
+
+fn run(engine: Engine, programs: mpsc::Receiver<PathBuf>) -> Result<Counts> {
+    let mut counts = Counts::new();
+    for program in programs {
+        let output = Command::new(&program)
+            .arg(format!("{engine:?}"))
+            .env(format!("COLURE_TEST_{engine:?}").to_uppercase(), colure_tests::url(engine))
+            .stderr(Stdio::inherit())
+            .output()?;
+        if !output.status.success() {
+            return Err(format!("{} ended with {}", program.display(), output.status).into());
+        }
+        for line in String::from_utf8(output.stdout)?.lines() {
+            let (count, outcome) = line.split_once(' ').ok_or("a count and its outcome")?;
+            *counts.entry(outcome.into()).or_default() += count.parse::<usize>()?;
+        }
+        eprintln!("so far: {counts:?}\n");
+    }
+    Ok(counts)
 }
 
 /// Builds the program without the closures that rustc refuses, which it prints and counts.

@@ -11,5 +11,5 @@ mod queries;
 mod regressions;
 mod text;
 mod time;
-mod tpch;
 mod time;
+mod tpch;

@@ -30,12 +30,9 @@ pages! {
     quality "docs/quality.md"
     queries "docs/queries.md"
     reading "docs/reading.md"
+    testing "docs/testing.md"
     tpch "docs/tpch.md"
     translates "docs/translates/README.md"
     types "docs/types.md"
     writing "docs/writing.md"
 }
-
-#[cfg(doctest)]
-#[doc = include_str!("../../docs/testing.md")]
-mod testing_page {}

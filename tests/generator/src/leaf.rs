@@ -15,7 +15,15 @@ pub fn columns(row: &str) -> Vec<Place> {
         let ty = Ty::parse(ty).0;
         (ty.read(&format!("{row}.{name}")), ty)
     };
-    COLUMNS.split(' ').filter_map(|column| column.split_once(':')).map(column).collect()
+    // With one `bool`, nested conditions would all agree.
+    let tests = ["a > 0", "b != 2", "x < 1.0", "maybe.is_some()"];
+    let tests = tests.map(|test| (format!("({row}.{test})"), Ty::Base("bool")));
+    COLUMNS
+        .split(' ')
+        .filter_map(|column| column.split_once(':'))
+        .map(column)
+        .chain(tests)
+        .collect()
 }
 
 pub fn write(random: &mut Random, ty: &Ty, scope: &Scope) -> String {
@@ -29,10 +37,7 @@ pub fn write(random: &mut Random, ty: &Ty, scope: &Scope) -> String {
     let mut leaf = |ty: &Ty| write(random, ty, scope);
     match ty {
         Ty::Option(inner) if is_empty => format!("None::<{inner}>"),
-        Ty::Option(inner) => match scope.columns.iter().find(|place| place.1 == Ty::Base("bool")) {
-            Some((flag, _)) if inner.is_copy() => format!("{flag}.then_some({})", leaf(inner)),
-            _ => format!("Some({})", leaf(inner)),
-        },
+        Ty::Option(inner) => format!("{}.then_some({})", leaf(&Ty::Base("bool")), leaf(inner)),
         Ty::List(inner) if is_empty => format!("Vec::<{inner}>::new()"),
         Ty::List(inner) => format!("vec![{}, {}]", leaf(inner), leaf(inner)),
         Ty::Iterator(inner) => format!("{}.into_iter()", leaf(&Ty::List(inner.clone()))),
