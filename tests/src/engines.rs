@@ -30,11 +30,11 @@ async fn start(engine: Engine) -> colure::Result<Server> {
         (Some(url), _) => builder.connect(url).await?,
         (None, Engine::Sail) => builder.local().await?,
         (None, Engine::Spark) => {
-            // Many short queries finish sooner without the optimising compiler.
-            builder
-                .config("spark.driver.extraJavaOptions", "-XX:TieredStopAtLevel=1")
-                .local_spark()
-                .await?
+            // Many short queries finish sooner without the optimising compiler. The option alone
+            // would shrink the code cache, which the queries then fill.
+            let options =
+                "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseParallelGC";
+            builder.config("spark.driver.extraJavaOptions", options).local_spark().await?
         }
     };
     assert_eq!(session.engine(), engine);
