@@ -28,6 +28,7 @@ use std::error::Error;
 use colure::Explain;
 use colure::prelude::*;
 use colure_runtime::codec::encode_rows;
+use colure_runtime::proto::Relation;
 use futures::future::LocalBoxFuture;
 
 use crate::Tables;
@@ -69,6 +70,9 @@ pub trait Query {
     /// How the engine would run it.
     fn plan(&self) -> Pending<'_, Explain>;
 
+    /// What is sent to the engine.
+    fn relation(&self) -> colure::Result<Relation>;
+
     /// The result of `sql`, checked against this query's row type.
     fn in_sql(&self, sql: String) -> Pending<'_, Box<dyn Query>>;
 }
@@ -80,6 +84,10 @@ impl<T: Row> Query for TypedDataset<T> {
 
     fn plan(&self) -> Pending<'_, Explain> {
         Box::pin(async { Ok(self.explain().await?) })
+    }
+
+    fn relation(&self) -> colure::Result<Relation> {
+        self.rows_relation()
     }
 
     fn in_sql(&self, sql: String) -> Pending<'_, Box<dyn Query>> {

@@ -13,7 +13,8 @@ use crate::{Error, Result, Row, Session, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
     /// The relation whose batches decode as `T`.
-    pub(crate) fn rows_relation(&self) -> Result<Relation> {
+    #[doc(hidden)]
+    pub fn rows_relation(&self) -> Result<Relation> {
         self.translate(|context, frame| frame.into_rows(context, &T::row_type()))
     }
 

@@ -1,0 +1,134 @@
+//! Times Colure against the other ways to do the same work. See [`USAGE`].
+
+mod chart;
+#[cfg(feature = "rivals")]
+mod codec;
+mod collect;
+mod compile;
+mod measure;
+mod opaque;
+mod operators;
+mod predicates;
+mod queries;
+mod report;
+
+use std::path::PathBuf;
+
+use colure::{Engine, Session};
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+const USAGE: &str = "\
+usage: cargo run --release --example bench --features rivals -- [OPTION]... [SECTION]...
+
+Sections, all by default:
+  tpch        the 22 queries against their SQL
+  operators   filter, map, group, flat_map and sum against SQL
+  opaque      a filter and a grouping against a Scala closure and a Python UDF
+  predicates  rewritten predicates against their literal translation
+  collect     collect against fetching and dropping the batches
+  codec       decoding and encoding against other crates; needs the feature `rivals`
+  plan        building the longest TPC-H plan against running it
+  compile     an incremental `cargo check` against the same closures over a Vec
+
+Options:
+  --rows N         rows in a table [20000000]; `collect` takes a quarter, `codec` a twentieth
+  --scale X        the scale factor for `tpch` [1]
+  --closures N     closures for `compile` [200]
+  --repetitions N  timed runs of each side, after one to warm up [5]
+  --engine NAME    only `sail` or `spark`
+  --pyspark DIR    the Python environment for `opaque` [~/.cache/colure/pyspark-4.2.1]
+  --chart FILE     where the chart goes [target/data/bench/chart.svg]";
+
+const SECTIONS: [&str; 8] =
+    ["tpch", "operators", "opaque", "predicates", "collect", "codec", "plan", "compile"];
+
+struct Options {
+    rows: u32,
+    scale: f64,
+    closures: usize,
+    repetitions: usize,
+    engines: Vec<Engine>,
+    pyspark: PathBuf,
+    chart: PathBuf,
+    sections: Vec<String>,
+}
+
+impl Options {
+    fn parse() -> Result<Self> {
+        let mut arguments = pico_args::Arguments::from_env();
+        if arguments.contains(["-h", "--help"]) {
+            println!("{USAGE}");
+            std::process::exit(0);
+        }
+        let home = std::env::home_dir().unwrap_or_default();
+        let mut options = Self {
+            rows: arguments.opt_value_from_str("--rows")?.unwrap_or(20_000_000),
+            scale: arguments.opt_value_from_str("--scale")?.unwrap_or(1.0),
+            closures: arguments.opt_value_from_str("--closures")?.unwrap_or(200),
+            repetitions: arguments.opt_value_from_str("--repetitions")?.unwrap_or(5),
+            engines: match arguments.opt_value_from_str::<_, String>("--engine")?.as_deref() {
+                None => vec![Engine::Sail, Engine::Spark],
+                Some("sail") => vec![Engine::Sail],
+                Some("spark") => vec![Engine::Spark],
+                Some(other) => return Err(format!("`{other}` is not `sail` or `spark`").into()),
+            },
+            pyspark: (arguments.opt_value_from_str("--pyspark")?)
+                .unwrap_or(home.join(".cache/colure/pyspark-4.2.1")),
+            chart: (arguments.opt_value_from_str("--chart")?)
+                .unwrap_or(tpch::data::cache("bench")?.join("chart.svg")),
+            sections: arguments.finish().iter().map(|name| name.display().to_string()).collect(),
+        };
+        if options.sections.is_empty() {
+            options.sections = SECTIONS.map(String::from).into();
+        }
+        if let Some(name) = options.sections.iter().find(|name| !SECTIONS.contains(&name.as_str()))
+        {
+            return Err(format!("there is no section or option `{name}`: see --help").into());
+        }
+        if !cfg!(feature = "rivals") && options.sections.iter().any(|name| name == "codec") {
+            return Err("the section `codec` needs `--features rivals`".into());
+        }
+        if options.repetitions == 0 || !(1000..=i32::MAX as u32).contains(&options.rows) {
+            return Err("it takes at least 1 repetition, and from 1000 to 2^31 - 1 rows".into());
+        }
+        Ok(options)
+    }
+}
+
+/// A new session in UTC, where SQL's dates are Rust's.
+async fn session(engine: Engine) -> Result<Session> {
+    let session = colure_tests::fresh_session(engine).await;
+    session.set_config("spark.sql.session.timeZone", "UTC").await?;
+    Ok(session)
+}
+
+fn main() -> Result<()> {
+    let options = Options::parse()?;
+    if cfg!(debug_assertions) {
+        eprintln!("this is a debug build, so its times mean nothing");
+    }
+    let mut sections = Vec::new();
+    for name in &options.sections {
+        let section = colure_tests::block_on(async {
+            match name.as_str() {
+                "tpch" => queries::against_sql(&options).await,
+                "operators" => operators::run(&options).await,
+                "opaque" => opaque::run(&options).await,
+                "predicates" => predicates::run(&options).await,
+                "collect" => collect::run(&options).await,
+                #[cfg(feature = "rivals")]
+                "codec" => codec::run(&options).await,
+                "plan" => queries::plan_building(&options).await,
+                "compile" => compile::run(&options).await,
+                _ => unreachable!("the names were checked"),
+            }
+        })?;
+        println!("{section}");
+        sections.push(section);
+        // After each section, so that a later failure loses nothing.
+        std::fs::write(&options.chart, chart::svg(&sections)?)?;
+    }
+    eprintln!("the chart is {}", options.chart.display());
+    Ok(())
+}

@@ -1,0 +1,76 @@
+//! Times two sides in turn.
+
+use std::time::{Duration, Instant};
+
+use colure::Session;
+use futures::TryStreamExt;
+use tpch::answer::Answer;
+use tpch::queries::Query;
+
+use crate::{Options, Result};
+
+/// The median time of Colure, and of what it is compared with.
+#[derive(Clone, Copy)]
+pub struct Times {
+    pub ours: Duration,
+    pub theirs: Duration,
+}
+
+impl Times {
+    pub fn ratio(self) -> f64 {
+        self.ours.div_duration_f64(self.theirs)
+    }
+}
+
+/// Runs both sides once to warm up, then for each repetition, taking turns to go first.
+/// Every pair of results must pass `check`. Checking and dropping them is not timed.
+pub async fn race<A, B>(
+    options: &Options,
+    mut ours: impl AsyncFnMut() -> Result<A>,
+    mut theirs: impl AsyncFnMut() -> Result<B>,
+    check: impl Fn(&A, &B) -> Result<()>,
+) -> Result<Times> {
+    let (mut our_times, mut their_times) = (Vec::new(), Vec::new());
+    for round in 0..=options.repetitions {
+        let (a, b);
+        if round % 2 == 0 {
+            a = timed(&mut our_times, ours()).await?;
+            b = timed(&mut their_times, theirs()).await?;
+        } else {
+            b = timed(&mut their_times, theirs()).await?;
+            a = timed(&mut our_times, ours()).await?;
+        }
+        check(&a, &b)?;
+    }
+    Ok(Times { ours: median(&mut our_times[1..]), theirs: median(&mut their_times[1..]) })
+}
+
+/// Closures, from building their dataset on, against SQL text that must give the same rows.
+pub async fn race_sql(
+    options: &Options,
+    session: &Session,
+    closures: impl Fn() -> Box<dyn Query>,
+    sql: &str,
+) -> Result<Times> {
+    let run_sql =
+        async || Ok(Answer::new(colure_tests::sql::batches(session, sql).try_collect().await?));
+    let times = race(options, async || closures().answer().await, run_sql, Answer::check_against);
+    Ok(times.await.map_err(|error| format!("on {:?}, for `{sql}`: {error}", session.engine()))?)
+}
+
+/// A check for [`race`].
+pub fn equal<T: PartialEq>(ours: &T, theirs: &T) -> Result<()> {
+    if ours == theirs { Ok(()) } else { Err("the two sides' results differ".into()) }
+}
+
+async fn timed<T>(times: &mut Vec<Duration>, work: impl Future<Output = T>) -> T {
+    let started = Instant::now();
+    let result = work.await;
+    times.push(started.elapsed());
+    result
+}
+
+fn median(times: &mut [Duration]) -> Duration {
+    times.sort();
+    (times[(times.len() - 1) / 2] + times[times.len() / 2]) / 2
+}
