@@ -14,7 +14,7 @@ def run(sales: org.apache.spark.sql.Dataset[Sale], job: String): String = job ma
   case "group" =>
     val totals = sales.groupByKey(s => s.country).agg(sum("amount").as[java.math.BigDecimal])
     val rows = totals.collect().sortBy(_._1)
-    rows.map { case (country, total) => s"$country|${total.setScale(2)}" }.mkString("|")
+    rows.map { case (country, total) => s"$country|$total" }.mkString("|")
 }
 
 try {

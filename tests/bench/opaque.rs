@@ -8,6 +8,7 @@ use std::path::Path;
 use std::process::{Child, ChildStdout, Command, Stdio};
 
 use colure::Engine;
+use colure::prelude::Decimal;
 use tpch::answer::Answer;
 
 use crate::measure::{equal, race};
@@ -26,17 +27,21 @@ pub async fn run(options: &Options) -> Result<Section> {
         for (rival, command) in commands(&options.pyspark)? {
             let mut script = Script::start(command, &options.pyspark, &file)?;
             for (job, closures) in JOBS {
-                let same = |ours: &Answer, theirs: &String| {
-                    equal(&ours.cells()?.concat().join("|"), theirs)
-                };
                 let ours = async || closures(&sales).answer().await;
-                let times = race(options, ours, async || script.run(job), same).await?;
+                let times =
+                    race(options, ours, async || script.run(job), |a, b| same(a, b)).await?;
                 let work = format!("{job}, against {rival}");
                 figures.push(Figure::new(work, Some(Engine::Spark), times, 1.0 / 6.0));
             }
         }
     }
     Ok(Section { title, figures })
+}
+
+fn same(ours: &Answer, theirs: &str) -> Result<()> {
+    let by_value = |cell: &str| cell.parse::<Decimal>().map_err(|_| cell.to_owned());
+    let ours: Vec<_> = ours.cells()?.iter().flatten().map(|cell| by_value(cell)).collect();
+    equal(&ours, &theirs.split('|').map(by_value).collect())
 }
 
 /// With the settings of Colure's local Spark.
