@@ -34,6 +34,8 @@ fn a_row_that_a_join_drops_never_fails_later() {
     pipeline!(Rows, [o = orders(), s = sold()] s.join(&o.semi_join(&s, |o| o.id, |s| *s), |s| *s, |o| 12 / o.quantity));
     pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).left_join(&s, |o| 12 / o.quantity, |s| *s));
     pipeline!(Rows, [o = orders(), s = sold()] o.join(&s, |o| o.id, |s| *s).join(&s.filter(|s| *s == 4), |(o, _)| 12 / o.quantity, |s| *s));
+    pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).filter(|o| 12 / o.quantity > 3).join(&s, |o| (o.id % 2, o.id), |s| (1, *s)));
+    pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).filter(|o| 12 / o.quantity > 3).join(&s, |_| (), |_| ()));
     pipeline!(Rows, [o = orders(), s = sold()] o.left_join_if(&s, |o| o.id, |s| *s, |o, _| 12 / o.quantity > 3));
     pipeline!(Rows, [o = orders(), s = sold()] s.anti_join_if(&o, |s| *s, |o| o.id, |_, o| 12 / o.quantity > 3));
     pipeline!(Sorted, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).sort_by_key(|o| (12 / o.quantity, o.id)).skip(2).take(3));

@@ -99,25 +99,32 @@ impl Frame {
         let keeps_right = matches!(kind, JoinType::RightOuter | JoinType::FullOuter);
         // Sail hashes on `<=>` only where every clause has it.
         let operator = if has_option(own) { "<=>" } else { "==" };
-        let pairs = self
-            .checked_key(left, keeps_left)?
-            .into_iter()
-            .zip(other.checked_key(right, keeps_right)?);
+        let shows_right = !matches!(kind, JoinType::LeftSemi | JoinType::LeftAnti);
+        let own = self.checked_key(left.clone(), &right, keeps_left, true)?;
+        let pairs =
+            own.into_iter().zip(other.checked_key(right, &left, keeps_right, shows_right)?);
         Ok(pairs.map(|(left, right)| lower::function(operator, vec![left, right])).collect())
     }
 
     fn checked_key(
         &mut self,
         mut parts: Vec<Expr>,
+        counterparts: &[Expr],
         keeps_unmatched: bool,
+        is_shown: bool,
     ) -> Result<Vec<Expression>> {
-        let faults = std::mem::take(&mut self.pending).union(&Faults::of(&parts));
-        if let Some(first) = parts.first_mut() {
-            *first = first.raising(&faults);
+        // A comparison with a constant is a filter to the engine, which it pushes down.
+        let carrier = counterparts.iter().position(|part| part.as_literal().is_none());
+        let mut faults = Faults::of(&parts);
+        if carrier.is_some() || !is_shown {
+            faults = faults.union(&std::mem::take(&mut self.pending));
+        }
+        if let Some(part) = parts.get_mut(carrier.unwrap_or(0)) {
+            *part = part.raising(&faults);
         }
         if keeps_unmatched {
             // Where the other side is empty, an engine passes these rows on without a look at the key.
-            self.pending = faults;
+            self.pending = self.pending.union(&faults);
         } else {
             self.row = self.row.map_exprs(&mut |expr| {
                 expr.replace_faults(expr.faults().filter(|fault| !faults.contains(fault)))
