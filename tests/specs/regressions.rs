@@ -1,5 +1,7 @@
 //! One line for each kind of disagreement that generated closures and pipelines have shown.
 
+use std::cmp::Ordering;
+
 use colure_tests::edges::{Pair, pairs};
 use colure_tests::{pipeline, specs};
 
@@ -13,4 +15,16 @@ specs! {
 fn a_batch_without_rows_raises_nothing() {
     pipeline!(Rows, [p = pairs::<i32, bool>()] p.semi_join(&p, |_| 0, |r| r.a).filter(|r| r.b).map(|r| r.a));
     pipeline!(Rows, [p = pairs::<i32, bool>()] p.semi_join(&p, |_| 0, |r| r.a).filter(|r| r.b).map(|_| true));
+}
+
+#[test]
+fn a_join_condition_on_one_side_may_hold_a_lambda() {
+    let rows = pairs::<Vec<i32>, bool>();
+    pipeline!(Rows, [p = rows] p.left_join_if(&p, |l| l.b, |r| r.b, |_, r| r.a.iter().any(|n| *n > 0 && r.b)));
+    pipeline!(Rows, [p = rows] p.semi_join_if(&p, |_| true, |r| r.b, |l, _| l.a.iter().any(|n| *n > 0 && l.b)));
+    let rows =
+        [("1", false), (" 2", true), ("7 ", true)].map(|(text, flag)| (text.to_owned(), flag));
+    pipeline!(Rows, [t = rows] t.left_join_if(&t.map(|r| (r.0.trim().parse::<usize>().unwrap().wrapping_sub(r.1 as usize), false)), |l| l.0.len(), |r| r.0, |_, r| {
+        match r.0.cmp(&1) { Ordering::Less => false, Ordering::Equal => r.1, Ordering::Greater => true }
+    }));
 }

@@ -54,6 +54,12 @@ pub fn needs_barrier(engine: Engine, condition: &Expr) -> bool {
         || condition.depth() > 30
 }
 
+/// Whether a join's clause must not be pushed into one side: Sail fails on a lambda in a scan, and
+/// what a large clause repeats is bound by one.
+pub fn must_stay_in_join(engine: Option<Engine>, clause: &Expr) -> bool {
+    engine != Some(Engine::Spark) && (clause.has_lambda() || clause.size() > super::sharing::SMALL)
+}
+
 /// The same value, in a form that stays in its own column. Spark copies an expression of constants
 /// into each of its uses before it folds it, which takes exponential time on a chain of them. It
 /// does not count a lambda as a constant.

@@ -6,7 +6,7 @@ use super::{LowerError, Lowerer};
 use crate::expr::{Expr, Id, Kind};
 
 /// A subexpression of up to this many nodes is repeated: that costs less than a projection.
-const SMALL: u64 = 40;
+pub(super) const SMALL: u64 = 40;
 
 #[derive(Clone, Copy)]
 struct Measure {

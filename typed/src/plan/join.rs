@@ -1,11 +1,12 @@
 //! Joins.
 
 use colure_runtime::expr::{Expr, Faults};
-use colure_runtime::lower::{self, Lowerer};
+use colure_runtime::lower::{self, Lowerer, dialect};
 use colure_runtime::program::{Context, Program};
 use colure_runtime::proto::join::JoinType;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression};
+use colure_runtime::types::SqlType;
 use colure_runtime::value::Value;
 
 use super::aggregate::key_parts;
@@ -40,7 +41,7 @@ impl Frame {
         if let Some(keys) = &keys {
             clauses = self.key_clauses(&mut other, keys, kind)?;
             if kind != JoinType::Inner {
-                clauses.extend(residual(&condition, keys)?);
+                clauses.extend(self.anchored(context, &mut other, residual(&condition, keys))?);
             }
         }
         let join_condition =
@@ -106,6 +107,24 @@ impl Frame {
         Ok(pairs.map(|(left, right)| lower::function(operator, vec![left, right])).collect())
     }
 
+    /// Lowers a join's clauses. Those that must stay in the join name a column of each side.
+    fn anchored(
+        &mut self,
+        context: &Context,
+        other: &mut Self,
+        mut clauses: Vec<Expr>,
+    ) -> Result<Vec<Expression>> {
+        for clause in &mut clauses {
+            if dialect::must_stay_in_join(context.engine, clause) {
+                let left = self.table.add_columns(&[0.into()])?;
+                let right = other.table.add_columns(&[0.into()])?;
+                let never = Expr::call("<", [left, right].concat(), SqlType::Boolean);
+                *clause = clause.or(&never);
+            }
+        }
+        Ok(clauses.iter().map(Lowerer::standalone).collect::<Result<_, _>>()?)
+    }
+
     fn checked_key(
         &mut self,
         mut parts: Vec<Expr>,
@@ -135,7 +154,7 @@ impl Frame {
 }
 
 fn unify(left: &Expr, right: &Expr) -> (Expr, Expr) {
-    let ty = colure_runtime::types::SqlType::common([left.ty(), right.ty()]);
+    let ty = SqlType::common([left.ty(), right.ty()]);
     (left.stored_as(&ty, "key"), right.stored_as(&ty, "key"))
 }
 
@@ -147,12 +166,12 @@ fn has_option(key: &Value) -> bool {
 }
 
 /// The further condition of a join whose result does not show every pair that it looked at.
-fn residual(condition: &Expr, (left, right): &JoinKeys) -> Result<Vec<Expression>> {
+fn residual(condition: &Expr, (left, right): &JoinKeys) -> Vec<Expr> {
     let (conditions, faults) = tolerant(condition);
     let mut clauses: Vec<_> =
         conditions.iter().map(|condition| condition.test.or(&condition.spoiled)).collect();
     // Naming both keys keeps the check from being pushed into one side.
     clauses.push(Expr::from(true).raising(&faults.under(&left.equals(right))));
-    let clauses = clauses.iter().filter(|clause| clause.as_bool() != Some(true));
-    Ok(clauses.map(Lowerer::standalone).collect::<Result<_, _>>()?)
+    clauses.retain(|clause| clause.as_bool() != Some(true));
+    clauses
 }
