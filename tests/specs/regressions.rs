@@ -6,6 +6,12 @@ use colure_tests::edges::{Pair, pairs};
 use colure_tests::{pipeline, specs};
 
 specs! {
+    constants_are_not_regrouped(pairs::<i64, i64>()) {
+        #[Panics] |r: &Pair<i64>| r.a + i64::MAX + 1;
+        #[Panics] |r: &Pair<i64>| r.a * i64::MAX * 2;
+        #[Panics] |r: &Pair<i64>| (r.a + -7) + (r.b + -7);
+        |r: &Pair<i64>| if r.a < 100 { r.a + 5 + -1 } else { 0 };
+    }
     lists_have_the_methods_of_ord(pairs::<Vec<i32>, Vec<i32>>()) {
         |r: &Pair<Vec<i32>>| (r.a.cmp(&r.b).is_lt(), r.a.clone().min(r.b.clone()), r.a.clone().max(vec![1]), r.a.eq(&r.b));
     }

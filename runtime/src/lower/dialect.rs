@@ -64,12 +64,33 @@ pub fn must_stay_in_join(engine: Option<Engine>, clause: &Expr) -> bool {
 /// into each of its uses before it folds it, which takes exponential time on a chain of them. It
 /// does not count a lambda as a constant.
 pub fn computed_once(shared: &Expr) -> Expr {
-    let mut is_constant = true;
-    Expr::walk([shared], |expr| is_constant &= !matches!(expr.kind(), Kind::Column(_)));
-    match is_constant && !shared.has_lambda() {
+    match reads_no_column(shared) && !shared.has_lambda() {
         true => Expr::array([shared.clone()], shared.ty().clone()).keep(Expr::is_not_null).at(0),
         false => shared.clone(),
     }
+}
+
+fn reads_no_column(expr: &Expr) -> bool {
+    let mut reads = false;
+    Expr::walk([expr], |part| reads |= matches!(part.kind(), Kind::Column(_)));
+    !reads
+}
+
+/// Whether an operand of `function` must be hidden behind `| 0`.
+///
+/// Spark gathers the constants of nested integer sums or products, as in `x + (MAX + 1)` for
+/// `(x + MAX) + 1`, which changes what overflows.
+pub fn must_not_regroup(function: &str, operand: &Expr) -> bool {
+    let family = match function {
+        "+" | "try_add" => ["+", "try_add"],
+        "*" | "try_multiply" => ["*", "try_multiply"],
+        _ => return false,
+    };
+    let is_constant = |part: &Expr| part.variables().is_empty() && reads_no_column(part);
+    let has_constant = |inner: &Expr| {
+        family.iter().filter_map(|name| inner.arguments_of(name)).flatten().any(is_constant)
+    };
+    *operand.ty() == SqlType::Long && (has_constant(operand) || operand.results().any(has_constant))
 }
 
 /// Whether an operand of `function` must be cast to its own type, which allows NULL throughout.

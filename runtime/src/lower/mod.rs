@@ -15,7 +15,7 @@ use proto::expression::cast;
 pub use message::{alias, column, expression, function, quoted};
 pub use pushdown::pushable;
 
-use crate::expr::{Comparison, Expr, Faults, Id, Kind, fresh_number};
+use crate::expr::{Comparison, Expr, Faults, Id, Kind, Literal, fresh_number};
 use crate::proto;
 use crate::types::SqlType;
 
@@ -173,6 +173,10 @@ fn node(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowered {
             let stated = operands.into_iter().zip(expr.children()).map(|(operand, child)| {
                 match dialect::needs_stated_type(name, child) {
                     true => cast_to(operand, child.ty(), cast::EvalMode::Unspecified),
+                    false if dialect::must_not_regroup(name, child) => function(
+                        "|",
+                        vec![operand, literal::lower(&Literal::Integer(0), child.ty())],
+                    ),
                     false => operand,
                 }
             });

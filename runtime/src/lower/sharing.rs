@@ -67,6 +67,10 @@ impl Search<'_> {
         }
         own.depth += match expr.kind() {
             Kind::And | Kind::Or => expr.children().len().next_power_of_two().ilog2() as usize,
+            Kind::Call(name) => {
+                let is_hidden = |child| super::dialect::must_not_regroup(name, child);
+                1 + usize::from(expr.children().iter().any(is_hidden))
+            }
             _ => 1,
         };
         let is_shared = self.uses[&expr.id()] > 1 && !matches!(expr.kind(), Kind::Lambda(_));
