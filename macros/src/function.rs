@@ -121,8 +121,6 @@ fn helper(
         quote!(#error (::core::unreachable!(), ()))
     });
     let (body, lifetimes) = (scope(root, body), signature.generics.lifetimes());
-    let size =
-        quote_spanned!(span=> #runtime::check::helpers_cannot_be_recursive(<#owner>::#function));
     let callees = quote_spanned!(span=> impl ::core::marker::Sized);
     quote! {
         #[allow(non_local_definitions, non_snake_case, clippy::all, clippy::pedantic)]
@@ -131,9 +129,6 @@ fn helper(
                 #body
             }
         }
-
-        // Helpers that call each other in a circle have a result of infinite size.
-        const _: usize = #size;
 
         #[allow(non_local_definitions)]
         #[diagnostic::do_not_recommend]
@@ -164,6 +159,7 @@ fn program(signature: &Signature, body: &Block, is_free: bool) -> Result<TokenSt
     let Translation { prelude, program, callees, result } =
         Translator::translate(&mut patterns, &mut body, signature.ident.span())?;
     let output = &signature.output;
+    let callees = quote_spanned!(signature.ident.span()=> __colure::check::helpers_cannot_be_recursive(#callees));
     Ok(quote! {
         #prelude
         __colure::check::tie_result(#result, || #output { #(let #patterns: #types = ::core::unreachable!();)* #body });

@@ -11,5 +11,4 @@ mod queries;
 mod regressions;
 mod text;
 mod time;
-mod time;
 mod tpch;

@@ -34,8 +34,11 @@ use futures::future::LocalBoxFuture;
 use crate::Tables;
 use crate::answer::Answer;
 
+/// Makes a query over the tables.
+pub type Build = fn(&Tables) -> Box<dyn Query>;
+
 /// The queries in order, from Q1.
-pub const ALL: [fn(&Tables) -> Box<dyn Query>; 22] = [
+pub const ALL: [Build; 22] = [
     |tables| Box::new(q01::query(tables)),
     |tables| Box::new(q02::query(tables)),
     |tables| Box::new(q03::query(tables)),

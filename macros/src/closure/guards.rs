@@ -152,13 +152,11 @@ impl Guards {
             }
         });
         let numeric = self.methods.values().map(|(name, _)| numeric_probes(name));
-        let calendar = self.methods.values().map(|(name, _)| calendar_paths(name));
         quote! {
             fn __colure_guards() {
                 { use __colure::check::genuine::*; #(use #names as _;)* }
                 #(let #bindings @ _ = ();)*
                 #(#numeric)*
-                { use __colure::check::genuine::{Datelike as _, Timelike as _}; #(#calendar)* }
                 { #methods }
             }
         }
@@ -216,22 +214,5 @@ fn probes(name: &Ident, is_nullary: bool) -> TokenStream {
         #list.owned().#name();
         #list.lent().#name();
         #list.settle();
-    }
-}
-
-/// Names chrono's method by its paths, which a second trait makes ambiguous whatever its receiver.
-fn calendar_paths(name: &Ident) -> TokenStream {
-    // Older versions of chrono lack these.
-    let is_recent = name == "quarter" || name == "num_days_in_month";
-    if is_recent || !CALENDAR.iter().any(|known| name == known) {
-        return TokenStream::new();
-    }
-    let is_clock = ["hour", "minute", "second"].iter().any(|unit| name.to_string().contains(unit));
-    let date = (!is_clock)
-        .then(|| quote_spanned!(name.span()=> let _ = __colure::check::probe::NaiveDate::#name;));
-    quote_spanned! {name.span()=>
-        #date
-        let _ = __colure::check::probe::NaiveDateTime::#name;
-        let _ = __colure::check::probe::DateTime::<__colure::check::probe::Utc>::#name;
     }
 }

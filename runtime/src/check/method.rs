@@ -225,9 +225,8 @@ where
     Owner::callees()
 }
 
-/// The size of a helper's [`Method::callees`]. Its name is what rustc's error about it shows.
-pub const fn helpers_cannot_be_recursive<Callees>(
-    _: fn() -> (crate::program::Program, Callees),
-) -> usize {
-    size_of::<Callees>()
+/// Makes rustc look into the bodies of a helper's [`Method::callees`], which it cannot do in a circle.
+/// Its error then shows this function's name.
+pub fn helpers_cannot_be_recursive<Callees: Send>(callees: Callees) -> Callees {
+    callees
 }
