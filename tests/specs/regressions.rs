@@ -34,3 +34,16 @@ fn a_join_condition_on_one_side_may_hold_a_lambda() {
         match r.0.cmp(&1) { Ordering::Less => false, Ordering::Equal => r.1, Ordering::Greater => true }
     }));
 }
+
+#[test]
+fn the_elements_of_tied_rows_stay_together() {
+    colure_tests::pipeline!(Sorted, [n = [2, 1, 2, 1, 2]] n.sort_by_key(|n| *n).skip(1).flat_map(|n| [n, 0]).flat_map(|n| [n, -1]));
+}
+
+colure_tests::specs! {
+    constants_in_the_days_that_the_julian_calendar_lacks([(1,)]) {
+        |_r: &(i32,)| colure::chrono::NaiveDate::from_ymd_opt(1582, 10, 10).unwrap();
+        |_r: &(i32,)| const { colure::chrono::DateTime::from_timestamp(-12_219_724_800, 0).unwrap() };
+        |_r: &(i32,)| const { colure::chrono::DateTime::from_timestamp(-12_219_724_800, 0).unwrap().naive_utc() };
+    }
+}

@@ -12,6 +12,9 @@ use crate::types::{Digits, SqlType};
 const ZONABLE: std::ops::Range<i128> =
     Expr::TIMES.0 + Expr::DAY_MICROS..Expr::TIMES.1 - Expr::DAY_MICROS;
 
+/// 15 October 1582, in days since 1970.
+const FIRST_GREGORIAN_DAY: i128 = -141_427;
+
 pub(super) fn text(text: &str) -> proto::Expression {
     wrap(LiteralType::String(text.into()))
 }
@@ -37,9 +40,19 @@ pub(super) fn lower(literal: &Literal, ty: &SqlType) -> proto::Expression {
             SqlType::Byte => LiteralType::Byte(*value as i32),
             SqlType::Short => LiteralType::Short(*value as i32),
             SqlType::Int => LiteralType::Integer(*value as i32),
+            // Spark passes a literal through the Julian calendar, which lacks ten days of 1582.
+            SqlType::Date if *value < FIRST_GREGORIAN_DAY => {
+                return function(
+                    "date_from_unix_date",
+                    vec![wrap(LiteralType::Integer(*value as i32))],
+                );
+            }
             SqlType::Date => LiteralType::Date(*value as i32),
             // Sail writes a literal in the session's zone, and crashes if that leaves chrono's range.
-            SqlType::Timestamp if !ZONABLE.contains(value) => {
+            SqlType::Timestamp
+                if !ZONABLE.contains(value)
+                    || *value < (FIRST_GREGORIAN_DAY + 1) * Expr::DAY_MICROS =>
+            {
                 return function("timestamp_micros", vec![wrap(LiteralType::Long(*value as i64))]);
             }
             SqlType::Timestamp => LiteralType::Timestamp(*value as i64),

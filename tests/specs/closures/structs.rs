@@ -84,5 +84,6 @@ specs! {
         |r: &Site| (r.status > Status::Open, r.status == Status::default());
         |r: &Site| (r.shape == Shape::Circle(1.5), r.shape == r.shape, r.shape < Shape::Rect { width: 2, height: Some(1) });
         |r: &Site| r.status != Status::Closed;
+        #[Panics] |r: &Site| { let _unused = 1 / (r.id + 3); Shape::Rect { width: r.id, height: None } <= r.shape };
     }
 }

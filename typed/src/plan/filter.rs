@@ -22,11 +22,12 @@ pub(super) struct Condition {
 /// The predicate's conditions, and its faults as they hold on the rows that those keep.
 pub(super) fn tolerant(predicate: &Expr) -> (Vec<Condition>, Faults) {
     let conjuncts = predicate.conjuncts();
-    // On a row that is kept, an earlier conjunct is true or has a fault that comes first.
+    // On a row that is kept, a conjunct is true or has a fault, which hides any later one.
     let is_settled = |step: &Expr, fault: &Fault| {
-        conjuncts
-            .iter()
-            .any(|conjunct| conjunct.id() == step.id() && !conjunct.faults().contains(fault))
+        conjuncts.iter().any(|conjunct| {
+            conjunct.id() == step.id()
+                && conjunct.faults().iter().all(|own| own.number < fault.number)
+        })
     };
     let shorten = |fault: &Fault| {
         let path = fault.path.iter().filter(|step| !is_settled(step, fault)).cloned().collect();

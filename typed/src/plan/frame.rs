@@ -80,7 +80,12 @@ impl Frame {
             false => ("posexplode", vec![&position, &item]),
         };
         let name = columns.into_iter().map(|column| name_of(column).to_owned()).collect();
-        let table = self.table(context)?;
+        // Rows that tie may come in any order, but the elements of each must stay together.
+        let identity = (!self.order.is_empty())
+            .then(|| Expr::call("monotonically_increasing_id", [], SqlType::Long));
+        let identity = self.table(context)?.add_columns(identity.as_slice())?;
+        self.order.extend(identity.into_iter().map(|expr| SortKey { expr, descending: false }));
+        let table = &mut self.table;
         let expr = Some(Box::new(lower::function(generator, vec![table.lower_one(&array)?])));
         let named: proto::Expression =
             lower::expression(ExprType::Alias(Box::new(Alias { expr, name, metadata: None })));
