@@ -126,14 +126,14 @@ fn dropping_a_stream_or_a_future_cancels_the_query_on_the_server() {
 fn a_slow_query_is_no_stall_and_ends_at_the_request_timeout() {
     on_both(async |shared| {
         let session = Session::builder()
-            .stall_timeout(Duration::from_secs(12))
-            .request_timeout(Duration::from_secs(14))
+            .stall_timeout(Duration::from_secs(6))
+            .request_timeout(Duration::from_secs(8))
             .connect(url(shared.engine()))
             .await
             .unwrap();
         let error = numbers(&session, ENDLESS).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Cancelled, "{error}");
-        assert!(error.to_string().contains("request timeout of 14s"), "{error}");
+        assert!(error.to_string().contains("request timeout of 8s"), "{error}");
         session.close().await.unwrap();
     });
 }

@@ -121,7 +121,11 @@ impl Connection {
             engine.stop().await;
         }
         match release {
-            Some(release) => release.await.map_err(|status| self.unreachable(&status)),
+            Some(release) => match release.await {
+                // Spark drops the session, then trips over a query that is just being cancelled.
+                Err(status) if status.message().contains("SPARK_CONNECT_ILLEGAL_STATE") => Ok(()),
+                released => released.map_err(|status| self.unreachable(&status)),
+            },
             None => Ok(()),
         }
     }
