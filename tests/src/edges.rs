@@ -191,3 +191,17 @@ impl<T: Edges> Edges for Vec<T> {
         ]
     }
 }
+
+/// A helper for closures in another crate.
+#[colure::function]
+pub fn halfway(a: i32, b: i32) -> i64 {
+    Pair { a, b }.sum() / 2
+}
+
+#[colure::function]
+impl Pair<i32> {
+    /// A method for closures in another crate.
+    pub fn sum(&self) -> i64 {
+        i64::from(self.a) + i64::from(self.b)
+    }
+}

@@ -1,3 +1,4 @@
+use colure_tests::edges::{Pair, halfway, pairs};
 use colure_tests::specs;
 
 use super::structs::{Addr, Shape, Site, sites};
@@ -60,6 +61,9 @@ impl Site {
 }
 
 specs! {
+    from_another_crate(pairs::<i32, i32>()) {
+        |r: &Pair<i32>| (halfway(r.a, 7), r.sum(), colure_tests::edges::halfway(r.a, r.b));
+    }
     functions_and_methods(sites()) {
         |r: &Site| is_local(&r.addr);
         |r: &Site| (rules::label(&r.addr, "abroad").to_string(), r.previous.as_ref().map(is_local));
