@@ -47,3 +47,11 @@ colure_tests::specs! {
         |_r: &(i32,)| const { colure::chrono::DateTime::from_timestamp(-12_219_724_800, 0).unwrap().naive_utc() };
     }
 }
+
+#[test]
+fn a_join_on_a_constant_key_checks_only_the_pairs_that_match() {
+    let rows = [(1, 2), (0, 0), (1, 4)];
+    colure_tests::pipeline!(Rows, [p = rows] p.full_join_if(&p, |a| a.0, |_| 1, |a, b| 8 / a.1 > b.1));
+    colure_tests::pipeline!(Rows, [p = rows] p.anti_join_if(&p, |_| (), |_| (), |a, b| a.1 < b.1));
+    colure_tests::pipeline!(Fails, [p = rows] p.left_join_if(&p, |_| (), |_| (), |a, b| 8 / a.1 > b.1));
+}

@@ -1,6 +1,6 @@
 //! Joins.
 
-use colure_runtime::expr::{Expr, Faults};
+use colure_runtime::expr::{Expr, Fault, Faults};
 use colure_runtime::lower::{self, Lowerer, dialect};
 use colure_runtime::program::{Context, Program};
 use colure_runtime::proto::join::JoinType;
@@ -41,7 +41,8 @@ impl Frame {
         if let Some(keys) = &keys {
             clauses = self.key_clauses(&mut other, keys, kind)?;
             if kind != JoinType::Inner {
-                clauses.extend(self.anchored(context, &mut other, residual(&condition, keys))?);
+                let residual = self.residual(&mut other, &condition, keys)?;
+                clauses.extend(self.anchored(context, &mut other, residual)?);
             }
         }
         let join_condition =
@@ -116,13 +117,41 @@ impl Frame {
     ) -> Result<Vec<Expression>> {
         for clause in &mut clauses {
             if dialect::must_stay_in_join(context.engine, clause) {
-                let left = self.table.add_columns(&[0.into()])?;
-                let right = other.table.add_columns(&[0.into()])?;
-                let never = Expr::call("<", [left, right].concat(), SqlType::Boolean);
-                *clause = clause.or(&never);
+                *clause = clause.or(self.never(other)?);
             }
         }
         Ok(clauses.iter().map(Lowerer::standalone).collect::<Result<_, _>>()?)
+    }
+
+    /// A condition that is false, and that no engine can compute from one side.
+    fn never(&mut self, other: &mut Self) -> Result<Expr> {
+        let left = self.table.add_columns(&[0.into()])?;
+        let right = other.table.add_columns(&[0.into()])?;
+        Ok(Expr::call("<", [left, right].concat(), SqlType::Boolean))
+    }
+
+    /// The further condition of a join whose result does not show every pair that it looked at.
+    fn residual(
+        &mut self,
+        other: &mut Self,
+        condition: &Expr,
+        (left, right): &JoinKeys,
+    ) -> Result<Vec<Expr>> {
+        let (conditions, faults) = tolerant(condition);
+        let mut clauses: Vec<_> =
+            conditions.iter().map(|condition| condition.test.or(&condition.spoiled)).collect();
+        // Naming both keys keeps the check from being pushed into one side.
+        let mut faults = faults.under(&left.equals(right));
+        let is_constant = |(a, b): (&Expr, &Expr)| a.as_literal().or(b.as_literal()).is_some();
+        if !faults.is_empty() && key_parts(left).iter().zip(&key_parts(right)).all(is_constant) {
+            // Without a key Sail loops, and computes each part that needs one side ahead of its
+            // guard. As the first fault, this makes the error's message need both.
+            let first = Fault { number: 0, ..Fault::new(&[], &self.never(other)?, &"".into()) };
+            faults = faults.union(&first.into());
+        }
+        clauses.push(Expr::from(true).raising(&faults));
+        clauses.retain(|clause| clause.as_bool() != Some(true));
+        Ok(clauses)
     }
 
     fn checked_key(
@@ -163,15 +192,4 @@ fn has_option(key: &Value) -> bool {
         Value::Struct(_, fields) => fields.iter().any(has_option),
         other => matches!(other, Value::Option(..)),
     }
-}
-
-/// The further condition of a join whose result does not show every pair that it looked at.
-fn residual(condition: &Expr, (left, right): &JoinKeys) -> Vec<Expr> {
-    let (conditions, faults) = tolerant(condition);
-    let mut clauses: Vec<_> =
-        conditions.iter().map(|condition| condition.test.or(&condition.spoiled)).collect();
-    // Naming both keys keeps the check from being pushed into one side.
-    clauses.push(Expr::from(true).raising(&faults.under(&left.equals(right))));
-    clauses.retain(|clause| clause.as_bool() != Some(true));
-    clauses
 }
