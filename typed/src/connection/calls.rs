@@ -70,6 +70,13 @@ impl Connection {
             ..Default::default()
         };
         let is_sail = self.explain(range, ExplainMode::Simple).await?.contains("RangeExec");
+        // Sail reports the version of whichever PySpark is beside it.
+        if !is_sail && is_early_spark_4(&version) {
+            let server = self.server();
+            let message =
+                format!("{server} runs Spark {version}, and Colure supports Spark 4 from 4.2 on");
+            return Err(Error::new(ErrorKind::Setup, message));
+        }
         self.engine.get_or_init(|| if is_sail { Engine::Sail } else { Engine::Spark });
         Ok(version)
     }
@@ -128,5 +135,19 @@ impl Connection {
             self.server_session_id.get_or_init(|| response.server_side_session_id);
         }
         response.result.ok_or_else(|| protocol_error("no analysis"))
+    }
+}
+
+/// On 4.0 not all that is written reads back equal, and 4.1 is untested.
+fn is_early_spark_4(version: &str) -> bool {
+    matches!(version.split('.').nth(1), Some("0" | "1"))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn spark_is_supported_from_4_2() {
+        let early = ["4.0.5", "4.1.0-preview1", "4.2.1", "4.10.0"].map(super::is_early_spark_4);
+        assert_eq!(early, [true, true, false, false]);
     }
 }
