@@ -32,8 +32,7 @@ impl Connection {
             new_session_id: Some(session_id.clone()),
             ..Default::default()
         };
-        // Spark 4.0 has no such call, and starts the session with the server's defaults instead.
-        self.call::<proto::CloneSessionResponse>("CloneSession", clone).await.ok();
+        self.call::<proto::CloneSessionResponse>("CloneSession", clone).await?;
         let pairs = vec![proto::KeyValue { key: key.to_owned(), value: Some(value.to_owned()) }];
         let set = proto::ConfigRequest {
             session_id: session_id.clone(),
