@@ -1,4 +1,5 @@
 //! The procedural macros of Colure. Use them through the `colure` crate.
+#![warn(missing_docs)]
 
 mod closure;
 mod engine;

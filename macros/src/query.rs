@@ -29,11 +29,7 @@ pub fn expr(input: TokenStream) -> TokenStream {
         Ok(Expr::Closure(closure)) => expand(&root, closure),
         Ok(other) => {
             let message = "`expr!` takes a closure, such as `|row| helper(row)`";
-            untranslated(
-                &root,
-                Error::new_spanned(other, message).into_compile_error(),
-                TokenStream::new(),
-            )
+            Error::new_spanned(other, message).into_compile_error()
         }
         Err(_) => untranslated(&root, TokenStream::new(), input),
     }
@@ -179,12 +175,14 @@ fn with_token(
 
 /// The user's tokens in a place where they are checked as they would have been, beside any error.
 fn untranslated(root: &Option<TokenTree>, error: TokenStream, closure: TokenStream) -> TokenStream {
-    let token = token();
+    // This is evaluated last, so it is seen only if rustc reads what could not be parsed here.
+    let message = "Colure cannot parse this closure: write out what a macro passes into it";
+    let (token, program) = (token(), quote!(const { ::core::panic!(#message) }));
     with_token(
         root,
         TokenStream::new(),
         quote!(_),
-        quote!(#error #token.lambda(#closure).with(::core::unreachable!())),
+        quote!(#error #token.lambda(#closure).with(#program)),
     )
 }
 

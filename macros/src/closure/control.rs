@@ -5,7 +5,7 @@ use syn::spanned::Spanned;
 use syn::{Block, Expr, ExprForLoop, ExprIf, ExprMatch, Local, Pat, Result, Stmt};
 
 use super::expression::optional;
-use super::scope::Kind;
+use super::scope::{Kind, is_same};
 use super::tap::{Ties, tap};
 use super::{Node, Translator, line, refuse};
 
@@ -213,9 +213,11 @@ impl Translator {
 }
 
 fn is_target(kind: &Kind, wanted: Option<&syn::Lifetime>) -> bool {
+    let is_wanted =
+        |label: &syn::Lifetime| wanted.is_some_and(|wanted| is_same(&label.ident, &wanted.ident));
     match kind {
-        Kind::Loop(label) => wanted.is_none() || label.as_ref() == wanted,
-        Kind::Block(label) => Some(label) == wanted,
+        Kind::Loop(label) => wanted.is_none() || label.as_ref().is_some_and(is_wanted),
+        Kind::Block(label) => is_wanted(label),
         Kind::Closure => false,
     }
 }

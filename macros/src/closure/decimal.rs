@@ -2,6 +2,7 @@
 
 use syn::{BinOp, Expr, ExprMethodCall, Lit, Pat, UnOp};
 
+use super::scope::{is_same, name_of};
 use super::tap::bare;
 use super::{Translator, path};
 
@@ -13,6 +14,10 @@ impl Translator {
     pub(super) fn operator_name(&mut self, name: &str, right: &Expr) -> String {
         match std::mem::take(&mut self.suffix) {
             "" if name == "/" && decimal_digits(right).is_some_and(divides_exactly) => {
+                match bare(right) {
+                    Expr::Call(call) => self.guards.genuine_owner(&call.func),
+                    constant => self.guards.exact_divisor(constant),
+                }
                 "/ exactly".to_owned()
             }
             suffix => format!("{name}{suffix}"),
@@ -56,7 +61,7 @@ fn only_rounds(closure: &syn::ExprClosure) -> bool {
         return false;
     };
     is_rounding(call)
-        && matches!(bare(&call.receiver), Expr::Path(used) if used.path.is_ident(&parameter.ident))
+        && name_of(bare(&call.receiver)).is_some_and(|used| is_same(used, &parameter.ident))
 }
 
 /// The digits of a decimal constant, without its sign and point.

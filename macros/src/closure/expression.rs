@@ -6,7 +6,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprRange, ExprStruct, Lit, Member, RangeLimits, Result, UnOp};
 
-use super::tap::{Ties, Translated, bare, tap};
+use super::tap::{Ties, Translated, bare, base, tap};
 use super::{Node, Slot, Translator, refuse};
 
 impl Translator {
@@ -25,6 +25,9 @@ impl Translator {
         if let Some((literal, is_negative)) = literal(expr) {
             let literal = literal.clone();
             return self.literal(expr, &literal, is_negative);
+        }
+        for (used, declared) in self.scopes.namesakes(base(expr)) {
+            self.guards.distinct(used, declared);
         }
         if self.is_captured(expr) {
             return Ok(self.capture(expr));

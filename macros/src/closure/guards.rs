@@ -107,6 +107,7 @@ pub struct Guards {
     bindings: BTreeMap<String, Ident>,
     /// With whether some call passes no arguments.
     methods: BTreeMap<String, (Ident, bool)>,
+    others: TokenStream,
 }
 
 impl Guards {
@@ -120,11 +121,32 @@ impl Guards {
         }
     }
 
+    /// As [`Self::genuine`], for the type before an associated function's name.
+    pub fn genuine_owner(&mut self, function: &syn::Expr) {
+        if let syn::Expr::Path(function) = super::tap::bare(function) {
+            super::path::owner(&function.path).inspect(|owner| self.genuine(owner));
+        }
+    }
+
     /// Requires that the name is no constant, which a pattern would compare with.
     pub fn binding(&mut self, name: &Ident) {
         if name != "self" {
             self.bindings.entry(name.to_string()).or_insert_with(|| name.clone());
         }
+    }
+
+    /// Requires that a variable that is `declared` does not hide the one that is `used`.
+    pub fn distinct(&mut self, used: &Ident, declared: &Ident) {
+        self.others.extend(quote!({ let #used = (); let #declared = 0_u8; let () = #used; }));
+    }
+
+    /// Requires that every quotient by this constant ends.
+    pub fn exact_divisor(&mut self, divisor: &syn::Expr) {
+        let span = syn::spanned::Spanned::span(divisor);
+        let message = "a decimal division needs an explicit rounding, and this is not the divisor that it seems to be";
+        self.others.extend(quote_spanned! {span=>
+            const _: () = ::core::assert!(__colure::check::divides_exactly(#divisor), #message);
+        });
     }
 
     /// Requires that no trait in scope gives a standard type a method of this name, ahead of the
@@ -137,7 +159,7 @@ impl Guards {
     }
 
     pub fn emit(self) -> TokenStream {
-        let (names, bindings) = (self.names.values(), self.bindings.values());
+        let (names, bindings, others) = (self.names.values(), self.bindings.values(), &self.others);
         let declarations = self.methods.values().map(|(name, _)| {
             let name =
                 Ident::new_raw(&syn::ext::IdentExt::unraw(name).to_string(), Span::call_site());
@@ -146,8 +168,8 @@ impl Guards {
         let probes = self.methods.values().map(|(name, is_nullary)| probes(name, *is_nullary));
         let methods = (!self.methods.is_empty()).then(|| {
             quote! {
-                trait TheStandardMethod: ::core::marker::Sized { #(#declarations)* }
-                impl<T> TheStandardMethod for T {}
+                trait StandardMethodThatColureTranslates: ::core::marker::Sized { #(#declarations)* }
+                impl<T> StandardMethodThatColureTranslates for T {}
                 #(#probes)*
             }
         });
@@ -157,6 +179,7 @@ impl Guards {
                 { use __colure::check::genuine::*; #(use #names as _;)* }
                 #(let #bindings @ _ = ();)*
                 #(#numeric)*
+                #others
                 { #methods }
             }
         }

@@ -7,7 +7,7 @@ use syn::visit::Visit;
 use syn::{BinOp, Expr, ExprClosure, Ident, Pat, Result, Stmt};
 
 use super::control::labelled;
-use super::scope::{Enclosure, Kind};
+use super::scope::{Enclosure, Kind, is_same, name_of};
 use super::tap::bare;
 use super::{Node, Slot, Translator, name_hash, path, refuse};
 
@@ -178,7 +178,7 @@ fn combination(closure: &ExprClosure) -> Option<(String, bool)> {
         _ => return None,
     };
     let is = |expr: &Expr, name: &Ident| {
-        matches!(super::tap::base(expr), Expr::Path(path) if path.path.is_ident(name))
+        name_of(super::tap::base(expr)).is_some_and(|own| is_same(own, name))
             && !matches!(bare(expr), Expr::Field(_))
     };
     let operand = if is(left, total) { right } else { Some(left).filter(|_| is(right, total))? };

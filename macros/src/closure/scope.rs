@@ -1,5 +1,6 @@
 //! Which names are the closure's own variables, and which blocks an exit can leave.
 
+use syn::ext::IdentExt;
 use syn::{Expr, Ident, Lifetime};
 
 use super::Slot;
@@ -38,6 +39,19 @@ pub enum Kind {
     Block(Lifetime),
 }
 
+/// Whether two names are spelled alike and were written in the same macro, or both in none.
+/// Only a span's `Debug` shows the latter.
+pub fn is_same(a: &Ident, b: &Ident) -> bool {
+    a.unraw() == b.unraw()
+        && format!("{:?}", a.span().located_at(b.span())) == format!("{:?}", b.span())
+}
+
+/// The name, if the expression is only that.
+pub fn name_of(expr: &Expr) -> Option<&Ident> {
+    let Expr::Path(path) = expr else { return None };
+    path.path.get_ident().filter(|_| path.qself.is_none())
+}
+
 #[derive(Default)]
 pub struct Scopes {
     locals: Vec<Local>,
@@ -69,7 +83,7 @@ impl Scopes {
 
     /// Declares a variable, unless another alternative of the pattern that started at `mark` has.
     pub fn declare(&mut self, name: &Ident, is_mut: bool, mark: usize) -> usize {
-        if let Some(local) = self.locals[mark..].iter().find(|local| local.name == *name) {
+        if let Some(local) = self.locals[mark..].iter().find(|local| is_same(&local.name, name)) {
             return local.number;
         }
         let number = self.temporary();
@@ -83,9 +97,18 @@ impl Scopes {
 
     /// The variable that a path names, unless it is captured or a constant.
     pub fn find(&self, expr: &Expr) -> Option<Local> {
-        let Expr::Path(path) = expr else { return None };
-        let name = path.path.get_ident().filter(|_| path.qself.is_none())?;
-        self.locals.iter().rev().find(|local| local.name == *name).cloned()
+        let name = name_of(expr)?;
+        self.locals.iter().rev().find(|local| is_same(&local.name, name)).cloned()
+    }
+
+    /// The variables that would hide the one that a path names, but for a macro's hygiene.
+    pub fn namesakes<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = (&'a Ident, &'a Ident)> {
+        name_of(expr).into_iter().flat_map(|name| {
+            let nearer = self.locals.iter().rev().take_while(|local| !is_same(&local.name, name));
+            nearer
+                .filter(move |local| local.name.unraw() == name.unraw())
+                .map(move |local| (name, &local.name))
+        })
     }
 
     /// The variable that a place is part of.

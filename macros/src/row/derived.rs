@@ -12,23 +12,34 @@ impl Derived {
     pub fn read() -> Self {
         let row = Span::call_site();
         let source = row.local_file().and_then(|file| std::fs::read_to_string(file).ok());
-        Self(source.and_then(|source| attributes_around(&source, row.line(), row.column())))
+        let place = source.zip(row.source_text());
+        Self(
+            place.and_then(|(source, name)| {
+                attributes_around(&source, &name, row.line(), row.column())
+            }),
+        )
     }
 
     /// Editors and doctests have no file to look in, and get the benefit of the doubt.
     pub fn includes(&self, name: &str) -> bool {
         let is_listed = |after: &str| {
             let list = after.trim_start().strip_prefix('(').and_then(|list| list.split(')').next());
-            list.is_some_and(|list| {
-                list.split(',').any(|path| path.rsplit("::").next().map(str::trim) == Some(name))
-            })
+            list.is_some_and(|list| list.split(',').any(|path| is_standard(path, name)))
         };
         self.0.as_ref().is_none_or(|attributes| attributes.split("derive").skip(1).any(is_listed))
     }
 }
 
-/// The code between the end of the item before and the start of this one's body, given where `Row` is.
-fn attributes_around(source: &str, line: usize, column: usize) -> Option<String> {
+/// Another crate's derive of the same name may skip fields.
+fn is_standard(path: &str, name: &str) -> bool {
+    let segments: Vec<_> =
+        path.split("::").map(str::trim).filter(|part| !part.is_empty()).collect();
+    matches!(segments[..], [last] | ["std" | "core", .., last] if last == name)
+}
+
+/// The code between the end of the item before and the start of this one's body, given where the
+/// derive's `name` is.
+fn attributes_around(source: &str, name: &str, line: usize, column: usize) -> Option<String> {
     let code = |line: &str| line.split("//").next().unwrap_or_default().to_owned() + "\n";
     let mut lines = source.lines();
     let mut before: String = lines.by_ref().take(line.checked_sub(1)?).map(code).collect();
@@ -37,7 +48,7 @@ fn attributes_around(source: &str, line: usize, column: usize) -> Option<String>
     before.push_str(&own[..start]);
     let after: String = std::iter::once(&own[start..]).chain(lines.take(200)).map(code).collect();
     // A doctest's positions are not those of its file.
-    if !after.split([',', ')']).next()?.trim().ends_with("Row") {
+    if !own[start..].starts_with(name.lines().next()?) {
         return None;
     }
     let boundary = [';', '{', '}'];

@@ -94,6 +94,15 @@ pub fn type_of<T>(_pattern: impl FnOnce(&T)) -> PhantomData<T> {
     PhantomData
 }
 
+/// Whether every quotient by `divisor` ends.
+pub const fn divides_exactly(divisor: rust_decimal::Decimal) -> bool {
+    let mut digits = divisor.mantissa();
+    while digits != 0 && digits % 10 == 0 {
+        digits /= 10;
+    }
+    digits != 0 && 10_i128.pow(10) % digits == 0
+}
+
 /// The standard names that the macros read by their spelling. A glob import of these is ambiguous,
 /// and so an error, wherever one of them means something else.
 pub mod genuine {
@@ -112,6 +121,7 @@ pub mod genuine {
     };
 
     pub use chrono::{DateTime, Datelike, Timelike};
+    pub use rust_decimal::Decimal;
 }
 
 /// Receivers on which generated code, which never runs, looks for an extension trait's method.

@@ -49,3 +49,29 @@ specs! {
         |r: &Pair<i32, Option<i32>>| (Halved(r.a).max(3), min(r.a, 3), Decimal::from(r.a) + dec!(5));
     }
 }
+
+/// The macro's own `n` and `'search` are not those of its caller.
+macro_rules! with_own_names {
+    ($r:ident, $outer:expr, $label:tt) => {
+        colure::testing::case!(move |$r: &Pair<i32, Option<i32>>| {
+            let n = $r.a;
+            let found = $label: {
+                'search: {
+                    if n > 0 {
+                        break $label 1;
+                    }
+                    break 'search;
+                }
+                2
+            };
+            (n, $outer, found)
+        })
+    };
+}
+
+#[test]
+fn a_macro_keeps_its_names_apart() {
+    let n = 7;
+    let case = with_own_names!(r, n, 'search);
+    colure_tests::oracle::run(&pairs::<i32, Option<i32>>(), vec![(case, Vec::new())]);
+}
