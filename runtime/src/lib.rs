@@ -1,4 +1,5 @@
 //! What Rust operations mean as Spark Connect columns. Use it through the `colure` crate.
+#![warn(missing_docs)]
 
 pub mod check;
 pub mod codec;

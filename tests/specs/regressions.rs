@@ -12,6 +12,24 @@ specs! {
         #[Panics] |r: &Pair<i64>| (r.a + -7) + (r.b + -7);
         |r: &Pair<i64>| if r.a < 100 { r.a + 5 + -1 } else { 0 };
     }
+    a_part_of_a_text_can_be_split(["a,b:c,d", ":", "e"].map(String::from)) {
+        |s: &String| s.split_once(':').map(|(before, after)| (before.split(',').count(), after.split(before).count()));
+        |s: &String| s.rsplit_once(':').map(|(_, after)| (after.trim().lines().count(), after.chars().map(u32::from).sum::<u32>(), after.parse::<i8>().is_ok()));
+    }
+    an_integer_is_rounded_on_its_way_through_f32([(16_777_217, 3_037_000_500_i64), (-7, i64::MAX)]) {
+        |r: &(i32, i64)| (r.0 as f32 as f64, r.1 as f32 as u32, r.0 as f32 / 3.0, (r.1 as f32).sqrt(), r.1 as f64 as f32 as f64);
+        |r: &(i32, i64)| f64::from(r.0 as f32) > 16_777_216.0;
+    }
+    lists_of_lists_mix_constants_and_columns([((1, "b".to_owned()),)]) {
+        |r: &((i32, String),)| vec![vec![r.0.clone(), (1, "a".to_string())], vec![(0, String::new()), (0, String::new())]].into_iter().enumerate().map(|(_, pairs)| pairs).take(5).count();
+        |r: &((i32, String),)| vec![vec![r.0.clone(), (1, "a".to_string())], vec![(0, String::new())]];
+    }
+    a_choice_between_lists_with_and_without_a_panic(pairs::<Vec<String>, Option<i8>>()) {
+        #[Panics] |r: &Pair<Vec<String>, Option<i8>>| if r.b != Some(1) { [1, 2].into_iter().filter(|_| r.b != Some(0)).flat_map(|_| { assert!(r.b.is_some()); r.a.clone() }).min() } else { None };
+    }
+    lists_of_floats_are_ordered(pairs::<Vec<f64>, Vec<f64>>()) {
+        |r: &Pair<Vec<f64>>| (r.a < r.b, r.a <= r.b, r.a >= r.b, [r.a.clone(), r.b.clone()].is_sorted());
+    }
     lists_have_the_methods_of_ord(pairs::<Vec<i32>, Vec<i32>>()) {
         |r: &Pair<Vec<i32>>| (r.a.cmp(&r.b).is_lt(), r.a.clone().min(r.b.clone()), r.a.clone().max(vec![1]), r.a.eq(&r.b));
     }

@@ -1,7 +1,7 @@
 //! What an adapter to another Spark Connect client needs. Temporary views carry rows between two
 //! clients of one server session.
 
-use colure_runtime::expr::{Expr, Fault, Faults, Kind};
+use colure_runtime::expr::{Expr, Fault, Kind};
 use colure_runtime::program::{Context, Program};
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation, catalog, command, read};
@@ -74,10 +74,10 @@ pub async fn filter_view(
         let found = source.iter().zip(&columns).find(|(field, _)| field.name == wanted.name);
         found.map_or("", |(_, column)| name_of(column))
     });
-    let mut frame = Frame::new(table, row, Faults::default());
-    let context = &mut Context::new(Some(session.engine()));
-    let verdict = frame.evaluate(context, predicate);
-    frame.filter(&verdict.expr());
+    let (verdict, context) =
+        &Context::translate(session.engine(), |cx| cx.run(predicate, vec![row.clone()]));
+    let mut frame = Frame::new(table, row, verdict.faults.clone());
+    frame.filter(&verdict.value.expr());
     if !frame.pending.is_empty() {
         raise_pending(context, &mut frame)?;
     }

@@ -33,7 +33,8 @@ impl<T: Row> Columns<T> {
     /// panics, wherever it is used. In a filter, its comparisons are pushed down.
     pub fn column<U: Row>(&self, closure: impl Translated<(Ref<T>,), U>) -> Result<Column> {
         let row = self.source.row(|field| &field.name);
-        let outcome = Context::new(Some(self.engine)).run(&Token::redeem(closure), vec![row]);
+        let program = Token::redeem(closure);
+        let (outcome, _) = Context::translate(self.engine, |cx| cx.run(&program, vec![row.clone()]));
         let result = outcome.value.pack().with_faults(&outcome.faults);
 
         let exact = carry(&result.checked())?;

@@ -66,7 +66,10 @@ capture! {
     str = |text| Datum::Text(text.to_owned());
     String = |text| Datum::Text(text.clone());
     char = |character| Datum::Text(character.to_string());
-    Decimal = |value| Datum::Decimal(value.mantissa(), value.scale() as u8);
+    Decimal = |value| match value.is_zero() && value.is_sign_negative() {
+        true => Datum::NegativeZero,
+        false => Datum::Decimal(value.mantissa(), value.scale() as u8),
+    };
     NaiveDate = |day| Datum::Integer((*day - NaiveDate::default()).num_days().into());
     DateTime<Utc> = |time| time.naive_utc().into();
     NaiveDateTime = |time| (*time).into();

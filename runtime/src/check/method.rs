@@ -99,7 +99,7 @@ pub(crate) use grant;
 ///     impl[T] Option<T> {
 ///         "is_some" => |_, option| Value::bool(option.option().0);
 ///         "take" as Mutates => |call, option| …;
-///         "contains" | "other name" [P](Self, P) where IsPattern<P> => |call, text, pattern| …;
+///         "zip" | "other name" [U](Self, U) where AreAlike<(T, U)> => |call, option, other| …;
 ///     }
 /// }
 /// ```

@@ -49,13 +49,8 @@ requirement! {
     "derive `PartialOrd` and `Ord`, wrap a float as `Ordered(x)`, and swap `min` and `max` in place of `Reverse`",
 }
 
-requirement! {
-    /// A type of the standard library or of a dependency, whose traits nobody else implements.
-    Builtin as IsBuiltin:
-    "Colure does not know what this method does for `{Self}`",
-    "it could be hand-written",
-    "write the comparison out with `if`, or mark the method with `#[colure::function]`",
-}
+/// A type of the standard library or of a dependency, whose traits nobody else implements.
+pub trait Builtin {}
 
 requirement! {
     /// Plain data, as opposed to an iterator or a group.
@@ -86,6 +81,7 @@ totally_ordered!(NaiveDate, DateTime<Utc>, NaiveDateTime, TimeDelta);
 
 grant!(ExactEq: f32, f64, @[T: ExactEq] Option<T>, @[T: ExactEq] Vec<T>, @[T: ExactEq] Reverse<T>);
 grant!(ExactOrd: f32, f64, @[T: ExactOrd] Option<T>, @[T: Ordinal] Vec<T>, @[T: ExactOrd] Reverse<T>);
+grant!(ExactOrd: Vec<f32>, Vec<f64>);
 grant!(ExactClone: f32, f64, @[T: ExactClone] Option<T>, @[T: ExactClone] Vec<T>, @[T: ExactClone] Reverse<T>);
 grant!(ExactClone: @[T: ExactClone] HashSet<T>, @[T: ExactClone] BTreeSet<T>);
 grant!(ExactClone: @[K: ExactClone, V: ExactClone] HashMap<K, V>, @[K: ExactClone, V: ExactClone] BTreeMap<K, V>);

@@ -15,7 +15,7 @@ impl<T: NotOption> Row for Option<T> {
         Type::Option(Arc::new(T::row_type()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(reader: &Reader, index: usize) -> Outcome<Self> {
         if reader.is_null(index) { Ok(None) } else { T::read(reader, index).map(Some) }
     }
@@ -45,7 +45,7 @@ impl<T: Row> Row for Vec<T> {
         Type::List(Arc::new(T::row_type()))
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(reader: &Reader, index: usize) -> Outcome<Self> {
         T::read_list(reader, index)
     }

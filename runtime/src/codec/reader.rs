@@ -64,13 +64,13 @@ impl Spans {
 }
 
 impl Reader {
-    #[inline]
+    #[inline(always)]
     pub(super) fn is_null(&self, index: usize) -> bool {
         self.nulls.as_ref().is_some_and(|nulls| nulls.is_null(index))
     }
 
     /// The cells, provided that the one at `index` is not NULL.
-    #[inline]
+    #[inline(always)]
     pub(super) fn present(&self, index: usize) -> Outcome<&Cells> {
         if self.is_null(index) { Err(error::null(&self.path)) } else { Ok(&self.cells) }
     }
@@ -85,7 +85,7 @@ impl Reader {
     }
 
     /// The string at `index`.
-    #[inline]
+    #[inline(always)]
     pub fn text(&self, index: usize) -> Outcome<&str> {
         match self.present(index)? {
             Cells::Text(cells) => Ok(cells.value(index)),

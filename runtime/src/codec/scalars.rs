@@ -13,7 +13,7 @@ macro_rules! integer {
                 Type::Int(Int::$int)
             }
 
-            #[inline]
+            #[inline(always)]
             fn read(reader: &Reader, index: usize) -> Outcome<Self> {
                 let found = match reader.present(index)? {
                     Cells::$stored(cells) => cells[index].into(),
@@ -73,7 +73,7 @@ macro_rules! plain {
                 Type::$kind
             }
 
-            #[inline]
+            #[inline(always)]
             fn read(reader: &Reader, index: usize) -> Outcome<Self> {
                 match reader.present(index)? {
                     Cells::$kind(cells) => Ok($get(cells, index)),
@@ -111,7 +111,7 @@ impl Row for String {
         Type::String
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(reader: &Reader, index: usize) -> Outcome<Self> {
         reader.text(index).map(str::to_owned)
     }
@@ -131,7 +131,7 @@ impl Row for char {
         Type::Char
     }
 
-    #[inline]
+    #[inline(always)]
     fn read(reader: &Reader, index: usize) -> Outcome<Self> {
         let text = reader.text(index)?;
         text.parse().map_err(|_| reader.invalid(&format_args!("{text:?} is not one `char`")))

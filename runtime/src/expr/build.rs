@@ -214,6 +214,10 @@ impl Expr {
     /// The array's element at a position counted from 0, or NULL outside the array.
     pub fn at(&self, position: impl Into<Expr>) -> Self {
         let position = position.into().try_cast(SqlType::Int);
+        if let Some(text) = self.text_of_chars().filter(|_| position.range().0 >= 0) {
+            let character = text.skip_chars(position).first_chars(1);
+            return character.only_if(&character.equals("").not());
+        }
         sql!(get(self, position) -> self.ty().element())
     }
 

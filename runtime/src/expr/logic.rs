@@ -90,7 +90,11 @@ impl Expr {
 
     /// Whether the condition is true, as opposed to false or NULL.
     pub fn is_true(&self) -> Self {
-        if self.as_bool().is_some() { self.clone() } else { self.or_else(false) }
+        match self.kind() {
+            Kind::Literal(Literal::Bool(_)) | Kind::IsNull => self.clone(),
+            // Sail would copy the condition for a `coalesce`.
+            _ => Self::call("<=>", [self.clone(), true.into()], SqlType::Boolean),
+        }
     }
 
     /// `then` where this condition is true, and `otherwise` elsewhere.

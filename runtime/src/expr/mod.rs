@@ -221,9 +221,18 @@ impl Expr {
         self
     }
 
-    /// States that in Rust this decimal has the sign of `source`, even where it is zero.
+    /// States that where this decimal is zero, it has the sign of `source` in Rust.
     pub fn signed_as(mut self, source: &Expr) -> Self {
-        Rc::make_mut(&mut self.node).sign_source = Some(source.clone());
+        let node = Rc::make_mut(&mut self.node);
+        // Equal expressions replace each other, and these two must not.
+        node.id = node.id.rotate_left(1) ^ source.id();
+        node.sign_source = Some(source.clone());
+        self
+    }
+
+    /// States that this decimal comes from a source, which has no negative zero.
+    pub fn as_stored_decimal(mut self) -> Self {
+        Rc::make_mut(&mut self.node).sign_source = Some(Self::decimal(0, 0));
         self
     }
 
@@ -235,6 +244,19 @@ impl Expr {
     /// The arguments, if the root calls the function `name`.
     pub fn arguments_of(&self, name: &str) -> Option<&[Expr]> {
         matches!(self.kind(), Kind::Call(called) if **called == *name).then(|| self.children())
+    }
+
+    /// The expression without faults, and with `value` for the lambda variable `variable`.
+    pub fn with_variable(&self, variable: u64, value: &Expr) -> Self {
+        match self.kind() {
+            _ if !self.variables().contains(&variable) => self.without_faults(),
+            Kind::Variable(_) => value.without_faults(),
+            kind => {
+                let children =
+                    self.children().iter().map(|child| child.with_variable(variable, value));
+                Self::new(kind.clone(), children.collect(), self.ty().clone())
+            }
+        }
     }
 
     /// Calls `visit` once on each distinct subexpression of `roots`, parents first.

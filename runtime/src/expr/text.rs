@@ -99,7 +99,11 @@ impl Expr {
 
     /// The array's texts joined.
     pub fn joined_by(&self, separator: impl Into<Expr>) -> Self {
-        sql!(array_join(self, separator.into()) -> SqlType::String)
+        let separator = separator.into();
+        match self.text_of_chars().filter(|_| separator.as_text() == Some("")) {
+            Some(text) => text.with_faults(separator.faults()),
+            None => sql!(array_join(self, separator) -> SqlType::String),
+        }
     }
 
     /// The nearest integer in `0..=limit`, as the `int` that the engines' functions take for a count.

@@ -16,7 +16,16 @@ pub fn wide_product(engine: Option<Engine>, a: &Expr, b: &Expr, scale: u8) -> Ex
     // Sail has no `try_multiply` for decimals.
     let estimate =
         Expr::call("*", [a.cast(SqlType::Double), b.cast(SqlType::Double)], SqlType::Double);
-    let fits = sql!(abs(estimate) -> SqlType::Double).below(1e30);
+    // Converting is slow, and Sail skips it for a batch in which all the factors are small.
+    let whole = |factor: &Expr| factor.ty().digits().map_or(0, Digits::whole);
+    let share = whole(a).min(30 - whole(b).min(15));
+    let is_small = |factor: &Expr, digits: u8| {
+        let [low, high] = [-1, 1].map(|sign| Expr::decimal(sign * 10i128.pow(digits.into()), 0));
+        factor.above(low).and(factor.below(high))
+    };
+    let fits = is_small(a, share)
+        .and(is_small(b, 30 - share))
+        .or(sql!(abs(estimate) -> SqlType::Double).below(1e30));
     Expr::call("*", [a.clone(), b.only_if(&fits)], ty)
 }
 
@@ -42,6 +51,43 @@ pub fn decimal_sum_wraps(engine: Option<Engine>) -> bool {
     engine != Some(Engine::Spark)
 }
 
+/// Whether `test` holds with the variable `element` bound to some element of the array.
+///
+/// Spark generates no code for a step with a lambda, which makes it several times slower. Its
+/// search for a missing value gives NULL if the array holds one.
+pub fn any_element(engine: Option<Engine>, array: &Expr, element: &Expr, test: Expr) -> Expr {
+    let is_plain = element.ty().digits().is_some()
+        || matches!(
+            element.ty(),
+            SqlType::String | SqlType::Double | SqlType::Float | SqlType::Date
+        );
+    match engine == Some(Engine::Spark) && is_plain && test.id() == element.is_null().id() {
+        true => searches_for_null(array),
+        false => array.exists_as(element, test),
+    }
+}
+
+fn searches_for_null(array: &Expr) -> Expr {
+    let absent = Expr::zero(&array.ty().element());
+    let others = sql!(array_remove(array, &absent) -> array.ty().clone());
+    array.is_not_null().and(sql!(array_contains(others, absent) -> SqlType::Boolean).is_null())
+}
+
+/// For a `condition` that [`any_element`] made of `array`: its test, on `element`.
+pub fn element_test(condition: &Expr, array: &Expr, element: &Expr) -> Option<Expr> {
+    if condition.id() == searches_for_null(array).id() {
+        return Some(element.is_null());
+    }
+    let [searched, lambda] = condition.arguments_of("exists")? else { return None };
+    let (Kind::Lambda(parameters), [test]) = (lambda.kind(), lambda.children()) else {
+        return None;
+    };
+    // Replacing the variable copies whatever the test shares.
+    let variable =
+        parameters.first().filter(|_| searched.id() == array.id() && test.size() < 100)?;
+    Some(test.with_variable(*variable, element))
+}
+
 /// Whether a condition must be computed before its filter, where the optimiser cannot move it.
 ///
 /// Both engines substitute columns into a filter that they push down, which undoes all sharing.
@@ -58,6 +104,14 @@ pub fn needs_barrier(engine: Engine, condition: &Expr) -> bool {
 /// what a large clause repeats is bound by one.
 pub fn must_stay_in_join(engine: Option<Engine>, clause: &Expr) -> bool {
     engine != Some(Engine::Spark) && (clause.has_lambda() || clause.size() > super::sharing::SMALL)
+}
+
+/// Whether an expression of `size` nodes is worth a column if it is used twice. The engines take
+/// long to plan the copies, and to compute them for decimals.
+pub(super) fn is_worth_a_column(expr: &Expr, size: u64) -> bool {
+    let is_slow =
+        || ["*", "try_multiply", "/", "%"].iter().any(|name| expr.arguments_of(name).is_some());
+    size > 20 || matches!(expr.ty(), SqlType::Decimal(_)) && is_slow()
 }
 
 /// The same value, in a form that stays in its own column. Spark copies an expression of constants
@@ -93,19 +147,40 @@ pub fn must_not_regroup(function: &str, operand: &Expr) -> bool {
     *operand.ty() == SqlType::Long && (has_constant(operand) || operand.results().any(has_constant))
 }
 
+/// The nearest `float`. Spark drops a plain cast that one to `double` follows, and its rounding with it.
+pub fn integer_as_float(integer: &Expr) -> Expr {
+    let (float, (least, greatest)) = (integer.cast(SqlType::Float), integer.range());
+    match greatest.max(-least) <= 1 << f32::MANTISSA_DIGITS {
+        true => float,
+        false => Expr::call("*", [float, Expr::float(1.0, SqlType::Float)], SqlType::Float),
+    }
+}
+
 /// Whether an operand of `function` must be cast to its own type, which allows NULL throughout.
 ///
 /// Sail infers what may be NULL in an array, infers otherwise once it has optimised, and fails
-/// where a lambda or a second array meets the difference.
+/// where a lambda or a second array meets the difference. It also has two forms of text, and some
+/// functions fail on the one that others give.
 pub fn needs_stated_type(function: &str, operand: &Expr) -> bool {
-    let takes_elements = matches!(
-        function,
-        "transform" | "filter" | "exists" | "aggregate" | "array_sort" | "concat" | "slice"
-    );
-    takes_elements
-        && matches!(operand.ty(), SqlType::Array(_))
-        && !matches!(operand.kind(), crate::expr::Kind::Lambda(_))
-        && operand.ty().is_nameable()
+    const OF_ARRAYS: [&str; 10] = [
+        "transform",
+        "filter",
+        "exists",
+        "aggregate",
+        "array_sort",
+        "concat",
+        "slice",
+        "array",
+        "when",
+        "coalesce",
+    ];
+    const OF_TEXT: [&str; 5] = ["split", "regexp_extract", "regexp_extract_all", "conv", "unhex"];
+    match (operand.kind(), operand.ty()) {
+        (Kind::Literal(_), SqlType::String) | (Kind::Lambda(_), _) => false,
+        (_, SqlType::String) => OF_TEXT.contains(&function),
+        (_, array @ SqlType::Array(_)) => OF_ARRAYS.contains(&function) && array.is_nameable(),
+        _ => false,
+    }
 }
 
 /// A filter's condition that also keeps the rows on which it is `spoiled` by a fault.

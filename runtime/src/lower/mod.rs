@@ -35,6 +35,7 @@ pub enum LowerError {
 }
 
 type Lowered = Result<proto::Expression, LowerError>;
+type Layers = Result<Vec<Vec<proto::Expression>>, LowerError>;
 
 /// Lowers the expressions over one relation, and remembers which of them it has as columns.
 #[derive(Debug, Default)]
@@ -51,9 +52,19 @@ impl Lowerer {
 
     /// The columns to add to the relation, a projection at a time, so that `roots` repeat nothing
     /// large. From here on they are referred to by name.
-    pub fn hoist(&mut self, roots: &[Expr]) -> Result<Vec<Vec<proto::Expression>>, LowerError> {
+    pub fn hoist(&mut self, roots: &[Expr]) -> Layers {
+        self.hoist_if(roots, dialect::is_worth_a_column)
+    }
+
+    /// As [`Self::hoist`], and only what must be: Spark pushes no filter under a costly column.
+    pub fn hoist_from_filter(&mut self, condition: &Expr) -> Layers {
+        self.hoist_if(std::slice::from_ref(condition), |_, _| false)
+    }
+
+    fn hoist_if(&mut self, roots: &[Expr], is_dear: fn(&Expr, u64) -> bool) -> Layers {
         let is_column = |expr: &Expr| self.columns.contains_key(&expr.id());
-        let layers = sharing::layers(roots, &is_column, &|expr| expr.variables().is_empty())?;
+        let layers =
+            sharing::layers(roots, &is_column, &|expr| expr.variables().is_empty(), is_dear)?;
         layers.iter().map(|layer| layer.iter().map(|expr| self.share(expr)).collect()).collect()
     }
 
@@ -105,7 +116,8 @@ impl Lowerer {
         };
         let in_scope =
             |expr: &Expr| expr.variables().iter().all(|variable| self.scope.contains(variable));
-        let layers = sharing::layers(std::slice::from_ref(body), &is_named, &in_scope)?;
+        let layers =
+            sharing::layers(std::slice::from_ref(body), &is_named, &in_scope, |_, _| false)?;
 
         // Each layer nests the rest inside three operations.
         if layers.len() * 3 > Self::MAX_DEPTH / 2 {
@@ -169,23 +181,11 @@ fn node(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowered {
         Kind::Call(name) if &**name == "array" && expr.children().is_empty() => {
             cast_to(function(name, operands), expr.ty(), cast::EvalMode::Unspecified)
         }
-        Kind::Call(name) => {
-            let stated = operands.into_iter().zip(expr.children()).map(|(operand, child)| {
-                match dialect::needs_stated_type(name, child) {
-                    true => cast_to(operand, child.ty(), cast::EvalMode::Unspecified),
-                    false if dialect::must_not_regroup(name, child) => function(
-                        "|",
-                        vec![operand, literal::lower(&Literal::Integer(0), child.ty())],
-                    ),
-                    false => operand,
-                }
-            });
-            function(name, stated.collect())
-        }
+        Kind::Call(name) => call(name, expr, operands),
         Kind::Cast => cast_to(only(), expr.ty(), cast::EvalMode::Unspecified),
         Kind::TryCast => cast_to(only(), expr.ty(), cast::EvalMode::Try),
         Kind::Field(name) => extract(only(), literal::text(name)),
-        Kind::Case => function("when", operands),
+        Kind::Case => call("when", expr, operands),
         Kind::And => balanced("and", operands),
         Kind::Or => balanced("or", operands),
         Kind::Not => function("not", operands),
@@ -202,6 +202,17 @@ fn node(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowered {
         Kind::Invalid(Expr::TOO_DEEP) => return Err(LowerError::TooDeep),
         Kind::Invalid(reason) => return Err(LowerError::Invalid(reason)),
     })
+}
+
+fn call(name: &str, expr: &Expr, operands: Vec<proto::Expression>) -> proto::Expression {
+    let guarded = |(operand, child): (_, &Expr)| match dialect::needs_stated_type(name, child) {
+        true => cast_to(operand, child.ty(), cast::EvalMode::Unspecified),
+        false if dialect::must_not_regroup(name, child) => {
+            function("|", vec![operand, literal::lower(&Literal::Integer(0), child.ty())])
+        }
+        false => operand,
+    };
+    function(name, operands.into_iter().zip(expr.children()).map(guarded).collect())
 }
 
 fn balanced(name: &str, mut operands: Vec<proto::Expression>) -> proto::Expression {

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use super::{LowerError, Lowerer};
 use crate::expr::{Expr, Id, Kind};
 
-/// A subexpression of up to this many nodes is repeated: that costs less than a projection.
+/// A subexpression of up to this many nodes is repeated: that costs less than a lambda.
 pub(super) const SMALL: u64 = 40;
 
 #[derive(Clone, Copy)]
@@ -21,17 +21,19 @@ const LEAF: Measure = Measure { size: 1, depth: 1, layer: 0 };
 struct Search<'a> {
     is_named: &'a dyn Fn(&Expr) -> bool,
     can_move: &'a dyn Fn(&Expr) -> bool,
+    is_dear: fn(&Expr, u64) -> bool,
     uses: HashMap<Id, usize>,
     measures: HashMap<Id, Measure>,
     layers: Vec<Vec<Expr>>,
 }
 
-/// The large subexpressions of `roots` that are used twice, in layers that each need only those
-/// before them.
+/// The subexpressions of `roots` that are used twice, and are large or dear at their size, in layers
+/// that each need only those before them.
 pub(super) fn layers(
     roots: &[Expr],
     is_named: &dyn Fn(&Expr) -> bool,
     can_move: &dyn Fn(&Expr) -> bool,
+    is_dear: fn(&Expr, u64) -> bool,
 ) -> Result<Vec<Vec<Expr>>, LowerError> {
     let mut uses = HashMap::new();
     let mut stack: Vec<_> = roots.iter().collect();
@@ -43,7 +45,7 @@ pub(super) fn layers(
         }
     }
     let mut search =
-        Search { is_named, can_move, uses, measures: HashMap::new(), layers: Vec::new() };
+        Search { is_named, can_move, is_dear, uses, measures: HashMap::new(), layers: Vec::new() };
     for root in roots {
         search.measure(root)?;
     }
@@ -74,7 +76,9 @@ impl Search<'_> {
             _ => 1,
         };
         let is_shared = self.uses[&expr.id()] > 1 && !matches!(expr.kind(), Kind::Lambda(_));
-        if is_shared && own.size > SMALL {
+        if is_shared
+            && (own.size > SMALL || (self.is_dear)(expr, own.size) && (self.can_move)(expr))
+        {
             if (self.can_move)(expr) && !raises(expr) {
                 self.layers.resize(self.layers.len().max(own.layer + 1), Vec::new());
                 self.layers[own.layer].push(expr.clone());

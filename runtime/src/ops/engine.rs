@@ -28,7 +28,7 @@ pub fn call(call: &mut Call<'_>, name: &str, arguments: &[Value]) -> Value {
         nullable: ty.is_nullable(),
         ..SqlField::new(&format!("{name}(…)"), ty.stored())
     };
-    let value = read_column(&ty, &source, &converted);
+    let value = read_column(call.engine, &ty, &source, &converted);
     // A source's faults hold on every row, and these only where the call is reached.
     for fault in value.faults().iter() {
         faults = faults.union(&call.record(&fault.occurs(), &fault.message));

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use super::number::negative_zero::of_unknown_sign;
 use crate::check::{
     Builtin, Capture, Described, HasExactClone, HasExactEq, HasExactOrd, IsOrdinal, Method, Pure,
     capture, grant, methods, name, plain, requirement, totally_ordered,
@@ -115,7 +116,13 @@ pub(crate) fn least(context: &mut Context, a: Value, b: Value) -> Value {
 
 /// `Ord::max`.
 pub(crate) fn greatest(context: &mut Context, a: Value, b: Value) -> Value {
-    context.select(&b.compare(Comparison::Lt, &a), a, b)
+    match context.select(&b.compare(Comparison::Lt, &a), a, b) {
+        // Of two zeros, `Decimal`'s own `max` gives the first and that of `Ord` the second.
+        Value::Scalar(ty @ Type::Decimal(_), greater) => {
+            Value::Scalar(ty, of_unknown_sign(greater))
+        }
+        greater => greater,
+    }
 }
 
 /// `Ord::cmp`.

@@ -6,6 +6,7 @@ use super::control::Exit;
 use super::{Lower, Program};
 use crate::expr::{Expr, Fault, Faults, fresh_number};
 use crate::ops::group::Aggregates;
+use crate::ops::number::negative_zero::NegativeZeros;
 use crate::types::Type;
 use crate::value::Value;
 use crate::{Engine, Failure};
@@ -17,6 +18,8 @@ pub struct Context {
     pub engine: Option<Engine>,
     /// The aggregates that closures over groups have asked for.
     pub aggregates: Aggregates,
+    /// What is known of negative decimal zeros.
+    pub negative_zeros: NegativeZeros,
     /// The conditions of the branches taken.
     pub(super) branches: Vec<Expr>,
     /// The early exits passed, whose blocks have not ended.
@@ -52,11 +55,25 @@ impl Context {
         Self {
             engine,
             aggregates,
+            negative_zeros: NegativeZeros::default(),
             branches: Vec::new(),
             exits: Vec::new(),
             log: Vec::new(),
             site: ("", 0),
         }
+    }
+
+    /// Translates a whole query with `build`, which runs again if the query could show a negative
+    /// zero whose sign is lost.
+    pub fn translate<R>(engine: Engine, build: impl Fn(&mut Self) -> R) -> (R, Self) {
+        let mut context = Self::new(Some(engine));
+        let mut built = build(&mut context);
+        if context.negative_zeros.are_made && context.negative_zeros.are_missed {
+            context = Self::new(Some(engine));
+            context.negative_zeros.are_faults = true;
+            built = build(&mut context);
+        }
+        (built, context)
     }
 
     /// Translates a dataset's closure.

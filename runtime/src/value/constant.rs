@@ -21,6 +21,8 @@ pub enum Datum {
     Text(String),
     /// A decimal's mantissa and scale.
     Decimal(i128, u8),
+    /// The decimal zero with its sign set.
+    NegativeZero,
     /// A duration, or a time since 1970, in nanoseconds.
     Nanoseconds(i128),
     /// A time in the leap second that follows this second since 1970.
@@ -68,6 +70,7 @@ impl Context {
             (Datum::Float(value), _) => scalar(Expr::float(*value, ty.stored())),
             (Datum::Text(text), _) => scalar(text.as_str().into()),
             (Datum::Decimal(mantissa, scale), _) => scalar(Expr::decimal(*mantissa, *scale)),
+            (Datum::NegativeZero, _) => scalar(self.negated_decimal(&Expr::decimal(0, 0))),
             (Datum::Option(Some(content)), Type::Option(inner)) => {
                 self.constant(content, inner).some_if(true)
             }

@@ -2,19 +2,21 @@
 
 use super::{Value, map_entries, map_from_entries};
 use crate::expr::{Expr, Fault, Faults};
+use crate::lower::dialect;
 use crate::types::{Enum, Field, Int, SqlField, SqlType, Type};
-use crate::{Failure, schema, sql};
+use crate::{Engine, Failure, schema, sql};
 
 /// The row of type `ty`, given the source's column for each of [`Type::columns`].
-pub fn read_row(ty: &Type, columns: &[(SqlField, Expr)]) -> Value {
+pub fn read_row(engine: Option<Engine>, ty: &Type, columns: &[(SqlField, Expr)]) -> Value {
     let fields = ty.columns().into_iter().zip(columns);
-    let values = fields.map(|(field, (source, column))| read_column(&field.ty, source, column));
+    let values =
+        fields.map(|(field, (source, column))| read_column(engine, &field.ty, source, column));
     Value::from_columns(ty, values.collect())
 }
 
 /// The value of type `ty` in a column that passed the schema check.
-pub fn read_column(ty: &Type, source: &SqlField, column: &Expr) -> Value {
-    let place = Place { name: source.name.to_string(), path: Vec::new() };
+pub fn read_column(engine: Option<Engine>, ty: &Type, source: &SqlField, column: &Expr) -> Value {
+    let place = Place { engine, name: source.name.to_string(), path: Vec::new() };
     place.read(ty, column, source.nullable)
 }
 
@@ -26,6 +28,7 @@ pub fn null_message(column: &str) -> Expr {
 
 /// Where in a row a value lies, and the conditions under which it is there.
 struct Place {
+    engine: Option<Engine>,
     name: String,
     path: Vec<Expr>,
 }
@@ -75,9 +78,10 @@ impl Place {
         let scalar = |expr| Value::Scalar(ty.clone(), expr);
         match ty {
             Type::Int(int) => scalar(self.integer(*int, column)),
-            Type::Decimal(_) => scalar(
-                column.ty().digits().map_or(column.clone(), |d| column.cast(SqlType::Decimal(d))),
-            ),
+            Type::Decimal(_) => {
+                let digits = column.ty().digits().map(SqlType::Decimal);
+                scalar(digits.map_or(column.clone(), |ty| column.cast(ty)).as_stored_decimal())
+            }
             Type::Char => {
                 let text = column.cast(SqlType::String);
                 let not_one = sql!(length(&text) -> SqlType::Int).equals(1).not();
@@ -143,7 +147,7 @@ impl Place {
     /// Checks every element here, once, so that no later operation on the list has to.
     fn elements(&self, element: &Type, array: &Expr) -> Expr {
         let item = Expr::variable(array.ty().element());
-        let place = Place { name: format!("{}[]", self.name), path: Vec::new() };
+        let place = Place { path: Vec::new(), ..self.inside("[]") };
         let packed = place.read(element, &item, true).pack();
         let faults = packed.faults().iter().map(|fault| {
             let message = match fault.message.variables() {
@@ -155,7 +159,11 @@ impl Place {
                     messages.keep(Expr::is_not_null).at(0)
                 }
             };
-            Fault::new(&self.path, &array.exists_as(&item, fault.occurs()), &message)
+            Fault::new(
+                &self.path,
+                &dialect::any_element(self.engine, array, &item, fault.occurs()),
+                &message,
+            )
         });
         let faults = faults.collect();
         let is_canonical = same_layout(packed.ty(), item.ty())
@@ -182,11 +190,11 @@ impl Place {
 
     fn under(&self, condition: &Expr) -> Self {
         let path = self.path.iter().chain([condition]).cloned().collect();
-        Self { name: self.name.clone(), path }
+        Self { name: self.name.clone(), path, ..*self }
     }
 
     fn inside(&self, step: &str) -> Self {
-        Self { name: format!("{}{step}", self.name), path: self.path.clone() }
+        Self { name: format!("{}{step}", self.name), path: self.path.clone(), ..*self }
     }
 }
 

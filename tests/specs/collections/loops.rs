@@ -13,6 +13,11 @@ specs! {
         |r: &Ints| { let mut n = 0; 'outer: for x in &r.a { for y in &r.a { if x == y { continue 'outer; } if *y == 7 { break 'outer; } n += 1; } } n };
         |r: &Ints| { let mut found = false; for x in r.a.iter().map(|x| 60 / (i64::from(*x) - 5)) { if x != 0 { found = true; break; } } found };
         |r: &Ints| { let mut rest = r.a.iter(); let mut last = None; for _ in 0..2 { last = rest.next().copied(); } (last, rest.count()) };
+        #[Panics] |r: &Ints| { let mut rest = r.a.iter().map(|x| 60 / x); let mut first = None; for _ in 0..1 { first = rest.next(); } first };
+        #[Panics] |r: &Ints| { let mut rest = r.a.iter().map(|x| 60 / x); for _ in 0..1 { rest.next(); } rest.next() };
+        |r: &Ints| { let mut weighted = 0; for (x, place) in r.a.iter().zip(1..) { weighted += i64::from(*x) * place; } weighted };
+        #[Panics] |r: &Ints| r.a.iter().zip(252u8..).map(|(_, n)| n).collect::<Vec<_>>();
+        |r: &Ints| (1..).zip(&r.a).map(|(n, x)| format!("{n}. {x}")).collect::<Vec<_>>();
         #[Panics] |r: &Ints| { for x in &r.a { assert!(*x != 0, "a zero after {}", r.b); } r.b };
     }
     over_structs(orders()) {

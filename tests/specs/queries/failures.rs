@@ -1,6 +1,7 @@
-use colure::ErrorKind;
 use colure::prelude::*;
+use colure::{ErrorKind, NotOption};
 use colure_tests::{Table, block_on, fresh_session, on_both, pipeline};
+use futures::TryStreamExt;
 
 use super::{Order, orders};
 
@@ -103,6 +104,26 @@ struct Loose<N, City> {
 }
 
 #[test]
+fn a_null_element_is_found_beside_any_other() {
+    fn check<T: Row + Clone + Default + NotOption>() {
+        let table = Table::of(&[(vec![Some(T::default()), None],)]);
+        on_both(async |session| {
+            let stored = table.read::<(Vec<T>,)>(&session).await.to_arrow();
+            let error = stored.try_collect::<Vec<_>>().await.unwrap_err();
+            assert!(error.to_string().contains("`_1[]` holds a NULL"), "{error}");
+        });
+    }
+    check::<i8>();
+    check::<u64>();
+    check::<f32>();
+    check::<f64>();
+    check::<Decimal>();
+    check::<String>();
+    check::<NaiveDate>();
+    check::<bool>();
+}
+
+#[test]
 fn a_null_in_a_required_field_is_an_error_that_names_it() {
     let row = |id, n, city: Option<&str>| Loose {
         id,
@@ -135,6 +156,18 @@ fn a_null_in_a_required_field_is_an_error_that_names_it() {
             ("`n`", query!(rows.join(&rows, |a| a.id, |b| b.n)).count().await.map(drop)),
             ("`addr.city`", query!(rows.filter(|r| r.addr.city == "a")).count().await.map(drop)),
             ("`list[]`", query!(rows.flat_map(|r| r.list)).collect().await.map(drop)),
+            (
+                "`list[]`",
+                query!(rows.flat_map(|r| r.list).filter(|n| *n > 9)).count().await.map(drop),
+            ),
+            (
+                "`list[]`",
+                query!(rows.flat_map(|r| r.list.into_iter().filter(|n| *n > 9)))
+                    .count()
+                    .await
+                    .map(drop),
+            ),
+            ("`list[]`", query!(rows.filter(|r| r.list.contains(&0))).count().await.map(drop)),
         ];
         for (index, (column, outcome)) in failures.into_iter().enumerate() {
             let error = outcome.unwrap_err();
@@ -187,4 +220,28 @@ fn session_settings_change_no_answer() {
             });
         }
     }
+}
+
+#[test]
+fn an_empty_join_without_a_key_fails_no_closure() {
+    pipeline!(Empty, [o = orders(), s = sold()] o.semi_join_if(&s, |_| (), |_| (), |o, s| o.id > *s + 999).map(|_| -> i32 { panic!("always") }));
+    pipeline!(Empty, [o = orders(), s = sold()] o.semi_join_if(&s.filter(|s| *s < 0), |_| (), |_| (), |o, s| o.id > *s).filter(|_| panic!("always")));
+}
+
+#[test]
+fn a_negative_zero_that_a_column_would_hide_from_format_is_an_error() {
+    let table = Table::of(&[(1, dec!(0)), (2, dec!(3))]);
+    on_both(async |session| {
+        let negated =
+            query!(table.read::<(i32, Decimal)>(&session).await.map(|(_, amount)| -amount));
+        let mut direct = query!(negated.map(|x| format!("{x:.1}"))).collect().await.unwrap();
+        direct.sort();
+        assert_eq!(direct, ["-0.0", "-3.0"]);
+        for stored in [negated.distinct(), (*negated.cache().await.unwrap()).distinct()] {
+            assert_eq!(stored.collect().await.unwrap().len(), 2);
+            let error = query!(stored.map(|x| format!("{x:.1}"))).collect().await.unwrap_err();
+            assert_eq!(error.kind(), ErrorKind::Value, "{error}");
+            assert!(error.to_string().contains("negative zero"), "{error}");
+        }
+    });
 }

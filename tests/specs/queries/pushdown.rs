@@ -67,6 +67,23 @@ async fn plan<T: Row>(dataset: TypedDataset<T>, columns: &[&str], pushed: &[&str
     explain
 }
 
+#[test]
+fn the_first_characters_and_the_elements_of_a_list_need_no_lambda() {
+    let table = Table::of(&visits());
+    on_both(async |session| {
+        let visits = table.read::<Visit>(&session).await;
+        let prefixes = query!(visits.map(|v| v.addr.city.chars().take(2).collect::<String>()));
+        let tags = query!(visits.flat_map(|v| v.tags));
+        for dataset in [prefixes, tags] {
+            let plan = dataset.explain().await.unwrap().engine_plan().to_owned();
+            assert!(
+                !["regexp", "exists(", "array_remove"].iter().any(|slow| plan.contains(slow)),
+                "{plan}"
+            );
+        }
+    });
+}
+
 #[colure::function]
 fn is_large(sale: &Sale, floor: Decimal) -> bool {
     sale.amount > floor
@@ -85,6 +102,8 @@ fn queries_read_only_their_columns_and_push_their_comparisons() {
         .await;
         assert_eq!(explain.unpushed_filters(), [""; 0], "{}", explain.engine_plan());
         plan(query!(sales.map(|s| s.product)), &["product"], &[]).await;
+        let prefixed = query!(sales.filter(|s| s.branch.starts_with("b2")).map(|s| s.branch));
+        plan(prefixed, &["branch"], &["branch", "b2"]).await;
         plan(
             query!(
                 sales

@@ -1,12 +1,22 @@
+use std::sync::LazyLock;
+
 use colure::prelude::*;
 use colure_tests::edges::{Edges, Pair, pairs, pairs_of};
 use colure_tests::specs;
+use rust_decimal::RoundingStrategy;
 
 use super::{Counted, texts};
 
 type Numbers = Pair<i64, Option<i8>>;
 type Dated = Pair<NaiveDate, bool>;
 type Places = Pair<Decimal, usize>;
+type Amounts = Pair<Decimal>;
+
+static MINUS_ZERO: LazyLock<Decimal> = LazyLock::new(|| -Decimal::ZERO);
+
+fn small() -> [Decimal; 4] {
+    [dec!(0), dec!(-0.3), dec!(0.3), dec!(-2)]
+}
 
 specs! {
     integers(pairs::<i64, Option<i8>>()) {
@@ -35,5 +45,16 @@ specs! {
         |r: &Places| format!("{:.1}|{:.1}", r.a.ceil(), r.a.trunc_with_scale(1));
         |r: &Places| format!("{:.1}", (-r.a).round_dp(2));
         #[Panics] |r: &Places| format!("{:.*}", r.b, r.a);
+    }
+    negative_zeros(pairs_of(&small(), &small())) {
+        |r: &Amounts| format!("{:.2}|{:.2}|{:.2}|{:.2}", -r.a - r.b, r.a + -r.b, r.a - r.b.trunc(), -(-r.a + -r.b));
+        |r: &Amounts| format!("{:.1}|{:.1}|{:.1}|{:.1}", (-r.a).fract(), (-r.a).normalize(), -r.a * r.b, (-r.a).min(r.b));
+        |r: &Amounts| r.a.checked_div(r.b).map(|q| q.trunc()).map(|q| format!("{q:.1}"));
+        |r: &Amounts| format!("{:.1}|{:.1}", if r.a > r.b { -dec!(0) } else { dec!(0) }, r.a + *MINUS_ZERO);
+        |r: &Amounts| format!("{:.1}", if r.b.is_zero() { r.a.trunc() } else { r.a.round_dp_with_strategy(0, RoundingStrategy::ToZero) });
+        |r: &Amounts| [r.a, Decimal::ZERO - r.b].iter().map(|x| format!("{x:.1}")).collect::<String>();
+        #[Unheld] |r: &Amounts| [r.a, -r.b].iter().map(|x| format!("{x:.1}")).collect::<String>();
+        #[Unheld] |r: &Amounts| format!("{:.1}", [r.a, r.b.ceil()].iter().sum::<Decimal>());
+        #[Unheld] |r: &Amounts| format!("{:.1}", (-r.a).max(r.b));
     }
 }

@@ -33,6 +33,11 @@ fn attempts() -> Vec<Texts> {
 }
 
 specs! {
+    other_radixes([numerals(), owned(&["ff", "-Ff", "+7f", "-80", "fg", "7fffffffffffffff", "-8000000000000000", "-8000000000000001", "1ffffffffffffffffx", "Zz", "K"])].concat()) {
+        |s: &String| (i8::from_str_radix(s, 16).ok(), u8::from_str_radix(s, 2).ok(), i64::from_str_radix(s, 16).ok(), u32::from_str_radix(s, 36).ok());
+        #[Panics] |s: &String| i8::from_str_radix(s, 16).unwrap();
+        #[Panics] |s: &String| i8::from_str_radix(s, 37).ok();
+    }
     primitives(numerals()) {
         |s: &String| (s.parse::<i8>().ok(), s.parse::<i16>().ok(), s.parse::<i32>().ok(), s.parse::<i64>().ok(), i32::from_str(s).ok());
         |s: &String| (s.parse::<u8>().ok(), s.parse::<u16>().ok(), s.parse::<u32>().ok(), s.parse::<u64>().ok(), s.parse::<usize>().ok());

@@ -17,6 +17,7 @@ specs! {
         |r: &Texts| (r.a.replace(&r.b, "$1\\"), r.a.replace('a', &r.b), r.a.replacen(&r.b, &r.a, 2), r.a.matches(&r.b).count());
         |r: &Texts| (r.a.split(&r.b).collect::<Vec<_>>().join("|"), r.a.rsplit(&r.b).collect::<Vec<_>>().join("|"), r.a.split_terminator(&r.b).count());
         |r: &Texts| (r.a.splitn(3, &r.b).collect::<Vec<_>>().join("|"), r.a.rsplitn(2, &r.b).collect::<Vec<_>>().join("|"));
+        |r: &Texts| r.a.split_inclusive(&r.b).map(String::from).collect::<Vec<_>>();
         |r: &Texts| (r.a.eq_ignore_ascii_case(&r.b), r.a.eq_ignore_ascii_case("kk"));
     }
     constant_texts(texts()) {
@@ -45,6 +46,17 @@ specs! {
         |s: &String| (s.find(|c: char| c.len_utf8() > 1), s.split(|c: char| c as u32 % 2 == 0).count());
         #[Panics] |s: &String| s.find(|c: char| c as u32 - 45 > 50);
         #[Panics] |s: &String| s.trim_end_matches(|c: char| c as u32 - 45 > 50).len();
+    }
+    closures_panic_only_where_rust_looks(["1x2", "19x", "x91", "1929x", "9x9", "12", "", "99"].map(String::from)) {
+        #[Panics] |s: &String| s.split(|c: char| c.to_digit(10).unwrap() > 5).next().map(String::from);
+        #[Panics] |s: &String| s.split(|c: char| c.to_digit(10).unwrap() > 5).next_back().map(String::from);
+        #[Panics] |s: &String| s.rsplit(|c: char| c.to_digit(10).unwrap() > 5).next().map(String::from);
+        #[Panics] |s: &String| s.splitn(2, |c: char| c.to_digit(10).unwrap() > 5).collect::<Vec<_>>().join("|");
+        #[Panics] |s: &String| s.rsplitn(2, |c: char| c.to_digit(10).unwrap() > 5).collect::<Vec<_>>().join("|");
+        #[Panics] |s: &String| s.split_terminator(|c: char| c.to_digit(10).unwrap() > 5).nth(1).map(String::from);
+        #[Panics] |s: &String| s.split_inclusive(|c: char| c.to_digit(10).unwrap() > 5).next().map(String::from);
+        #[Panics] |s: &String| s.matches(|c: char| c.to_digit(10).unwrap() > 5).next().map(String::from);
+        #[Panics] |s: &String| s.replacen(|c: char| c.to_digit(10).unwrap() > 5, "_", 1);
     }
     characters_from_columns(pairs_of(&texts(), &char::edges())) {
         |r: &Marked| (r.a.contains(r.b), r.a.find(r.b), r.a.split(r.b).count(), r.a.trim_matches(r.b).to_string());

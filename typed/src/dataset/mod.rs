@@ -118,9 +118,9 @@ impl<T: Row> TypedDataset<T> {
         &self,
         finish: impl FnOnce(&mut Context, Frame) -> Result<R>,
     ) -> Result<R> {
-        let mut context = Context::new(Some(self.session.engine()));
-        let frame = self.plan.build(&mut context)?;
-        finish(&mut context, frame)
+        let (frame, mut context) =
+            Context::translate(self.session.engine(), |cx| self.plan.build(cx));
+        finish(&mut context, frame?)
     }
 
     pub(crate) fn plan(&self) -> &Arc<Plan> {

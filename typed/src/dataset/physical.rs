@@ -63,13 +63,25 @@ impl<T: Row> TypedDataset<T> {
     /// Asks the engine to keep the rows once an action has computed them, until
     /// [`Cached::release`] or the session's end. Sail computes them each time regardless.
     pub async fn cache(&self) -> Result<Cached<T>> {
-        let boundary = Arc::new(self.translate(|context, frame| frame.into_boundary(context))?);
+        let (boundary, has_negative_zeros) = self.translate(|context, frame| {
+            Ok((Arc::new(frame.into_boundary(context)?), context.negative_zeros.are_made))
+        })?;
         self.session.set_cached(boundary.relation.clone(), true).await?;
         let shared = boundary.clone();
         // The steps before stay in the plan, for `explain` and for a write to know its sources.
-        let plan = crate::plan::Plan::new("cache", None, vec![self.plan.clone()], move |_, _| {
-            shared.open(&T::row_type())
-        });
+        let plan = crate::plan::Plan::new(
+            "cache",
+            None,
+            vec![self.plan.clone()],
+            move |context, inputs| {
+                // The kept rows no longer show which zeros were negative.
+                if has_negative_zeros && context.negative_zeros.are_faults {
+                    return inputs[0].build(context);
+                }
+                context.negative_zeros.are_made |= has_negative_zeros;
+                shared.open(&T::row_type())
+            },
+        );
         Ok(Cached { dataset: Self { plan, ..self.clone() }, boundary })
     }
 

@@ -67,7 +67,11 @@ impl Frame {
             Grouping::Plain => from_parts(&key, &mut columns.iter().cloned()),
             _ => subtotal_key(context, &key, &columns),
         };
-        let Outcome { value, faults } = step(context, key, Rows::of_group(self.row));
+        let Outcome { value, faults } = step(
+            context,
+            key,
+            Rows::of_group(self.row, grouping == Grouping::Plain && !columns.is_empty()),
+        );
         let pending = pending.union(&faults);
         let count =
             context.aggregates.add(Expr::call("count", [1.into()], SqlType::Long), false, None);

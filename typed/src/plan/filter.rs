@@ -4,8 +4,6 @@ use colure_runtime::Engine;
 use colure_runtime::expr::{Expr, Fault, Faults};
 use colure_runtime::lower::{self, dialect};
 use colure_runtime::program::Context;
-use colure_runtime::proto;
-use colure_runtime::proto::relation::RelType;
 use colure_runtime::types::SqlType;
 
 use super::table::name_of;
@@ -72,15 +70,5 @@ impl Frame {
             self.table.filter(&verdict)?;
         }
         Ok(&mut self.table)
-    }
-}
-
-impl Table {
-    fn filter(&mut self, condition: &Expr) -> Result<()> {
-        if condition.as_bool() != Some(true) {
-            let condition = Some(self.lower_one(condition)?);
-            self.wrap(|input| RelType::Filter(Box::new(proto::Filter { input, condition })));
-        }
-        Ok(())
     }
 }

@@ -5,6 +5,7 @@
 mod aggregate;
 mod boundary;
 mod filter;
+mod flatten;
 mod frame;
 mod join;
 mod order;

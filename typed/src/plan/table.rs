@@ -110,6 +110,19 @@ impl Table {
         Ok(exprs.iter().map(|expr| self.lowerer.lower(expr)).collect::<Result<_, _>>()?)
     }
 
+    /// Keeps the rows on which `condition` is true.
+    pub fn filter(&mut self, condition: &Expr) -> Result<()> {
+        if condition.as_bool() != Some(true) {
+            self.analyse_if_due();
+            for layer in self.lowerer.hoist_from_filter(condition)? {
+                self.extend(layer);
+            }
+            let condition = Some(self.lowerer.lower(condition)?);
+            self.wrap(|input| RelType::Filter(Box::new(proto::Filter { input, condition })));
+        }
+        Ok(())
+    }
+
     pub fn lower_one(&mut self, expr: &Expr) -> Result<Expression> {
         Ok(self.lower(std::slice::from_ref(expr))?.pop().unwrap_or_default())
     }

@@ -29,6 +29,6 @@ impl Binding {
         let read = self.columns.iter().zip(self.ty.columns()).map(|(column, field)| {
             column.read(&Expr::column(name(&column.found), column.found.ty.clone()), &field.ty)
         });
-        value::read_row(&self.ty, &read.collect::<Vec<_>>())
+        value::read_row(None, &self.ty, &read.collect::<Vec<_>>())
     }
 }

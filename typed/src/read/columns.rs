@@ -105,12 +105,12 @@ pub(super) fn found(columns: &[Column]) -> Vec<SqlField> {
 /// The rows of `source`, given its column for each of the row's.
 pub(super) fn part(source: Relation, ty: &Type, bound: Vec<Column>) -> Part {
     let ty = ty.clone();
-    Box::new(move |_| {
+    Box::new(move |context| {
         let (table, renamed) = Frame::rename(source.clone(), &found(&bound))?;
         let fields = bound.iter().zip(&renamed).zip(ty.columns());
         let read: Vec<_> =
             fields.map(|((column, expr), field)| column.read(expr, &field.ty)).collect();
-        Ok(Frame::new(table, value::read_row(&ty, &read), Faults::default()))
+        Ok(Frame::new(table, value::read_row(context.engine, &ty, &read), Faults::default()))
     })
 }
 

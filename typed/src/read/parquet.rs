@@ -65,7 +65,8 @@ impl Reader {
             }
         }
         let bound = columns::bind(ty, &columns, self.is_exact)?;
-        if engine == Engine::Spark && (has_nanoseconds || !files.partitions.is_empty()) {
+        // Without a schema, Spark runs a job to infer it for each query.
+        if engine == Engine::Spark && (format == "parquet" || !files.partitions.is_empty()) {
             source = scan(format, files.paths.clone(), &options, &columns::found(&bound));
         }
         Ok(columns::part(source, ty, bound))

@@ -20,6 +20,8 @@ pub fn same(a: &Datum, b: &Datum, ty: &Type, ulps: u64) -> bool {
                 || (a.is_nan() && b.is_nan())
                 || (a.is_finite() && b.is_finite() && distance <= ulps)
         }
+        (Datum::NegativeZero, ..) => same(&Datum::Decimal(0, 0), b, ty, ulps),
+        (_, Datum::NegativeZero, _) => same(a, &Datum::Decimal(0, 0), ty, ulps),
         (Datum::Decimal(a, a_scale), Datum::Decimal(b, b_scale), _) => {
             let decimal = |mantissa: &i128, scale: &u8| {
                 Decimal::try_from_i128_with_scale(*mantissa, (*scale).into()).ok()

@@ -27,7 +27,7 @@ use colure_runtime::Failure;
 use colure_runtime::check::Capture;
 use colure_runtime::codec::decode_rows;
 use colure_runtime::expr::{Expr, Faults};
-use colure_runtime::program::Context;
+use colure_runtime::program::{Context, Outcome};
 use colure_runtime::types::Type;
 use colure_runtime::value::Datum;
 use futures::TryStreamExt;
@@ -97,9 +97,9 @@ pub async fn check_values<T: Row + Debug>(
     rows: &TypedDataset<T>,
     cases: &[Case<T>],
 ) -> Result<Vec<Agreement>, CheckError> {
-    let probe = |context: &mut Context, frame: &mut Frame| {
+    let probe = |frame: &mut Frame| {
         let columns = cases.iter().flat_map(|case| {
-            let outcome = context.run(&case.program, vec![frame.row.clone()]);
+            let outcome = outcome(rows, case, frame);
             outcome_columns(outcome.value.pack(), &outcome.faults)
         });
         columns.collect()
@@ -122,9 +122,10 @@ async fn check_filter<T: Row + Debug>(
     case: &Case<T>,
     all: &Agreement,
 ) -> Result<(), CheckError> {
-    let probe = |context: &mut Context, frame: &mut Frame| {
-        let verdict = frame.evaluate(context, &case.program);
-        frame.filter(&verdict.expr());
+    let probe = |frame: &mut Frame| {
+        let verdict = outcome(rows, case, frame);
+        frame.pending = frame.pending.union(&verdict.faults);
+        frame.filter(&verdict.value.expr());
         outcome_columns(true.into(), &std::mem::take(&mut frame.pending)).to_vec()
     };
     let mut kept = Agreement::default();
@@ -148,6 +149,12 @@ async fn check_filter<T: Row + Debug>(
     Ok(())
 }
 
+/// Each closure is translated as a query of its own would translate it.
+fn outcome<T: Row>(rows: &TypedDataset<T>, case: &Case<T>, frame: &Frame) -> Outcome {
+    let run = |context: &mut Context| context.run(&case.program, vec![frame.row.clone()]);
+    Context::translate(rows.session().engine(), run).0
+}
+
 /// The value, wrapped so that it can be missing, and the failure as data in place of an error.
 fn outcome_columns(value: Expr, faults: &Faults) -> [Expr; 2] {
     let faults = faults.union(value.faults());
@@ -158,11 +165,11 @@ fn outcome_columns(value: Expr, faults: &Faults) -> [Expr; 2] {
 /// The rows in batches, each with the columns that `probe` gives.
 async fn fetch<T: Row>(
     rows: &TypedDataset<T>,
-    probe: impl FnOnce(&mut Context, &mut Frame) -> Vec<Expr>,
+    probe: impl FnOnce(&mut Frame) -> Vec<Expr>,
 ) -> Result<Vec<(Vec<T>, RecordBatch)>> {
     let width = T::row_type().columns().len();
     let relation = rows.translate(|context, mut frame| {
-        let exprs = [frame.row.columns(), probe(context, &mut frame)].concat();
+        let exprs = [frame.row.columns(), probe(&mut frame)].concat();
         let names: Vec<_> = (0..exprs.len()).map(|index| format!("c{index}")).collect();
         frame.into_columns(context, names.iter().map(String::as_str).zip(exprs).collect())
     })?;

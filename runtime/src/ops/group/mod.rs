@@ -31,17 +31,20 @@ pub struct Rows {
     faults: Faults,
     /// The rows that are aggregated, if not the whole group.
     frame: Option<Frame>,
+    /// Whether there is a row before any filter, as there is in a key's group.
+    is_filled: bool,
 }
 
 impl Rows {
     /// All the rows of a group.
-    pub fn of_group(row: Value) -> Value {
-        Self { item: row, kept: true.into(), faults: Faults::default(), frame: None }.into()
+    pub fn of_group(row: Value, is_filled: bool) -> Value {
+        Self { item: row, kept: true.into(), faults: Faults::default(), frame: None, is_filled }
+            .into()
     }
 
     /// The window around `row`.
     pub fn of_window(row: Value) -> Value {
-        Self { frame: Some(Frame::None), ..Self::of_group(row).rows() }.into()
+        Self { frame: Some(Frame::None), ..Self::of_group(row, false).rows() }.into()
     }
 
     /// The closure's result for a row that is kept, and the rows with its faults.
@@ -94,6 +97,7 @@ impl Value {
                 kept: Expr::invalid("a list in place of a group"),
                 faults: Faults::default(),
                 frame: None,
+                is_filled: false,
             },
         }
     }
@@ -109,7 +113,7 @@ pub(crate) fn case(context: &mut Context, arms: Vec<(Expr, Value)>, otherwise: V
         };
         let faults = then.faults.under(&when).union(&rest.faults.under(&when.not()));
         let (item, more) = context.for_each(|cx| cx.select(&when, then.item, rest.item));
-        Rows { item, kept, faults: faults.union(&more), frame: rest.frame }
+        Rows { item, kept, faults: faults.union(&more), ..rest }
     });
     chosen.into()
 }

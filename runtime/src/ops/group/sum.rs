@@ -1,7 +1,7 @@
 //! Sums across rows, which fail on their total and never wrap.
 
 use super::Rows;
-use crate::expr::Expr;
+use crate::expr::{Expr, Faults};
 use crate::lower::dialect;
 use crate::ops::number::{decimal, integer};
 use crate::program::Context;
@@ -11,6 +11,8 @@ use crate::value::Value;
 
 /// The engines' sum of decimals has this many more digits than its addends.
 const HEADROOM: u8 = 10;
+/// The digits of an addend that leave that room.
+const SMALL_DIGITS: u32 = (Digits::MAX_PRECISION - HEADROOM - 2) as u32;
 
 impl Rows {
     pub(super) fn sum(&self, context: &mut Context) -> Value {
@@ -46,17 +48,17 @@ impl Rows {
     fn integer_sum(&self, context: &mut Context, addend: &Expr, int: Int) -> (Expr, Expr) {
         let (least, greatest) = addend.range();
         // Addends of 32 bits need billions of rows in one group to overflow 64.
-        let total = match greatest.max(-least) <= 1 << 31 {
-            true => self
-                .aggregate(context, "sum", &[addend.cast(SqlType::Long)], SqlType::Long)
-                .or_else(0),
-            false => self
-                .plain_sum(context, &addend.cast(SqlType::decimal(19, 0)))
-                .try_cast(SqlType::Long),
-        };
-        let bounds = match total.arguments_of("coalesce") {
-            Some(_) => total.range(),
-            None => (i128::MIN, i128::MAX),
+        let (total, bounds) = if greatest.max(-least) <= 1 << 31 {
+            let total = self.or_zero(self.aggregate(
+                context,
+                "sum",
+                &[addend.cast(SqlType::Long)],
+                SqlType::Long,
+            ));
+            (total.clone(), total.range())
+        } else {
+            let total = self.plain_sum(context, &addend.cast(SqlType::decimal(19, 0)));
+            (total.try_cast(SqlType::Long), (i128::MIN, i128::MAX))
         };
         integer::Outcome { value: total, bounds }.narrowed(int)
     }
@@ -64,8 +66,15 @@ impl Rows {
     fn plain_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
         let own = decimal::digits(addend);
         let ty = SqlType::Decimal(Digits::with(own.whole() + HEADROOM, own.scale));
-        self.aggregate(context, "sum", std::slice::from_ref(addend), ty)
-            .or_else(Expr::decimal(0, 0))
+        self.or_zero(self.aggregate(context, "sum", std::slice::from_ref(addend), ty))
+    }
+
+    /// The engines' sum of no rows is NULL.
+    fn or_zero(&self, total: Expr) -> Expr {
+        match self.is_filled && self.kept.as_bool() == Some(true) {
+            true => total,
+            false => total.or_else(Expr::zero(total.ty())),
+        }
     }
 
     fn decimal_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
@@ -77,16 +86,27 @@ impl Rows {
         let widest = Digits::with(Digits::MAX_PRECISION - own.scale, own.scale);
         let ty = SqlType::Decimal(widest);
         let (total, overflows) = if dialect::decimal_sum_wraps(context.engine) {
-            let estimate =
-                self.aggregate(context, "sum", &[addend.cast(SqlType::Double)], SqlType::Double);
+            // Smaller addends need billions of rows to overflow. The sum itself has the faults.
+            let addend_only = addend.without_faults();
+            let [low, high] =
+                [-1, 1].map(|sign| Expr::decimal(sign * 10i128.pow(SMALL_DIGITS), own.scale));
+            let is_large = addend_only.at_most(low).or(addend_only.at_least(high));
+            let kept = self.kept.and(is_large).without_faults();
+            let large = Self { kept, faults: Faults::default(), ..self.clone() };
+            let estimate = large.aggregate(
+                context,
+                "sum",
+                &[addend_only.cast(SqlType::Double)],
+                SqlType::Double,
+            );
             let limit = 0.999_999 * 10f64.powi(widest.whole().into());
             let overflows = sql!(abs(estimate) -> SqlType::Double).above(limit).is_true();
-            (self.plain_sum(context, addend).only_if(&overflows.not()), overflows)
+            (self.plain_sum(context, addend), overflows)
         } else {
             let total =
                 self.aggregate(context, "try_sum", std::slice::from_ref(addend), ty.clone());
             let overflows = total.is_null().and(self.count(context).above(0));
-            (total.or_else(Expr::decimal(0, 0)), overflows)
+            (self.or_zero(total), overflows)
         };
         let faults = context.unheld(&overflows, &format!("a sum has more digits than {ty} holds"));
         decimal::held_by_rust(context, &total.with_faults(&faults), "Addition overflowed")

@@ -1,10 +1,13 @@
 //! The methods that make one iterator of another.
 
+use std::ops::RangeFrom;
 use std::sync::Arc;
 
-use super::{InOrder, IsCollection, IsSequence, Iter, Lazy, Unordered, array};
+use super::sequence::IsZipped;
+use super::{InOrder, IsCollection, IsSequence, Iter, Lazy, Pass, Unordered, array};
 use crate::check::{Closure, HasExactClone, methods};
-use crate::program::Call;
+use crate::ops::number::integer::{self, Integer};
+use crate::program::{Call, Context};
 use crate::types::Type;
 use crate::value::Value;
 
@@ -23,7 +26,10 @@ in_order! {
     "flatten" where IsSequence<T> => |call, items| Lazy::of(&items).flatten(call.output.inner()).into();
     "enumerate" => |_, items| Lazy::of(&items).enumerate().into();
     "rev" => |_, items| Lazy::of(&items).rev().into();
-    "zip" [U](Self, U) where IsSequence<U> => |_, items, other| Lazy::of(&items).zip(Lazy::of(&other)).into();
+    "zip" [U](Self, U) where IsZipped<U> => |call, items, other| match endless_from(&other) {
+        Some(start) => counted(call, &items, start, |count, item| [item, count]),
+        None => Lazy::of(&items).zip(Lazy::of(&other)).into(),
+    };
     "chain" [U](Self, U) where IsSequence<U> => |_, items, other| Lazy::of(&items).chain(Lazy::of(&other)).into();
     "skip" => |_, items, count| Lazy::of(&items).skip(count.expr()).into();
     "take" => |_, items, count| {
@@ -56,6 +62,11 @@ methods! {
         "flatten" where IsCollection<T> => |call, items| Lazy::of(&items).flatten(call.output.inner()).into();
         "chain" [U](Self, U) where IsCollection<U> => |_, items, other| Lazy::of(&items).chain(Lazy::of(&other)).into();
     }
+    impl[T: Integer] RangeFrom<T> {
+        "zip" [U](Self, U) where IsSequence<U> => |call, counter, items| {
+            counted(call, &items, endless_from(&counter).unwrap_or(Value::Never), |count, item| [count, item])
+        };
+    }
     impl[T] Iter<T, InOrder> {
         "next" as Mutates => |call, items| nth(call, Lazy::of(&items), &Value::usize(0));
         "nth" as Mutates => |call, items, place| nth(call, Lazy::of(&items), &place);
@@ -66,6 +77,31 @@ methods! {
         };
         "peek" => |call, items| call.pass(&items).first(call);
     }
+}
+
+/// The start of a range without an end.
+fn endless_from(range: &Value) -> Option<Value> {
+    range.field("start").filter(|_| range.limits().1.is_none()).cloned()
+}
+
+/// Pairs of an item and a count from `start`. Rust computes each count's successor with it.
+fn counted(
+    call: &Call<'_>,
+    items: &Value,
+    start: Value,
+    pair: fn(Value, Value) -> [Value; 2],
+) -> Value {
+    let Type::Int(int) = start.ty() else { return Value::invalid("a count that is no integer") };
+    let count = move |cx: &mut Context, mut pass: Pass| {
+        let pair = pass.run(cx, |cx, numbered| {
+            let [index, item] = numbered.pair();
+            let count = integer::add(cx, int, &start.expr(), &index.expr());
+            let next = integer::add(cx, int, &count, &1.into());
+            Value::tuple(pair(Value::int(int, count.with_faults(next.faults())), item))
+        });
+        pass.yielding(pair)
+    };
+    Lazy::of(items).enumerate().then(call.output.inner(), count).into()
 }
 
 /// A list stays one, so that what consumes it can see its elements.

@@ -30,6 +30,9 @@ pub fn element(list: &Value, position: impl Into<Expr>) -> Value {
 
 /// As much of the `length` elements from `start` on as there is.
 pub fn slice(array: &Expr, start: impl Into<Expr>, length: impl Into<Expr>) -> Expr {
+    if let Some(text) = array.text_of_chars() {
+        return text.skip_chars(start).first_chars(length).chars();
+    }
     let clamped = |count: Expr| {
         let limits = [(count.below(0), 0.into()), (count.above(ENDLESS), ENDLESS.into())];
         Expr::case(limits, count)
@@ -50,6 +53,9 @@ pub fn skip(array: &Expr, count: impl Into<Expr>) -> Expr {
 
 /// The elements from last to first.
 pub fn reversed(array: &Expr) -> Expr {
+    if let Some(text) = array.text_of_chars() {
+        return text.backwards().chars();
+    }
     sql!(reverse(array) -> array.ty().clone())
 }
 

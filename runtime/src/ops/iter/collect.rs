@@ -10,7 +10,7 @@ use crate::expr::Expr;
 use crate::ops::result::{Parts, ok_type};
 use crate::program::Context;
 use crate::sql;
-use crate::types::{SqlType, Type};
+use crate::types::Type;
 use crate::value::{Value, map_from_entries};
 
 requirement! {
@@ -145,7 +145,7 @@ fn collect(context: &mut Context, pass: Pass, ty: &Type) -> Value {
 /// The items as a collection of type `ty`.
 fn gathered(pass: &Pass, ty: &Type) -> Value {
     let collection = match ty {
-        Type::String => sql!(array_join(pass.items(), "") -> SqlType::String),
+        Type::String => pass.items().joined_by(""),
         Type::Set(_) => distinct(&pass.gather(pass.item.key())),
         Type::Map(..) => {
             let [key, value] = pass.item.pair();

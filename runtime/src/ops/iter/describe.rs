@@ -6,7 +6,7 @@ use std::iter::{
     Rev, Skip, SkipWhile, StepBy, Take, TakeWhile, Zip,
 };
 use std::marker::PhantomData;
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive};
 use std::sync::Arc;
 
 use crate::check::{Describe, Described, describe};
@@ -46,6 +46,10 @@ impl<T, Source> HasSource for Iter<T, Source> {
 }
 
 impl<T> HasSource for Range<T> {
+    type Source = InOrder;
+}
+
+impl<T> HasSource for RangeFrom<T> {
     type Source = InOrder;
 }
 

@@ -1,6 +1,7 @@
 //! Carrying values from one item to the next, as the engines' `aggregate`.
 
-use super::Pass;
+use super::pass::Stored;
+use super::{Lazy, Pass};
 use crate::expr::Expr;
 use crate::program::Context;
 use crate::sql;
@@ -22,7 +23,19 @@ pub(crate) fn fold(
 ) -> Vec<Value> {
     // The engines give an aggregate's lambda no index.
     let pass = if pass.is_indexed { pass.store(context).pass() } else { pass };
-    let start: Vec<_> = start.into_iter().map(|value| context.settled(value)).collect();
+    let is_lazy: Vec<_> = start.iter().map(|value| matches!(value, Value::Iter(..))).collect();
+    let held = |cx: &mut Context, (value, is_lazy): (Value, &bool)| match is_lazy {
+        true => suspended(cx, &value),
+        false => cx.settled(value),
+    };
+    let unpack = |types: &[Type], state: &Expr| {
+        let value = |(index, ty)| match Value::unpack(ty, &state.field(index)) {
+            items if is_lazy[index] => resumed(&items),
+            value => value,
+        };
+        types.iter().enumerate().map(value).collect::<Vec<_>>()
+    };
+    let start: Vec<_> = start.into_iter().zip(&is_lazy).map(|value| held(context, value)).collect();
     let types: Vec<_> = start.iter().map(Value::ty).collect();
     let first = pack(start.iter().map(Value::pack), Expr::null(SqlType::String));
     let mut ty = first.ty().clone();
@@ -34,9 +47,8 @@ pub(crate) fn fold(
         let mut pass = pass.clone();
         let mut wanted = ty.clone();
         let after = pass.run(context, |cx, item| {
-            let after = step(cx, before, item).into_iter().zip(&types);
-            let after: Vec<_> =
-                after.map(|(new, ty)| cx.settled(new.completed(ty)).pack()).collect();
+            let after = step(cx, before, item).into_iter().zip(&is_lazy).zip(&types);
+            let after: Vec<_> = after.map(|(new, ty)| held(cx, new).completed(ty).pack()).collect();
             wanted = pack(after.iter().cloned(), Expr::null(SqlType::String)).ty().clone();
             let fitted = after.iter().zip(ty.fields()).map(|(new, old)| cx.conform(new, &old.ty));
             Value::Scalar(Type::Transient("state"), pack(fitted, Expr::null(SqlType::String)))
@@ -74,8 +86,20 @@ fn pack(values: impl Iterator<Item = Expr>, message: Expr) -> Expr {
     Expr::structure(names.iter().map(String::as_str).zip(fields))
 }
 
-fn unpack(types: &[Type], state: &Expr) -> Vec<Value> {
-    types.iter().enumerate().map(|(index, ty)| Value::unpack(ty, &state.field(index))).collect()
+/// An iterator as a list in which each item has its fault, so that only those reached count.
+fn suspended(context: &mut Context, items: &Value) -> Value {
+    if matches!(items, Value::Never) {
+        return Value::Never;
+    }
+    let Stored { array, item, .. } = context.pass(items).store(context).widened(true);
+    Value::list(Type::tuple([item, Type::String]), array)
+}
+
+/// The inverse of [`suspended`].
+fn resumed(pairs: &Value) -> Value {
+    let [item, _] = Value::garbage(&pairs.ty().inner()).pair();
+    let stored = Stored { array: pairs.expr(), item: item.ty(), is_fallible: true };
+    Lazy::new(item.ty(), move |_, _| stored.pass()).into()
 }
 
 /// Makes room for decimals: first for one step's result, then for any sum, then for a product.

@@ -1,7 +1,7 @@
 //! What can be iterated.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
-use std::ops::{Range, RangeInclusive};
+use std::ops::{Range, RangeFrom, RangeInclusive};
 
 use super::{End, InOrder, Iter, Lazy, Pass, Unordered, array, sort};
 use crate::check::{grant, methods, requirement};
@@ -21,6 +21,15 @@ requirement! {
 }
 grant!(Sequence: @[T] Vec<T>, @[T] Option<T>, @[T] Iter<T, InOrder>, @[T] BTreeSet<T>, @[K, V] BTreeMap<K, V>);
 grant!(Sequence: @[T, E] Result<T, E>, @[T: Integer] Range<T>, @[T: Integer] RangeInclusive<T>);
+
+requirement! {
+    /// A [`Sequence`], or a count without an end.
+    Zips as IsZipped:
+    "Colure does not know the order of the items in `{Self}`",
+    "a hash map or a hash set has none that the engine could follow, and an `IntoIterator` could be hand-written",
+    "use a `Vec`, an `Option`, a `BTreeMap`, a `BTreeSet`, a range of integers, or an iterator over one",
+}
+grant!(Zips: @[T: Sequence] T, @[T: Integer] RangeFrom<T>);
 
 requirement! {
     /// A type whose `IntoIterator` is known.

@@ -5,6 +5,7 @@ use rust_decimal::Decimal;
 use super::integer::{ABOVE_I64, Integer};
 use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
+use crate::lower::dialect;
 use crate::ops::general::Converts;
 use crate::program::{Call, Context};
 use crate::types::{Int, SqlType, Type};
@@ -66,6 +67,7 @@ pub(crate) fn cast(call: &mut Call<'_>, value: &Value) -> Value {
         (_, Type::F64) if number.as_integer().is_some() => {
             Expr::from(number.as_integer().unwrap_or(0) as f64).with_faults(number.faults())
         }
+        (Type::Int(_), Type::F32) => dialect::integer_as_float(&number),
         _ => number.cast(to.stored()),
     };
     Value::Scalar(to, converted)

@@ -3,11 +3,11 @@
 use rust_decimal::Decimal;
 
 use crate::check::methods;
-use crate::expr::{Expr, Faults, Kind};
+use crate::expr::{Expr, Fault, Kind};
 use crate::lower::dialect;
 use crate::program::Context;
-use crate::sql;
 use crate::types::{Digits, SqlType};
+use crate::{Failure, sql};
 
 methods! {
     impl[] Decimal {
@@ -23,7 +23,10 @@ methods! {
             let product = multiply(call, &a.expr(), &b.expr());
             call.scalar(product)
         };
-        "neg" => |call, a| call.scalar(negate(&a.expr()));
+        "neg" => |call, a| {
+            let negated = call.negated_decimal(&a.expr());
+            call.scalar(negated)
+        };
     }
 }
 
@@ -181,20 +184,27 @@ pub(super) fn is_within_rust(value: &Expr, places: u8) -> Expr {
 
 /// The exact result, with a fault where Rust's `Decimal` would overflow or round.
 pub(crate) fn held_by_rust(context: &mut Context, result: &Expr, overflow: &str) -> Expr {
-    let own = digits(result);
-    let magnitude_below = |places: u8| is_within_rust(result, places);
-    // Rust drops trailing zeros to make room.
-    let fewest = RUST_SCALE.saturating_sub(own.whole()).min(own.scale);
-    let fits_with = |places: u8| match places == own.scale {
-        true => magnitude_below(places),
-        false => {
-            magnitude_below(places).and(below_unit(result, places).equals(Expr::decimal(0, 0)))
-        }
+    let scale = digits(result).scale;
+    let overflows = is_within_rust(result, 0).not();
+    // Rust drops trailing zeros to make room. Looking for them is slow, and nearly no row needs it.
+    let is_long = is_within_rust(result, scale).not();
+    let mut misfits = match (scale, is_long.as_bool()) {
+        (0, _) | (_, Some(false)) => is_long,
+        _ => is_long.is_true().and(is_within_rust(&least_mantissa(result), 0).not()),
     };
-    let mut ways = (fewest..=own.scale.min(RUST_SCALE)).rev().map(fits_with);
-    let usual = ways.next().unwrap_or(true.into());
-    let rounded = usual.not().select(Expr::any(ways).not(), false);
-    let faults: Faults = context.panic_if(&magnitude_below(0).not(), overflow);
-    let message = "a decimal has more digits than Rust's `Decimal` holds, which would round it";
-    result.with_faults(&faults.union(&context.unheld(&rounded, message)))
+    if scale > RUST_SCALE {
+        misfits = misfits.or(below_unit(result, RUST_SCALE).equals(zero()).not());
+    }
+    let rounds = "a decimal has more digits than Rust's `Decimal` holds, which would round it";
+    let message = |failure, text: &str| Fault::message(failure, [text.into(), context.location()]);
+    let message =
+        overflows.select(message(Failure::Panic, overflow), message(Failure::Value, rounds));
+    result.with_faults(&context.record(&misfits, &message))
+}
+
+/// The digits of a decimal that has places, without the point and the zeros that end them.
+fn least_mantissa(value: &Expr) -> Expr {
+    let trimmed = sql!(rtrim("0", value.try_cast(SqlType::String)) -> SqlType::String);
+    sql!(replace(trimmed, ".", "") -> SqlType::String)
+        .try_cast(SqlType::decimal(Digits::MAX_PRECISION, 0))
 }

@@ -7,6 +7,7 @@ use super::decimal::{
 };
 use super::float::{self, operate};
 use super::integer::as_double;
+use super::negative_zero::passing_zero;
 use crate::check::{ArgumentsAreFixed, methods, requirement};
 use crate::expr::{Expr, Faults};
 use crate::program::{Call, Context};
@@ -42,8 +43,8 @@ methods! {
             Value::Scalar(a.ty(), call.under(&present, |cx| remainder(cx, &a.expr(), &b.expr()))).some_if(present)
         };
         "abs" => |call, x| call.scalar(magnitude(&x.expr()));
-        "normalize" => |_, x| x;
-        "fract" => |call, x| call.scalar(below_unit(&x.expr(), 0));
+        "normalize" => |call, x| call.scalar(x.expr().signed_as(&zero()));
+        "fract" => |call, x| call.scalar(passing_zero(below_unit(&x.expr(), 0), &x.expr()));
         "signum" => |call, x| {
             let arms = [(x.expr().above(zero()), 1), (x.expr().below(zero()), -1)];
             call.scalar(Expr::case(arms.map(|(when, sign)| (when, Expr::decimal(sign, 0))), zero()))

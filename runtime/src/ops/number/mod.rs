@@ -9,6 +9,7 @@ pub(crate) mod float;
 mod float_methods;
 pub(crate) mod integer;
 mod integer_methods;
+pub(crate) mod negative_zero;
 mod overflow;
 mod quotient;
 mod rounding;

@@ -84,42 +84,35 @@ const STEP: u8 = 8;
 /// Rust's quotient is right to more digits than these.
 const SURE_DIGITS: u8 = 27;
 
-/// A decimal that rounds as the quotient does: its first `places` places, and one more digit that
-/// says whether the rest is nothing, less than half, half, or more.
-pub(super) fn for_rounding(
+/// The quotient with `wanted` places, and whether it was below zero before it was rounded.
+pub(super) fn rounded(
     context: &mut Context,
     a: &Expr,
     b: &Expr,
     wanted: u8,
     rule: Rule,
-) -> Expr {
+) -> (Expr, Expr) {
     let places = wanted.min(MAX_PLACES);
     let scale = digits(a).scale.max(digits(b).scale).min(RUST_SCALE);
     let [dividend, divisor] = [a, b].map(|operand| narrowed(context, &magnitude(operand), scale));
     let divisor = divisor.only_if(&divisor.equals(zero()).not());
-
-    let whole_digits = (digits(&dividend).whole() + digits(&divisor).scale).max(1);
-    let (multiple, mut rest) = split(&dividend, &divisor);
-    let whole = long_quotient(context, &multiple, &divisor);
-    let whole_digits = whole_digits.min(SURE_DIGITS - places);
-    let mut total = context.conform(&whole, &SqlType::decimal(whole_digits, 0));
-    for done in (0..places).step_by(STEP.into()) {
-        let step = STEP.min(places - done);
-        let (multiple, left) = split(&shifted(context, &rest, step), &divisor);
-        let next = short_quotient(&multiple, &divisor);
-        let factors = [next.try_cast(SqlType::decimal(step, 0)), Expr::decimal(1, done + step)];
-        let part = Expr::call("*", factors, SqlType::decimal(done + 2 * step + 1, done + step));
-        let part = part.try_cast(SqlType::decimal(done + step, done + step));
-        (total, rest) = (exact_sum("+", &total, &part), left);
-    }
+    let (units, rest) = divide(context, &dividend, &divisor, places);
 
     let lack = exact_sum("-", &divisor, &rest).try_cast(same_whole(&divisor, scale));
-    let is_exact = rest.equals(zero());
-    let digit = |digit| Expr::integer(digit, SqlType::decimal(places + 1, places + 1));
-    let arms = [(is_exact.clone(), 0), (rest.below(&lack), 1), (rest.equals(&lack), 5)];
-    let last = Expr::case(arms.map(|(when, then)| (when, digit(then))), digit(9));
-    let size = exact_sum("+", &total, &last);
-    let size = size.try_cast(SqlType::Decimal(Digits::with(whole_digits, places + 1)));
+    let (is_inexact, is_negative) =
+        (rest.above(zero()), a.below(zero()).equals(b.below(zero())).not());
+    let is_odd = exact_remainder(&units, &Expr::decimal(2, 0)).above(zero());
+    let grows = match rule {
+        Rule::HalfEven => rest.above(&lack).or(rest.equals(&lack).and(is_odd)),
+        Rule::HalfUp => rest.at_least(&lack),
+        Rule::HalfDown => rest.above(&lack),
+        Rule::Down => false.into(),
+        Rule::Up => is_inexact.clone(),
+        Rule::Floor => is_inexact.and(&is_negative),
+        Rule::Ceiling => is_inexact.and(is_negative.not()),
+    };
+    let size = exact_sum("+", &units, &grows.select(Expr::decimal(1, 0), zero()));
+    let quotient = unshifted(&size, &is_negative, places);
 
     // How far the rest is from where the rounding turns, against Rust's error in the same unit.
     let gap = match rule.is_to_nearest() {
@@ -128,7 +121,7 @@ pub(super) fn for_rounding(
     };
     let widest = digits(&dividend).whole().max(digits(&divisor).whole()) + scale + places;
     let unsure = if places < wanted {
-        is_exact.not()
+        is_inexact
     } else if widest < SURE_DIGITS {
         false.into()
     } else {
@@ -136,8 +129,39 @@ pub(super) fn for_rounding(
         let both = operate("+", &as_double(&dividend), &as_double(&divisor));
         gap.above(zero()).and(as_double(&gap).below(operate("*", &both, &tolerance.into())))
     };
-    let same_sign = a.below(zero()).equals(b.below(zero()));
-    same_sign.select(&size, decimal::negate(&size)).with_faults(&context.unheld(&unsure, UNSURE))
+    (
+        quotient.with_faults(&context.unheld(&unsure, UNSURE)),
+        is_negative.and(a.equals(zero()).not()),
+    )
+}
+
+/// How many units of the last of `places` the quotient of two magnitudes has, and what is left of
+/// the dividend in that unit. It takes one step if that leaves the dividend an ordinary decimal's digits.
+fn divide(context: &mut Context, dividend: &Expr, divisor: &Expr, places: u8) -> (Expr, Expr) {
+    let (own, scale) = (digits(dividend), digits(dividend).scale.max(digits(divisor).scale));
+    let room = dialect::dividend_digits(scale).saturating_sub(places);
+    let (first, dividend) =
+        match places > 0 && room >= own.whole().clamp(1, Digits::DEFAULT.whole()) {
+            true => {
+                let ty = SqlType::Decimal(Digits::with(own.whole().min(room), own.scale));
+                let held = context.conform(dividend, &ty);
+                (places, shifted(context, &held, places))
+            }
+            false => (0, dividend.clone()),
+        };
+    let (multiple, mut rest) = split(&dividend, divisor);
+    let units = long_quotient(context, &multiple, divisor);
+    let length =
+        (digits(&dividend).whole() + digits(divisor).scale).clamp(1, SURE_DIGITS - places + first);
+    let mut units = context.conform(&units, &SqlType::decimal(length, 0));
+    for done in (first..places).step_by(STEP.into()) {
+        let step = STEP.min(places - done);
+        let (multiple, left) = split(&shifted(context, &rest, step), divisor);
+        let next = short_quotient(&multiple, divisor).try_cast(SqlType::decimal(step, 0));
+        let moved = shifted(context, &units, step);
+        (units, rest) = (exact_sum("+", &moved, &next).try_cast(moved.ty().clone()), left);
+    }
+    (units, rest)
 }
 
 fn same_whole(value: &Expr, scale: u8) -> SqlType {
@@ -152,6 +176,22 @@ fn shifted(context: &mut Context, value: &Expr, step: u8) -> Expr {
     let factors = [value, Expr::decimal(10i128.pow(step.into()), 0)];
     Expr::call("*", factors, SqlType::decimal(precision + step + 2, own.scale))
         .try_cast(SqlType::decimal(precision + step, own.scale))
+}
+
+/// The whole number with its point moved `places` to the left, and with a sign.
+fn unshifted(size: &Expr, is_negative: &Expr, places: u8) -> Expr {
+    let precision = digits(size).precision;
+    let mut value = size.clone();
+    // A step at a time, so that no product's type is too wide to be exact.
+    for done in (0..places.max(1)).step_by(STEP.into()) {
+        let step = STEP.min(places - done);
+        let factor =
+            is_negative.and(done == 0).select(Expr::decimal(-1, step), Expr::decimal(1, step));
+        let wide = digits(&value).precision + digits(&factor).precision + 1;
+        value = Expr::call("*", [value, factor], SqlType::decimal(wide, done + step))
+            .try_cast(SqlType::decimal(precision.max(done + step), done + step));
+    }
+    value
 }
 
 /// Two magnitudes as the greatest multiple of the divisor in the dividend, and the remainder.

@@ -3,7 +3,8 @@
 
 use rust_decimal::{Decimal, RoundingStrategy};
 
-use super::decimal::{ROOMY, digits, exact_remainder, exact_sum};
+use super::decimal::{ROOMY, digits, exact_remainder, exact_sum, zero};
+use super::negative_zero::passing_zero;
 use super::quotient;
 use crate::check::{ArgumentsAreFixed, ExactClone, capture, grant, methods, plain};
 use crate::expr::Expr;
@@ -90,16 +91,6 @@ fn places(count: &Value) -> u8 {
     count.expr().as_integer().unwrap_or(0).min(Digits::MAX_PRECISION.into()) as u8
 }
 
-fn rounded_value(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
-    let exact = match quotient::operands(value) {
-        Some((dividend, divisor)) => {
-            quotient::for_rounding(call, &dividend, &divisor, places, rule)
-        }
-        None => value.expr(),
-    };
-    call.scalar(round(&exact, places, rule))
-}
-
 /// The value with `places` digits after the point at most.
 pub(super) fn round(value: &Expr, places: u8, rule: Rule) -> Expr {
     let own = digits(value);
@@ -132,15 +123,25 @@ pub(super) fn round(value: &Expr, places: u8, rule: Rule) -> Expr {
     exact_sum("+", &nearest, &correction).try_cast(ty)
 }
 
-/// A rounding that makes a negative zero of a small negative number, which `format!` shows.
+/// A rounding that makes a negative zero of a small negative number.
 fn keeping_sign(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
-    let result = rounded_value(call, value, places, rule).expr();
-    call.scalar(result.signed_as(&value.expr()))
+    let (result, is_negative, source) = match quotient::operands(value) {
+        Some((a, b)) => {
+            let (result, is_negative) = quotient::rounded(call, &a, &b, places, rule);
+            (result, is_negative.clone(), is_negative.select(Expr::decimal(-1, 0), zero()))
+        }
+        None if digits(&value.expr()).scale <= places => return value.clone(),
+        None => (round(&value.expr(), places, rule), value.expr().below(zero()), value.expr()),
+    };
+    let faults = call.negative_zero_if(&is_negative.and(result.equals(zero())));
+    call.scalar(result.signed_as(&source).with_faults(&faults))
 }
 
 /// A rounding that gives a negative zero only for a negative zero.
 fn rounded(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
-    let result = rounded_value(call, value, places, rule).expr();
-    let source = value.expr().equals(Expr::decimal(0, 0)).select(value.expr(), &result);
-    call.scalar(result.signed_as(&source))
+    let result = match quotient::operands(value) {
+        Some((a, b)) => quotient::rounded(call, &a, &b, places, rule).0,
+        None => passing_zero(round(&value.expr(), places, rule), &value.expr()),
+    };
+    call.scalar(result)
 }

@@ -35,7 +35,7 @@ methods! {
         "bytes" => |_, text| Value::list(Type::Int(Int::U8), bytes_as_array(&text.expr().cast(SqlType::Binary)));
     }
     impl[] Iter<char, InOrder> {
-        "as_str" => |call, characters| Value::text(text_of(&call.settled(characters).expr()));
+        "as_str" => |call, characters| Value::text(call.settled(characters).expr().joined_by(""));
     }
     impl[] char {
         "is_alphabetic" => |_, c| has(&c, Property::Alphabetic);
@@ -74,11 +74,6 @@ methods! {
         "to_ascii_lowercase" => |call, byte| call.scalar(shifted(&byte, char::is_ascii_uppercase, 32));
         "to_ascii_uppercase" => |call, byte| call.scalar(shifted(&byte, char::is_ascii_lowercase, -32));
     }
-}
-
-/// An array of characters as one text.
-pub(super) fn text_of(characters: &Expr) -> Expr {
-    characters.text_of_chars().unwrap_or_else(|| characters.joined_by(""))
 }
 
 fn char_indices(text: &Expr) -> Value {

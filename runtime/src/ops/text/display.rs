@@ -44,7 +44,7 @@ pub(super) fn display(value: &Value) -> Option<Expr> {
             Some(text.clone())
         }
         Value::Scalar(Type::List(element), characters) if **element == Type::Char => {
-            Some(super::chars::text_of(characters))
+            Some(characters.joined_by(""))
         }
         Value::Struct(shape, _) if shape.marker() == Some(OPAQUE_ERROR) => {
             let debug = value.pack();

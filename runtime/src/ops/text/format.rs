@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 
 use super::display::{IsDisplayed, debug, display};
 use crate::check::{grant, methods, requirement};
-use crate::expr::{Expr, Faults, Kind};
+use crate::expr::{Expr, Faults};
 use crate::ops::number::integer::Integer;
 use crate::program::Context;
 use crate::sql;
@@ -179,29 +179,7 @@ impl Spec {
             ),
         };
         let digits = Expr::concat([whole, point, fraction.first_chars(precision)]);
-        self.pad_number(&has_minus(number).without_faults(), "", &digits).with_faults(&faults)
-    }
-}
-
-/// Whether a `Decimal` has its sign set, as a negated zero has.
-fn has_minus(number: &Expr) -> Expr {
-    if let Some(source) = number.sign_source() {
-        return has_minus(source);
-    }
-    if let Some([negated]) = number.arguments_of("negative") {
-        return has_minus(negated).not();
-    }
-    if let (Kind::Cast | Kind::TryCast, [inner]) = (number.kind(), number.children())
-        && matches!(inner.ty(), SqlType::Decimal(_))
-    {
-        return has_minus(inner);
-    }
-    match number.arms() {
-        Some((arms, otherwise)) => Expr::case(
-            arms.map(|(when, then)| (when.clone(), has_minus(then))),
-            has_minus(otherwise),
-        ),
-        None => number.below(Expr::decimal(0, 0)),
+        self.pad_number(&context.has_minus(number), "", &digits).with_faults(&faults)
     }
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod display;
 mod format;
 pub(crate) mod parse;
 mod pattern;
+mod radix;
 mod search;
 mod slice;
 mod split;

@@ -4,7 +4,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};
 use rust_decimal::Decimal;
 
 use super::case::ascii_lowercase;
-use crate::check::{grant, methods, requirement};
+use crate::check::{ArgumentsAreFixed, grant, methods, requirement};
 use crate::expr::Expr;
 use crate::ops::number::integer::{ABOVE_I64, Integer};
 use crate::ops::result::{ok_type, result};
@@ -30,6 +30,7 @@ methods! {
     }
     impl[T: Integer] T {
         "from_str" => |call, text| parse(call, &text);
+        "from_str_radix" where ArgumentsAreFixed => |call, text, radix| super::radix::parse(call, &text.expr(), &radix.expr());
     }
     impl[] f32 | f64 | bool | Decimal | NaiveDate | NaiveDateTime {
         "from_str" => |call, text| parse(call, &text);
@@ -87,16 +88,20 @@ fn integer(call: &mut Call<'_>, text: &Expr, int: Int) -> (Expr, Expr, Expr) {
     let (is_ok, number) = (fits(&read(&digits)), digits.try_cast(SqlType::Long));
     let faults = call.unheld(&is_ok.and(number.is_null()).and(int == Int::U64), ABOVE_I64);
 
-    // Rust reports the first problem that it meets, reading from the left.
     let leading = text.first_match(start, 0);
+    (is_ok, number.with_faults(&faults), integer_error(text, &leading, &fits(&read(&leading))))
+}
+
+/// Rust reports the first problem that it meets, reading from the left: so whether the `leading`
+/// sign and digits fit decides.
+pub(super) fn integer_error(text: &Expr, leading: &Expr, fits: &Expr) -> Expr {
     let kinds = [
         (text.equals(""), "Empty".into()),
-        (leading.equals("").or(fits(&read(&leading))), "InvalidDigit".into()),
+        (leading.equals("").or(fits), "InvalidDigit".into()),
         (text.first_chars(1).equals("-"), "NegOverflow".into()),
     ];
     let kind = Expr::case(kinds, "PosOverflow".into());
-    let error = Expr::concat(["ParseIntError { kind: ".into(), kind, " }".into()]);
-    (is_ok, number.with_faults(&faults), error)
+    Expr::concat(["ParseIntError { kind: ".into(), kind, " }".into()])
 }
 
 /// The number, or NULL.

@@ -1,21 +1,11 @@
 //! A text with a `std::str` pattern to look for in it.
 
 use super::class::{Class, escaped};
-use crate::check::{Closure, grant, requirement};
 use crate::expr::{Expr, Faults};
 use crate::program::Context;
 use crate::sql;
 use crate::types::{SqlType, Type};
 use crate::value::Value;
-
-requirement! {
-    /// What a text can be searched for.
-    Pattern as IsPattern:
-    "Colure cannot search a text for a value of type `{Self}`",
-    "this is not one of the standard patterns",
-    "pass a string, a `char`, an array of `char`s, or a closure over a `char`",
-}
-grant!(Pattern: String, char, Vec<char>, @[Reads, Shape] Closure<bool, Reads, Shape>);
 
 /// The characters that Rust calls a closure on, which are the only ones on which it may panic.
 #[derive(Debug, Clone, Copy)]
@@ -27,6 +17,8 @@ pub(super) enum Scan {
     /// From the end, until the closure gives this.
     BackUntil(bool),
     All,
+    /// The caller accounts for the panics. A character with one is no match.
+    Lazily,
 }
 
 #[derive(Debug, Clone)]
@@ -71,20 +63,22 @@ impl Search {
             |cx: &mut Context, c: &Expr| cx.apply(closure, [Value::Scalar(Type::Char, c.clone())]);
         let character = Expr::variable(SqlType::String);
         let (passes, panics) = context.for_each(|cx| call(cx, &character));
-        let passes = passes.expr();
+        let mut passes = passes.expr();
         let passing = |test: Expr| {
             let test = Expr::lambda(&[&character], test.is_true());
             sql!(filter(text.chars(), test) -> SqlType::array(SqlType::String))
         };
         let mut faults = passes.faults().clone();
-        if !panics.is_empty() {
+        if matches!(scan, Scan::Lazily) {
+            passes = passes.and(panics.occurs().is_true().not());
+        } else if !panics.is_empty() {
             let stop_at = |result: bool| passing(panics.occurs().or(passes.equals(result)));
             let last_tried = match scan {
                 Scan::First => text.chars().at(0),
                 Scan::Last => text.chars().backwards().at(0),
                 Scan::Until(result) => stop_at(result).at(0),
                 Scan::BackUntil(result) => stop_at(result).backwards().at(0),
-                Scan::All => passing(panics.occurs()).at(0),
+                Scan::All | Scan::Lazily => passing(panics.occurs()).at(0),
             };
             let tried = context.under(&last_tried.is_not_null(), |cx| call(cx, &last_tried));
             faults = Faults::union(&faults, &tried.faults());
@@ -92,6 +86,13 @@ impl Search {
         let needle = Class::passing(&passes, &character)
             .map_or_else(|| Needle::Among(passing(passes.clone())), Needle::Class);
         Self { text: text.with_faults(&faults), needle }
+    }
+
+    /// Whether the pattern is a closure that panics on some character.
+    pub fn can_panic(context: &mut Context, pattern: &Value) -> bool {
+        let character = Value::Scalar(Type::Char, Expr::variable(SqlType::String));
+        matches!(pattern, Value::Closure(_))
+            && !context.for_each(|cx| cx.apply(pattern, [character])).1.is_empty()
     }
 
     /// The same search in the mirror image of the text.

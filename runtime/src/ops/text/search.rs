@@ -1,6 +1,6 @@
 //! Finding a pattern, and cutting a text at one match.
 
-use super::pattern::{IsPattern, Scan, Search};
+use super::pattern::{Scan, Search};
 use crate::check::methods;
 use crate::expr::Expr;
 use crate::sql;
@@ -9,36 +9,36 @@ use crate::value::Value;
 
 methods! {
     impl[] String {
-        "contains" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "contains" => |call, text, pattern| {
             Value::bool(Search::new(call, &text, &pattern, Scan::Until(true)).is_found())
         };
-        "starts_with" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "starts_with" => |call, text, pattern| {
             Value::bool(Search::new(call, &text, &pattern, Scan::First).is_at_start())
         };
-        "ends_with" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "ends_with" => |call, text, pattern| {
             Value::bool(Search::new(call, &text, &pattern, Scan::Last).is_at_end())
         };
-        "find" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "find" => |call, text, pattern| {
             let search = Search::new(call, &text, &pattern, Scan::Until(true));
             Value::usize(search.around_first().0.byte_count()).some_if(search.is_found())
         };
-        "rfind" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "rfind" => |call, text, pattern| {
             let search = Search::new(call, &text, &pattern, Scan::BackUntil(true));
             Value::usize(search.around_last().0.byte_count()).some_if(search.is_found())
         };
-        "split_once" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "split_once" => |call, text, pattern| {
             let search = Search::new(call, &text, &pattern, Scan::Until(true));
             pair(search.around_first()).some_if(search.is_found())
         };
-        "rsplit_once" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "rsplit_once" => |call, text, pattern| {
             let search = Search::new(call, &text, &pattern, Scan::BackUntil(true));
             pair(search.around_last()).some_if(search.is_found())
         };
-        "strip_prefix" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "strip_prefix" => |call, text, pattern| {
             let search = Search::new(call, &text, &pattern, Scan::First);
             Value::text(search.text.skip_chars(search.width())).some_if(search.is_at_start())
         };
-        "strip_suffix" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "strip_suffix" => |call, text, pattern| {
             let search = Search::new(call, &text, &pattern, Scan::Last);
             Value::text(search.text.skip_last_chars(search.width())).some_if(search.is_at_end())
         };

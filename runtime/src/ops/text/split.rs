@@ -2,11 +2,12 @@
 
 use std::str;
 
-use super::pattern::{IsPattern, Needle, Scan, Search};
+use super::pattern::{Needle, Scan, Search};
 use super::trim;
 use crate::check::{describe, methods};
 use crate::expr::Expr;
-use crate::ops::iter::{InOrder, Iter};
+use crate::ops::iter::{End, InOrder, Iter, Lazy, Pass};
+use crate::program::Context;
 use crate::sql;
 use crate::types::{SqlType, Type};
 use crate::value::Value;
@@ -32,40 +33,58 @@ macro_rules! searchers {
         }
     )*};
 }
-searchers!(Split RSplit SplitN RSplitN SplitTerminator Matches);
+searchers!(Split RSplit SplitN RSplitN SplitTerminator SplitInclusive Matches);
 
 methods! {
     impl[] String {
-        "split" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
-            texts(Search::new(call, &text, &pattern, Scan::All).pieces())
+        "split" => |call, text, pattern| {
+            let pieces = Search::new(call, &text, &pattern, Scan::Lazily).pieces();
+            scanned(call, pieces, pattern, End::Front, None)
         };
-        "rsplit" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
-            let search = Search::new(call, &text, &pattern, Scan::All);
-            texts(match search.needle {
+        "rsplit" => |call, text, pattern| {
+            let search = Search::new(call, &text, &pattern, Scan::Lazily);
+            let pieces = match search.needle {
                 // Matches that overlap are found differently from the end.
                 Needle::Text(_) => search.backwards().pieces().transform(Expr::backwards),
                 _ => search.pieces().backwards(),
-            })
+            };
+            scanned(call, pieces, pattern, End::Back, None)
         };
-        "splitn" [P](Self, usize, P) where IsPattern<P> => |call, text, limit, pattern| {
-            texts(Search::new(call, &text, &pattern, Scan::All).first_pieces(&limit.expr()))
+        "splitn" => |call, text, limit, pattern| {
+            let pieces = Search::new(call, &text, &pattern, Scan::Lazily).first_pieces(&limit.expr());
+            scanned(call, pieces, pattern, End::Front, Some(limit.expr()))
         };
-        "rsplitn" [P](Self, usize, P) where IsPattern<P> => |call, text, limit, pattern| {
-            let search = Search::new(call, &text, &pattern, Scan::All).backwards();
-            texts(search.first_pieces(&limit.expr()).transform(Expr::backwards))
+        "rsplitn" => |call, text, limit, pattern| {
+            let search = Search::new(call, &text, &pattern, Scan::Lazily).backwards();
+            let pieces = search.first_pieces(&limit.expr()).transform(Expr::backwards);
+            scanned(call, pieces, pattern, End::Back, Some(limit.expr()))
         };
-        "split_terminator" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
-            texts(terminated(&Search::new(call, &text, &pattern, Scan::All).pieces()))
+        "split_terminator" => |call, text, pattern| {
+            let pieces = terminated(&Search::new(call, &text, &pattern, Scan::Lazily).pieces());
+            scanned(call, pieces, pattern, End::Front, None)
+        };
+        "split_inclusive" => |call, text, pattern| {
+            let search = Search::new(call, &text, &pattern, Scan::Lazily);
+            let (mut pass, ends) = (Pass::of(&texts(search.pieces())), search.matches());
+            let end = ends.at(pass.index()).or_else("");
+            let pieces = terminated(&pass.each(Expr::concat([pass.item.expr(), end])));
+            scanned(call, pieces, pattern, End::Front, None)
         };
         "split_whitespace" => |_, text| texts(trim::unicode(&text).words());
         "split_ascii_whitespace" => |_, text| texts(trim::ascii(&text).words());
         "lines" => |_, text| texts(terminated(&sql!(split(text.expr(), r"\r?\n", -1) -> array())));
-        "matches" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
-            let search = Search::new(call, &text, &pattern, Scan::All);
-            let gaps = sql!(concat(search.text.chars().transform(|_| "".into()), one("")) -> array());
-            texts(search.is_empty().select(gaps, search.text.all_matches(search.regex())))
+        "matches" => |call, text, pattern| {
+            if !Search::can_panic(call, &pattern) {
+                return texts(Search::new(call, &text, &pattern, Scan::Lazily).matches());
+            }
+            let characters = Lazy::of(&Value::list(Type::Char, text.expr().chars())).filter(pattern);
+            let as_text = |_: &mut Context, pass: Pass| {
+                let text = Value::text(pass.item.expr());
+                pass.yielding(text)
+            };
+            characters.then(Type::String, as_text).into()
         };
-        "replace" [P](Self, P, Self) where IsPattern<P> => |call, text, pattern, new| {
+        "replace" => |call, text, pattern, new| {
             let search = Search::new(call, &text, &pattern, Scan::All);
             Value::text(match search.exact() {
                 Some(old) => search.is_empty().select(
@@ -75,9 +94,11 @@ methods! {
                 None => search.pieces().joined_by(new.expr()),
             })
         };
-        "replacen" [P](Self, P, Self, usize) where IsPattern<P> => |call, text, pattern, new, count| {
+        "replacen" => |call, text, pattern, new, count| {
             let limit = count.expr().as_count(i32::MAX - 1).plus(1);
-            Value::text(Search::new(call, &text, &pattern, Scan::All).first_pieces(&limit).joined_by(new.expr()))
+            let pieces = Search::new(call, &text, &pattern, Scan::Lazily).first_pieces(&limit);
+            let pieces = scanned(call, pieces, pattern, End::Front, Some(limit));
+            Value::text(call.listed(&pieces).expr().joined_by(new.expr()))
         };
     }
 }
@@ -92,6 +113,31 @@ fn one(text: impl Into<Expr>) -> Expr {
 
 fn texts(array: Expr) -> Value {
     Value::list(Type::String, array)
+}
+
+/// The pieces, each with the panic that the pattern's closure has in it. Rust cuts them off `from`
+/// one end as they are asked for, and does not look into the last of `limit`.
+fn scanned(
+    context: &mut Context,
+    pieces: Expr,
+    pattern: Value,
+    from: End,
+    limit: Option<Expr>,
+) -> Value {
+    if !Search::can_panic(context, &pattern) {
+        return texts(pieces);
+    }
+    let open = move |cx: &mut Context, end: End| {
+        let scan = if end == from { Scan::Until(true) } else { Scan::BackUntil(true) };
+        let mut pass = Pass::over(&pieces, &Type::String);
+        let is_scanned =
+            limit.as_ref().map_or(true.into(), |limit| pass.index().plus(1).below(limit));
+        pass.run(cx, |cx, piece| {
+            Value::text(cx.under(&is_scanned, |cx| Search::new(cx, &piece, &pattern, scan).text))
+        });
+        pass
+    };
+    Lazy::new(Type::String, open).into()
 }
 
 fn take(pieces: &Expr, count: &Expr) -> Expr {
@@ -115,6 +161,11 @@ impl Search {
 
     fn pieces(&self) -> Expr {
         self.is_empty().select(self.pieces_between_characters(), self.split((-1).into()))
+    }
+
+    fn matches(&self) -> Expr {
+        let gaps = sql!(concat(self.text.chars().transform(|_| "".into()), one("")) -> array());
+        self.is_empty().select(gaps, self.text.all_matches(self.regex()))
     }
 
     /// At most `limit` pieces, of which the last is all the rest.

@@ -1,7 +1,7 @@
 //! Trimming. The engines' own `trim` strips only U+0020.
 
 use super::class::{Class, Property};
-use super::pattern::{IsPattern, Needle, Scan, Search};
+use super::pattern::{Needle, Scan, Search};
 use crate::check::methods;
 use crate::expr::Expr;
 use crate::sql;
@@ -19,14 +19,14 @@ methods! {
         "trim_ascii" => |_, text| Value::text(ascii(&text).trim());
         "trim_ascii_start" => |_, text| Value::text(ascii(&text).trim_start());
         "trim_ascii_end" => |_, text| Value::text(ascii(&text).trim_end());
-        "trim_matches" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "trim_matches" => |call, text, pattern| {
             let text = Search::new(call, &text, &pattern, Scan::Until(false)).text;
             Value::text(Search::new(call, &Value::text(text), &pattern, Scan::BackUntil(false)).trim())
         };
-        "trim_start_matches" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "trim_start_matches" => |call, text, pattern| {
             Value::text(Search::new(call, &text, &pattern, Scan::Until(false)).trim_start())
         };
-        "trim_end_matches" [P](Self, P) where IsPattern<P> => |call, text, pattern| {
+        "trim_end_matches" => |call, text, pattern| {
             Value::text(Search::new(call, &text, &pattern, Scan::BackUntil(false)).trim_end())
         };
     }

@@ -1,0 +1,93 @@
+//! A row for each element of a collection.
+
+use colure_runtime::expr::{Expr, Fault, Faults};
+use colure_runtime::lower::{self, dialect};
+use colure_runtime::program::Context;
+use colure_runtime::proto::expression::{Alias, ExprType};
+use colure_runtime::types::{SqlType, Type};
+use colure_runtime::value::{self, SortKey, Value};
+
+use super::Frame;
+use super::table::name_of;
+use crate::Result;
+
+impl Frame {
+    /// Replaces the row by each element of `items`, a list, a set, a map or an `Option`.
+    pub fn flatten(&mut self, context: &mut Context, items: &Value, ty: &Type) -> Result<()> {
+        // A range becomes a list, and so does a set or a map where the order of the rows counts.
+        let is_stored = matches!(items, Value::Scalar(..)) && self.order.is_empty();
+        let items = &match is_stored || matches!(items, Value::Option(..)) {
+            true => items.clone(),
+            false => {
+                let (list, faults) = context.for_each(|cx| cx.listed(items));
+                list.with_faults(&faults)
+            }
+        };
+        let Value::Scalar(_, collection) = items else {
+            let (present, content) = items.option();
+            self.filter(&present);
+            self.row = content;
+            return Ok(());
+        };
+        let array = match collection.ty() {
+            SqlType::Map(..) => value::map_entries(collection),
+            _ => value::bytes_as_array(collection),
+        };
+        let item = Expr::fresh_column(array.ty().element());
+        let pending = self.pending.clone();
+        let moved = |fault: &Fault| {
+            as_fault_of_item(fault, &array, &item).filter(|_| !pending.contains(fault))
+        };
+        let own: Faults = array.faults().iter().filter_map(moved).collect();
+        let shared =
+            self.computed_ahead(context, array.faults().filter(|fault| moved(fault).is_none()))?;
+        // A row with a fault must stay, to raise it.
+        let stand_in = Expr::array([Expr::null(item.ty().clone())], item.ty().clone());
+        self.explode(context, &shared.occurs().select(stand_in, &array), &item)?;
+        self.pending = self.pending.union(&shared);
+        self.row = Value::unpack(ty, &item).with_faults(&shared.union(&own));
+        Ok(())
+    }
+
+    /// The faults, as columns if they would walk a list again for each of its elements.
+    fn computed_ahead(&mut self, context: &Context, faults: Faults) -> Result<Faults> {
+        let first = faults.iter().next().map(|fault| fault.number);
+        let Some(number) = first.filter(|_| faults.occurs().has_lambda()) else {
+            return Ok(faults);
+        };
+        let message = self.table(context)?.add_columns(&[faults.first_message()])?.remove(0);
+        self.pending = self.pending.filter(|fault| !faults.contains(fault));
+        Ok(Fault { number, ..Fault::new(&[], &message.is_not_null(), &message) }.into())
+    }
+
+    fn explode(&mut self, context: &Context, array: &Expr, item: &Expr) -> Result<()> {
+        let position = Expr::fresh_column(SqlType::Int);
+        let (generator, columns) = match self.order.is_empty() {
+            true => ("explode", vec![item]),
+            false => ("posexplode", vec![&position, item]),
+        };
+        let name = columns.into_iter().map(|column| name_of(column).to_owned()).collect();
+        // Rows that tie may come in any order, but the elements of each must stay together.
+        let identity = (!self.order.is_empty())
+            .then(|| Expr::call("monotonically_increasing_id", [], SqlType::Long));
+        let identity = self.table(context)?.add_columns(identity.as_slice())?;
+        let expr = Some(Box::new(lower::function(generator, vec![self.table.lower_one(array)?])));
+        self.table.extend(vec![lower::expression(ExprType::Alias(Box::new(Alias {
+            expr,
+            name,
+            metadata: None,
+        })))]);
+        let keys = identity.into_iter().flat_map(|identity| [identity, position.clone()]);
+        self.order.extend(keys.map(|expr| SortKey { expr, descending: false }));
+        Ok(())
+    }
+}
+
+/// A fault of some element of `array`, as that of the element itself.
+fn as_fault_of_item(fault: &Fault, array: &Expr, item: &Expr) -> Option<Fault> {
+    fault.message.as_literal()?;
+    Some(Fault {
+        condition: dialect::element_test(&fault.condition, array, item)?,
+        ..fault.clone()
+    })
+}
