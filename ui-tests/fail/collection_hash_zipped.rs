@@ -1,0 +1,16 @@
+use std::collections::HashSet;
+
+use colure::prelude::*;
+
+#[derive(Row, Clone)]
+struct Order {
+    name: String,
+    quantity: i32,
+    sizes: Vec<i32>,
+}
+
+fn job(orders: TypedDataset<Order>) {
+    let _ = query!(orders.map(|o| o.sizes.iter().zip(HashSet::from([1, 2])).count()));
+}
+
+fn main() {}
