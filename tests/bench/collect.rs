@@ -1,9 +1,10 @@
 //! `collect` against fetching the same batches and dropping them.
 
+use colure_runtime::codec::{decode_rows, encode_rows};
 use futures::TryStreamExt;
 
 use crate::measure::{equal, race};
-use crate::operators::{Sale, sales_folder};
+use crate::operators::{Sale, sales, sales_folder};
 use crate::report::{Figure, Section};
 use crate::{Options, Result, session};
 
@@ -21,8 +22,25 @@ pub async fn run(options: &Options) -> Result<Section> {
         let times = race(options, collect, fetch, |rows, count| equal(&rows.len(), count)).await?;
         figures.push(Figure::new("`collect`", Some(engine), times, 1.25));
     }
+    figures.push(against_a_copy(options, rows).await?);
     Ok(Section {
         title: format!("Collecting {rows} rows, against dropping their batches"),
         figures,
+    })
+}
+
+/// A copy makes the same allocations, which no decoder can avoid.
+async fn against_a_copy(options: &Options, rows: u32) -> Result<Figure> {
+    let sales: Vec<_> = sales(rows).collect();
+    let batch = encode_rows(&sales)?;
+    let decode = async || {
+        let mut decoded: Vec<Sale> = Vec::new();
+        decode_rows(&batch, &mut decoded)?;
+        Ok(decoded)
+    };
+    let times = race(options, decode, async || Ok(sales.clone()), equal).await?;
+    Ok(Figure {
+        limit: None,
+        ..Figure::new("decoding alone, against cloning the rows", None, times, 0.0)
     })
 }

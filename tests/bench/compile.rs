@@ -82,12 +82,9 @@ pub async fn run(options: &Options) -> Result<Section> {
     {
         let (ours, theirs) = (check(true, closures, fields), check(false, closures, fields));
         let times = race(options, ours, theirs, |(), ()| Ok(())).await?;
-        figures.push(Figure::new(
-            format!("{closures} closures, {fields} fields"),
-            None,
-            times,
-            4.0,
-        ));
+        let figure = Figure::new(format!("{closures} closures, {fields} fields"), None, times, 4.0);
+        // The larger programs are there to show the growth.
+        figures.push(Figure { limit: figure.limit.filter(|_| figures.is_empty()), ..figure });
     }
     for (index, what) in [(1, "closures"), (2, "fields")] {
         let times = Times { ours: figures[index].times.ours, theirs: figures[0].times.ours };

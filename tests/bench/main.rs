@@ -37,6 +37,8 @@ Options:
   --closures N     closures for `compile` [200]
   --repetitions N  timed runs of each side, after one to warm up [5]
   --engine NAME    only `sail` or `spark`
+  --only TEXT      of `tpch` and `operators`, only the comma-separated work, such as Q1,Q9
+  --explain        print the engine's plans of both sides too
   --pyspark DIR    the Python environment for `opaque` [~/.cache/colure/pyspark-4.2.1]
   --chart FILE     where the chart goes [target/data/bench/chart.svg]";
 
@@ -49,6 +51,8 @@ struct Options {
     closures: usize,
     repetitions: usize,
     engines: Vec<Engine>,
+    only: Option<String>,
+    explain: bool,
     pyspark: PathBuf,
     chart: PathBuf,
     sections: Vec<String>,
@@ -73,6 +77,8 @@ impl Options {
                 Some("spark") => vec![Engine::Spark],
                 Some(other) => return Err(format!("`{other}` is not `sail` or `spark`").into()),
             },
+            only: arguments.opt_value_from_str("--only")?,
+            explain: arguments.contains("--explain"),
             pyspark: (arguments.opt_value_from_str("--pyspark")?)
                 .unwrap_or(home.join(".cache/colure/pyspark-4.2.1")),
             chart: (arguments.opt_value_from_str("--chart")?)
@@ -93,6 +99,11 @@ impl Options {
             return Err("it takes at least 1 repetition, and from 1000 to 2^31 - 1 rows".into());
         }
         Ok(options)
+    }
+
+    fn includes(&self, work: &str) -> bool {
+        let is_named = |name| work.split(',').any(|part| part.trim() == name);
+        self.only.as_ref().is_none_or(|only| only.split(',').any(is_named))
     }
 }
 

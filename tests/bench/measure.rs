@@ -52,6 +52,14 @@ pub async fn race_sql(
     closures: impl Fn() -> Box<dyn Query>,
     sql: &str,
 ) -> Result<Times> {
+    if options.explain {
+        let (ours, theirs) = (closures(), closures().in_sql(sql.to_owned()).await?);
+        println!(
+            "{}\n{sql}\n{}",
+            ours.plan().await?.engine_plan(),
+            theirs.plan().await?.engine_plan()
+        );
+    }
     let run_sql =
         async || Ok(Answer::new(colure_tests::sql::batches(session, sql).try_collect().await?));
     let times = race(options, async || closures().answer().await, run_sql, Answer::check_against);

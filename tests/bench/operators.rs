@@ -11,7 +11,7 @@ use crate::measure::race_sql;
 use crate::report::{Figure, Section};
 use crate::{Options, Result, session};
 
-#[derive(Row, Debug, PartialEq)]
+#[derive(Row, Debug, Clone, PartialEq)]
 pub struct Sale {
     country: String,
     quantity: i32,
@@ -120,7 +120,7 @@ pub async fn run(options: &Options) -> Result<Section> {
         let session = session(engine).await?;
         create_view(&session, &folder, "sales").await?;
         let sales = session.read().parquet(folder.join("sales.parquet")).await?;
-        for (work, closures, sql) in CASES {
+        for (work, closures, sql) in CASES.into_iter().filter(|case| options.includes(case.0)) {
             let times = race_sql(options, &session, || closures(&sales), sql).await?;
             figures.push(Figure::new(work, Some(engine), times, 1.1));
         }

@@ -20,6 +20,9 @@ pub async fn against_sql(options: &Options) -> Result<Section> {
         }
         let (tables, mut all) = (Tables::open(&session, &folder).await?, Vec::new());
         for (number, query) in (1..).zip(ALL) {
+            if !options.includes(&format!("Q{number}")) {
+                continue;
+            }
             let sql = sql::text(number).ok_or("a query without SQL")?;
             let times = race_sql(options, &session, || query(&tables), &sql).await?;
             figures.push(Figure::new(format!("Q{number}"), Some(engine), times, 1.5));

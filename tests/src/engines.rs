@@ -29,6 +29,8 @@ async fn start(engine: Engine) -> colure::Result<Server> {
     let session = match (&given, engine) {
         (Some(url), _) => builder.connect(url).await?,
         (None, Engine::Sail) => builder.local().await?,
+        // The benchmarks run on Spark as it comes.
+        (None, Engine::Spark) if !cfg!(debug_assertions) => builder.local_spark().await?,
         (None, Engine::Spark) => {
             // Many short queries finish sooner without the optimising compiler. The option alone
             // would shrink the code cache, which the queries then fill.

@@ -29,14 +29,14 @@ struct Offer {
 
 pub fn query(tables: &Tables) -> TypedDataset<Cheapest> {
     let europe = tables.nations_in("EUROPE");
-    let suppliers = query!(tables.suppliers.join(&europe, |s| s.nation_key, |n| n.key));
     let offers = query!(
         tables
             .parts
             .filter(|p| p.size == 15 && p.kind.ends_with("BRASS"))
             .join(&tables.stock, |p| p.key, |stock| stock.part_key)
-            .join(&suppliers, |(_, stock)| stock.supplier_key, |(s, _)| s.key)
-            .map(|((part, stock), (supplier, nation))| Offer {
+            .join(&tables.suppliers, |(_, stock)| stock.supplier_key, |s| s.key)
+            .join(&europe, |(_, s)| s.nation_key, |n| n.key)
+            .map(|(((part, stock), supplier), nation)| Offer {
                 part,
                 supplier,
                 nation: nation.name,

@@ -21,7 +21,6 @@ struct Sale {
 
 pub fn query(tables: &Tables) -> TypedDataset<Volume> {
     let asia = tables.nations_in("ASIA");
-    let suppliers = query!(tables.suppliers.join(&asia, |s| s.nation_key, |n| n.key));
     query!(
         tables
             .orders
@@ -30,11 +29,12 @@ pub fn query(tables: &Tables) -> TypedDataset<Volume> {
             .join(&tables.lines, |(o, _)| o.key, |l| l.order_key)
             .map(|((_, customer), line)| Sale { customer, line })
             .join(
-                &suppliers,
+                &tables.suppliers,
                 |sale| (sale.line.supplier_key, sale.customer.nation_key),
-                |(s, _)| (s.key, s.nation_key),
+                |s| (s.key, s.nation_key),
             )
-            .map(|(sale, (_, nation))| (nation, sale.line))
+            .join(&asia, |(_, s)| s.nation_key, |n| n.key)
+            .map(|((sale, _), nation)| (nation, sale.line))
             .group_by(|(nation, _)| nation.name.clone())
             .map_groups(|nation, rows| Volume {
                 n_name: nation,

@@ -28,14 +28,14 @@ pub fn query(tables: &Tables) -> TypedDataset<Share> {
             |c| c.key,
         ));
     let steel = query!(tables.parts.filter(|p| p.kind == "ECONOMY ANODIZED STEEL"));
-    let suppliers = query!(tables.suppliers.join(&tables.nations, |s| s.nation_key, |n| n.key));
     query!(
         tables
             .lines
             .semi_join(&steel, |l| l.part_key, |p| p.key)
             .join(&orders, |l| l.order_key, |o| o.key)
-            .join(&suppliers, |(l, _)| l.supplier_key, |(s, _)| s.key)
-            .map(|((l, o), (_, n))| Sale {
+            .join(&tables.suppliers, |(l, _)| l.supplier_key, |s| s.key)
+            .join(&tables.nations, |(_, s)| s.nation_key, |n| n.key)
+            .map(|(((l, o), _), n)| Sale {
                 year: o.date.year(),
                 nation: n.name,
                 volume: l.revenue(),

@@ -22,14 +22,14 @@ struct Sale {
 
 pub fn query(tables: &Tables) -> TypedDataset<Profit> {
     let green = query!(tables.parts.filter(|p| p.name.contains("green")));
-    let suppliers = query!(tables.suppliers.join(&tables.nations, |s| s.nation_key, |n| n.key));
     query!(
         tables
             .lines
             .semi_join(&green, |l| l.part_key, |p| p.key)
             .join(&tables.stock, |l| (l.part_key, l.supplier_key), |s| (s.part_key, s.supplier_key))
-            .join(&suppliers, |(l, _)| l.supplier_key, |(s, _)| s.key)
-            .map(|((l, stock), (_, n))| Sale {
+            .join(&tables.suppliers, |(l, _)| l.supplier_key, |s| s.key)
+            .join(&tables.nations, |(_, s)| s.nation_key, |n| n.key)
+            .map(|(((l, stock), _), n)| Sale {
                 order_key: l.order_key,
                 nation: n.name,
                 profit: l.revenue() - stock.cost * l.quantity,

@@ -23,6 +23,7 @@ pub fn query(tables: &Tables) -> TypedDataset<Overstocked> {
         tables
             .lines
             .filter(|l| l.shipped.year() == 1994)
+            .semi_join(&forest, |l| l.part_key, |p| p.key)
             .group_by(|l| (l.part_key, l.supplier_key))
             .map_groups(|(part_key, supplier_key), lines| Sold {
                 part_key,
