@@ -9,6 +9,10 @@ use tpch::queries::Query;
 
 use crate::{Options, Result};
 
+/// Work that takes less than this in all is repeated further, up to a limit.
+const SHORT: Duration = Duration::from_secs(6);
+const MOST_REPETITIONS: usize = 30;
+
 /// The median time of Colure, and of what it is compared with.
 #[derive(Clone, Copy)]
 pub struct Times {
@@ -31,7 +35,12 @@ pub async fn race<A, B>(
     check: impl Fn(&A, &B) -> Result<()>,
 ) -> Result<Times> {
     let (mut our_times, mut their_times) = (Vec::new(), Vec::new());
-    for round in 0..=options.repetitions {
+    let (started, mut rounds) = (Instant::now(), 0..);
+    // Short work varies most, and Spark's compiler is still warming to it.
+    let is_due = |round: &usize| {
+        *round <= options.repetitions || *round <= MOST_REPETITIONS && started.elapsed() < SHORT
+    };
+    while let Some(round) = rounds.next().filter(is_due) {
         let (a, b);
         if round % 2 == 0 {
             a = timed(&mut our_times, ours()).await?;

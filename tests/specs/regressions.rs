@@ -73,3 +73,12 @@ fn a_join_on_a_constant_key_checks_only_the_pairs_that_match() {
     colure_tests::pipeline!(Rows, [p = rows] p.anti_join_if(&p, |_| (), |_| (), |a, b| a.1 < b.1));
     colure_tests::pipeline!(Fails, [p = rows] p.left_join_if(&p, |_| (), |_| (), |a, b| 8 / a.1 > b.1));
 }
+
+#[test]
+fn a_list_may_be_joined_to_a_constant_one() {
+    let rows = [(1, vec![0, 7]), (2, vec![7]), (3, vec![])];
+    pipeline!(Rows, [p = rows] p.left_join(&p, |_| vec![7], |b| b.1.clone()));
+    pipeline!(Rows, [p = rows] p.join(&p, |a| a.1.iter().filter(|n| **n > 0).count(), |_| 1));
+    pipeline!(Rows, [p = rows] p.semi_join(&p, |a| (a.0, vec![7]), |b| (b.0, b.1.clone())));
+    pipeline!(Fails, [p = rows] p.left_join(&p.map(|b| b.1[1..].to_vec()), |_| vec![7], |b| b.clone()));
+}

@@ -185,6 +185,13 @@ impl Expr {
         self.node.has_lambda
     }
 
+    /// Whether the value is the same for every row.
+    pub fn reads_no_column(&self) -> bool {
+        let mut reads = false;
+        Self::walk([self], |part| reads |= matches!(part.kind(), Kind::Column(_)));
+        !reads
+    }
+
     /// The faults of the rows on which the value is garbage.
     pub fn faults(&self) -> &Faults {
         &self.faults

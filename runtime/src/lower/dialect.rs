@@ -118,16 +118,10 @@ pub(super) fn is_worth_a_column(expr: &Expr, size: u64) -> bool {
 /// into each of its uses before it folds it, which takes exponential time on a chain of them. It
 /// does not count a lambda as a constant.
 pub fn computed_once(shared: &Expr) -> Expr {
-    match reads_no_column(shared) && !shared.has_lambda() {
+    match shared.reads_no_column() && !shared.has_lambda() {
         true => Expr::array([shared.clone()], shared.ty().clone()).keep(Expr::is_not_null).at(0),
         false => shared.clone(),
     }
-}
-
-fn reads_no_column(expr: &Expr) -> bool {
-    let mut reads = false;
-    Expr::walk([expr], |part| reads |= matches!(part.kind(), Kind::Column(_)));
-    !reads
 }
 
 /// Whether an operand of `function` must be hidden behind `| 0`.
@@ -140,7 +134,7 @@ pub fn must_not_regroup(function: &str, operand: &Expr) -> bool {
         "*" | "try_multiply" => ["*", "try_multiply"],
         _ => return false,
     };
-    let is_constant = |part: &Expr| part.variables().is_empty() && reads_no_column(part);
+    let is_constant = |part: &Expr| part.variables().is_empty() && part.reads_no_column();
     let has_constant = |inner: &Expr| {
         family.iter().filter_map(|name| inner.arguments_of(name)).flatten().any(is_constant)
     };

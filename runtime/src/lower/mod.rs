@@ -13,7 +13,7 @@ use message::{cast_to, extract, lambda, variable};
 use proto::expression::cast;
 
 pub use message::{alias, column, expression, function, quoted};
-pub use pushdown::pushable;
+pub use pushdown::{implied_by_alternatives, pushable};
 
 use crate::expr::{Comparison, Expr, Faults, Id, Kind, Literal, fresh_number};
 use crate::proto;

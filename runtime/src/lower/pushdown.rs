@@ -110,6 +110,38 @@ fn uncast(inner: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr>
     }
 }
 
+/// For each column that all the alternatives of a condition restrict: the column, and what they
+/// allow it between them.
+pub fn implied_by_alternatives(condition: &Expr) -> Vec<(Expr, Expr)> {
+    fn implied(condition: &Expr, column: &Expr) -> Expr {
+        let parts = condition.children().iter().map(|part| implied(part, column));
+        match condition.kind() {
+            Kind::And => Expr::all(parts),
+            Kind::Or => Expr::any_grouped(parts),
+            _ if is_scannable(condition)
+                && columns(condition).iter().all(|own| own.id() == column.id()) =>
+            {
+                condition.without_faults()
+            }
+            _ => true.into(),
+        }
+    }
+    if *condition.kind() != Kind::Or || condition.size() > 4 * MAX_SIZE {
+        return Vec::new();
+    }
+    let all =
+        columns(condition).into_iter().map(|column| (column.clone(), implied(condition, column)));
+    all.filter(|(_, test)| test.as_bool().is_none() && test.id() != condition.id()).collect()
+}
+
+fn columns(expr: &Expr) -> Vec<&Expr> {
+    let mut columns = Vec::new();
+    Expr::walk([expr], |part| {
+        columns.extend(matches!(part.kind(), Kind::Column(_)).then_some(part))
+    });
+    columns
+}
+
 /// Whether a scan can use the condition: it compares columns with constants, and does nothing else.
 pub(super) fn is_scannable(condition: &Expr) -> bool {
     fn is_column(expr: &Expr) -> bool {

@@ -154,6 +154,16 @@ fn a_null_in_a_required_field_is_an_error_that_names_it() {
                     .map(drop),
             ),
             ("`n`", query!(rows.join(&rows, |a| a.id, |b| b.n)).count().await.map(drop)),
+            (
+                "`n`",
+                query!(
+                    rows.join(&rows, |a| a.id, |b| b.id)
+                        .filter(|(a, b)| a.id == 1 && b.n == 5 || a.id == 2 && b.n == 6)
+                )
+                .count()
+                .await
+                .map(drop),
+            ),
             ("`addr.city`", query!(rows.filter(|r| r.addr.city == "a")).count().await.map(drop)),
             ("`list[]`", query!(rows.flat_map(|r| r.list)).collect().await.map(drop)),
             (

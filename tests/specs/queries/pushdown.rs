@@ -84,6 +84,33 @@ fn the_first_characters_and_the_elements_of_a_list_need_no_lambda() {
     });
 }
 
+#[test]
+fn alternatives_over_a_join_reach_both_scans() {
+    let (sold, visited) = (Table::of(&sales()), Table::of(&visits()));
+    on_both(async |session| {
+        let (sales, visits) =
+            (sold.read::<Sale>(&session).await, visited.read::<Visit>(&session).await);
+        let matched = query!(
+            sales
+                .join(&visits, |s| s.country.clone(), |v| v.addr.city.clone())
+                .filter(|(s, v)| match s.branch.as_str() {
+                    "b1" => v.n > 0 && v.n < 77,
+                    "b2" => v.n == 88,
+                    _ => false,
+                })
+                .map(|(s, v)| (s.branch, v.n))
+        );
+        let explain = matched.explain().await.unwrap();
+        let pushed = explain.pushed_filters().join(" ");
+        assert!(
+            ["b1", "b2", "77", "88"].iter().all(|text| pushed.contains(text)),
+            "{}",
+            explain.engine_plan()
+        );
+        assert_eq!(matched.collect().await.unwrap(), [("b1".to_owned(), 1)]);
+    });
+}
+
 #[colure::function]
 fn is_large(sale: &Sale, floor: Decimal) -> bool {
     sale.amount > floor

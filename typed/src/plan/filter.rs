@@ -1,7 +1,7 @@
 //! Filters, which keep the rows that have a fault so that it can be raised later.
 
 use colure_runtime::Engine;
-use colure_runtime::expr::{Expr, Fault, Faults};
+use colure_runtime::expr::{Expr, Fault, Faults, Kind};
 use colure_runtime::lower::{self, dialect};
 use colure_runtime::program::Context;
 use colure_runtime::types::SqlType;
@@ -15,6 +15,27 @@ pub(super) struct Condition {
     pub test: Expr,
     /// True where a fault makes the test garbage, so that the row must be kept.
     pub spoiled: Expr,
+}
+
+impl Condition {
+    /// What alternatives over both sides of a join ask of each. The engines find that themselves
+    /// unless a test for NULL stands beside them. A row that fails one of these would fail the
+    /// whole with any value in the place of its NULL.
+    fn for_each_side(&self) -> Vec<Self> {
+        let nulls = match self.spoiled.kind() {
+            Kind::Or => self.spoiled.children(),
+            _ => std::slice::from_ref(&self.spoiled),
+        };
+        let is_of_column = |null: &Expr| matches!((null.kind(), null.children()), (Kind::IsNull, [tested]) if matches!(tested.kind(), Kind::Column(_)));
+        if !nulls.iter().all(is_of_column) {
+            return Vec::new();
+        }
+        let narrow = |(column, test): (Expr, Expr)| {
+            let own = nulls.iter().filter(|null| null.id() == column.is_null().id());
+            Self { test, spoiled: Expr::any(own.cloned()) }
+        };
+        lower::implied_by_alternatives(&self.test).into_iter().map(narrow).collect()
+    }
 }
 
 /// The predicate's conditions, and its faults as they hold on the rows that those keep.
@@ -45,6 +66,9 @@ pub(super) fn tolerant(predicate: &Expr) -> (Vec<Condition>, Faults) {
 impl Frame {
     pub fn filter(&mut self, predicate: &Expr) {
         let (conditions, faults) = tolerant(predicate);
+        if self.is_joined {
+            self.conditions.extend(conditions.iter().flat_map(Condition::for_each_side));
+        }
         self.conditions.extend(conditions);
         self.pending = faults.union(&self.pending);
     }

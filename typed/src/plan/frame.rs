@@ -21,11 +21,13 @@ pub(crate) struct Frame {
     pub pending: Faults,
     /// The order, which is applied last since Sail keeps none.
     pub(super) order: Vec<SortKey>,
+    /// Whether the table is a join.
+    pub(super) is_joined: bool,
 }
 
 impl Frame {
     pub fn new(table: Table, row: Value, pending: Faults) -> Self {
-        Self { table, row, conditions: Vec::new(), pending, order: Vec::new() }
+        Self { table, row, conditions: Vec::new(), pending, order: Vec::new(), is_joined: false }
     }
 
     /// A table of just these columns of a source, and their new names.

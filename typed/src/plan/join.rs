@@ -39,7 +39,7 @@ impl Frame {
 
         let mut clauses = Vec::new();
         if let Some(keys) = &keys {
-            clauses = self.key_clauses(&mut other, keys, kind)?;
+            clauses = self.key_clauses(context, &mut other, keys, kind)?;
             if kind != JoinType::Inner {
                 let residual = self.residual(&mut other, &condition, keys)?;
                 clauses.extend(self.anchored(context, &mut other, residual)?);
@@ -68,7 +68,7 @@ impl Frame {
             JoinType::LeftSemi | JoinType::LeftAnti => self.row,
             _ => Value::tuple([side(self.row, has_left), side(other.row, has_right)]),
         };
-        let mut frame = Self::new(table, row, pending);
+        let mut frame = Self { is_joined: true, ..Self::new(table, row, pending) };
         if matches!(kind, JoinType::Inner | JoinType::Cross) {
             frame.filter(&condition);
         }
@@ -86,6 +86,7 @@ impl Frame {
     /// join itself: from a column, Spark would infer a filter and push that under earlier steps.
     fn key_clauses(
         &mut self,
+        context: &Context,
         other: &mut Self,
         (own, others): &JoinKeys,
         kind: JoinKind,
@@ -102,10 +103,25 @@ impl Frame {
         // Sail hashes on `<=>` only where every clause has it.
         let operator = if has_option(own) { "<=>" } else { "==" };
         let shows_right = !matches!(kind, JoinType::LeftSemi | JoinType::LeftAnti);
-        let own = self.checked_key(left.clone(), &right, keeps_left, true)?;
-        let pairs =
-            own.into_iter().zip(other.checked_key(right, &left, keeps_right, shows_right)?);
-        Ok(pairs.map(|(left, right)| lower::function(operator, vec![left, right])).collect())
+        let own = self.checked_key(left.clone(), &right, keeps_left, true);
+        let others = other.checked_key(right, &left, keeps_right, shows_right);
+        let lowered = self.table.lower(&own)?.into_iter().zip(other.table.lower(&others)?);
+        let mut clauses = Vec::new();
+        for ((left, right), sides) in lowered.zip(own.iter().zip(&others)) {
+            let clause = lower::function(operator, vec![left, right]);
+            let is_filter = |constant: &Expr, key: &Expr| {
+                constant.reads_no_column()
+                    && key.has_lambda()
+                    && dialect::must_stay_in_join(context.engine, key)
+            };
+            clauses.push(match is_filter(sides.0, sides.1) || is_filter(sides.1, sides.0) {
+                true => {
+                    lower::function("or", vec![clause, Lowerer::standalone(&self.never(other)?)?])
+                }
+                false => clause,
+            });
+        }
+        Ok(clauses)
     }
 
     /// Lowers a join's clauses. Those that must stay in the join name a column of each side.
@@ -142,7 +158,7 @@ impl Frame {
             conditions.iter().map(|condition| condition.test.or(&condition.spoiled)).collect();
         // Naming both keys keeps the check from being pushed into one side.
         let mut faults = faults.under(&left.equals(right));
-        let is_constant = |(a, b): (&Expr, &Expr)| a.as_literal().or(b.as_literal()).is_some();
+        let is_constant = |(a, b): (&Expr, &Expr)| a.reads_no_column() || b.reads_no_column();
         if !faults.is_empty() && key_parts(left).iter().zip(&key_parts(right)).all(is_constant) {
             // Without a key Sail loops, and computes each part that needs one side ahead of its
             // guard. As the first fault, this makes the error's message need both.
@@ -160,9 +176,9 @@ impl Frame {
         counterparts: &[Expr],
         keeps_unmatched: bool,
         is_shown: bool,
-    ) -> Result<Vec<Expression>> {
+    ) -> Vec<Expr> {
         // A comparison with a constant is a filter to the engine, which it pushes down.
-        let carrier = counterparts.iter().position(|part| part.as_literal().is_none());
+        let carrier = counterparts.iter().position(|part| !part.reads_no_column());
         let mut faults = Faults::of(&parts);
         if carrier.is_some() || !is_shown {
             faults = faults.union(&std::mem::take(&mut self.pending));
@@ -178,7 +194,7 @@ impl Frame {
                 expr.replace_faults(expr.faults().filter(|fault| !faults.contains(fault)))
             });
         }
-        self.table.lower(&parts)
+        parts
     }
 }
 

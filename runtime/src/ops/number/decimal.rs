@@ -3,7 +3,7 @@
 use rust_decimal::Decimal;
 
 use crate::check::methods;
-use crate::expr::{Expr, Fault, Kind};
+use crate::expr::{Expr, Fault};
 use crate::lower::dialect;
 use crate::program::Context;
 use crate::types::{Digits, SqlType};
@@ -93,9 +93,7 @@ pub(super) fn exact_remainder(a: &Expr, b: &Expr) -> Expr {
 /// A divisor that leaves the same remainder. Sail simplifies `x % 1` to zero where `x` cannot be
 /// NULL, even for a decimal, and leaves `x % -1` alone.
 fn never_one(divisor: &Expr) -> Expr {
-    let mut is_constant = true;
-    Expr::walk([divisor], |expr| is_constant &= !matches!(expr.kind(), Kind::Column(_)));
-    if is_constant { negate(&magnitude(divisor)) } else { divisor.clone() }
+    if divisor.reads_no_column() { negate(&magnitude(divisor)) } else { divisor.clone() }
 }
 
 pub(super) fn zero() -> Expr {

@@ -94,9 +94,10 @@ pub(super) fn rounded(
 ) -> (Expr, Expr) {
     let places = wanted.min(MAX_PLACES);
     let scale = digits(a).scale.max(digits(b).scale).min(RUST_SCALE);
-    let [dividend, divisor] = [a, b].map(|operand| narrowed(context, &magnitude(operand), scale));
+    let (dividend, first) = fitted_dividend(context, &magnitude(a), scale, places);
+    let divisor = narrowed(context, &magnitude(b), scale);
     let divisor = divisor.only_if(&divisor.equals(zero()).not());
-    let (units, rest) = divide(context, &dividend, &divisor, places);
+    let (units, rest) = divide(context, &dividend, &divisor, first, places);
 
     let lack = exact_sum("-", &divisor, &rest).try_cast(same_whole(&divisor, scale));
     let (is_inexact, is_negative) =
@@ -135,20 +136,27 @@ pub(super) fn rounded(
     )
 }
 
+/// The dividend, and the places that the first step finds: all of them, if that leaves the dividend
+/// an ordinary decimal's digits.
+fn fitted_dividend(context: &mut Context, size: &Expr, scale: u8, places: u8) -> (Expr, u8) {
+    let (own, room) = (digits(size), dialect::dividend_digits(scale).saturating_sub(places));
+    if places == 0 || room < own.whole().clamp(1, Digits::DEFAULT.whole()) {
+        return (narrowed(context, size, scale), 0);
+    }
+    let ty = SqlType::Decimal(Digits::with(own.whole().min(room), own.scale));
+    (context.conform(size, &ty), places)
+}
+
 /// How many units of the last of `places` the quotient of two magnitudes has, and what is left of
-/// the dividend in that unit. It takes one step if that leaves the dividend an ordinary decimal's digits.
-fn divide(context: &mut Context, dividend: &Expr, divisor: &Expr, places: u8) -> (Expr, Expr) {
-    let (own, scale) = (digits(dividend), digits(dividend).scale.max(digits(divisor).scale));
-    let room = dialect::dividend_digits(scale).saturating_sub(places);
-    let (first, dividend) =
-        match places > 0 && room >= own.whole().clamp(1, Digits::DEFAULT.whole()) {
-            true => {
-                let ty = SqlType::Decimal(Digits::with(own.whole().min(room), own.scale));
-                let held = context.conform(dividend, &ty);
-                (places, shifted(context, &held, places))
-            }
-            false => (0, dividend.clone()),
-        };
+/// the dividend in that unit.
+fn divide(
+    context: &mut Context,
+    dividend: &Expr,
+    divisor: &Expr,
+    first: u8,
+    places: u8,
+) -> (Expr, Expr) {
+    let dividend = if first > 0 { shifted(context, dividend, first) } else { dividend.clone() };
     let (multiple, mut rest) = split(&dividend, divisor);
     let units = long_quotient(context, &multiple, divisor);
     let length =
