@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use colure::prelude::{Decimal, dec};
 use colure_tests::edges::{Pair, pairs};
 use colure_tests::{pipeline, specs};
 
@@ -81,4 +82,18 @@ fn a_list_may_be_joined_to_a_constant_one() {
     pipeline!(Rows, [p = rows] p.join(&p, |a| a.1.iter().filter(|n| **n > 0).count(), |_| 1));
     pipeline!(Rows, [p = rows] p.semi_join(&p, |a| (a.0, vec![7]), |b| (b.0, b.1.clone())));
     pipeline!(Fails, [p = rows] p.left_join(&p.map(|b| b.1[1..].to_vec()), |_| vec![7], |b| b.clone()));
+}
+
+#[test]
+fn a_choice_that_is_never_null_can_be_a_key() {
+    let rows = [(dec!(1.25), dec!(2.123456)), (dec!(0.5), dec!(3))];
+    pipeline!(Rows, [p = rows] p.group_by(|r| r.0).map_groups(|key, all| (key, all.iter().map(|r| r.1 * r.0).sum::<Decimal>()))
+        .group_by(|r| dec!(1.19).clamp(r.0, r.1)).map_groups(|key, all| (key, all.iter().map(|r| dec!(1.19).clamp(r.0, r.1)).max())));
+}
+
+#[test]
+fn a_union_is_sorted_beside_constants() {
+    let rows = [(1, dec!(2.5), dec!(0.125)), (2, dec!(1.5), dec!(7))];
+    pipeline!(Sorted, [p = rows] p.map(|r| (r.0, r.1)).union(&p.map(|r| (1, r.2))).map(|r| (0, 1i8, r.1)).sort_by_key(|r| *r));
+    pipeline!(Fails, [p = rows] p.map(|r| (r.0, r.1)).union(&p.map(|r| (1, r.2))).map(|r| (None::<i32>.expect("wanted"), 1i8, r.1)).sort_by_key(|r| *r));
 }

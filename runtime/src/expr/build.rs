@@ -57,6 +57,12 @@ impl Expr {
         Self::new(Kind::Cast, vec![self.clone()], self.ty().clone())
     }
 
+    /// The value, which the engine takes to be nullable.
+    pub fn maybe_null(&self) -> Self {
+        let (least, greatest) = self.range();
+        Self::new(Kind::TryCast, vec![self.clone()], self.ty().clone()).within(least, greatest)
+    }
+
     fn convert(&self, kind: Kind, ty: SqlType) -> Self {
         if *self.ty() == ty {
             return self.clone();

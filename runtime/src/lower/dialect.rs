@@ -124,6 +124,26 @@ pub fn computed_once(shared: &Expr) -> Expr {
     }
 }
 
+/// The value as a key or an argument of an aggregate.
+///
+/// Sail works out twice whether a choice can be NULL, and fails if only the second time it can. It
+/// takes a `try_cast` to be nullable both times.
+pub fn aggregated(value: &Expr) -> Expr {
+    let mut has_choice = false;
+    Expr::walk([value], |part| {
+        has_choice |= part.arms().is_some() || part.arguments_of("coalesce").is_some()
+    });
+    let is_scalar = !matches!(
+        value.ty(),
+        SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_) | SqlType::Null
+    );
+    if has_choice && is_scalar && !super::sharing::raises(value) {
+        value.maybe_null()
+    } else {
+        value.clone()
+    }
+}
+
 /// Whether an operand of `function` must be hidden behind `| 0`.
 ///
 /// Spark gathers the constants of nested integer sums or products, as in `x + (MAX + 1)` for

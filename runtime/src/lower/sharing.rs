@@ -97,7 +97,7 @@ impl Search<'_> {
 }
 
 /// An expression that raises must stay where it was put.
-fn raises(expr: &Expr) -> bool {
+pub(super) fn raises(expr: &Expr) -> bool {
     // That of a `bool` is inside a comparison.
     let expr = expr.arguments_of("==").and_then(<[_]>::first).unwrap_or(expr);
     std::iter::once(expr)

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 
 use colure_runtime::expr::{Expr, Fault, Faults, Id};
-use colure_runtime::lower;
+use colure_runtime::lower::{self, dialect};
 use colure_runtime::ops::group::{Aggregate, Frame as Extent, Rows};
 use colure_runtime::program::{Context, Outcome};
 use colure_runtime::proto::aggregate::GroupType;
@@ -61,7 +61,8 @@ impl Frame {
             }
             _ => key_parts(&key),
         };
-        let columns = self.table(context)?.add_columns(&parts)?;
+        let keys: Vec<_> = parts.iter().map(dialect::aggregated).collect();
+        let columns = self.table(context)?.add_columns(&keys)?;
         let (columns, pending) = carry_faults(context, &parts, &columns, &self.pending, grouping);
         let key = match grouping {
             Grouping::Plain => from_parts(&key, &mut columns.iter().cloned()),
@@ -201,7 +202,8 @@ impl Table {
                 computed.push(argument.clone());
             }
         }
-        let columns = self.add_columns(&computed)?;
+        let columns =
+            self.add_columns(&computed.iter().map(dialect::aggregated).collect::<Vec<_>>())?;
         let column = |argument: &Expr| {
             computed
                 .iter()

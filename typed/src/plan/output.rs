@@ -6,7 +6,7 @@ use colure_runtime::program::Context;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::types::{SqlType, Type};
-use colure_runtime::value::null_message;
+use colure_runtime::value::{SortKey, null_message};
 
 use super::Frame;
 use super::order::sort_order;
@@ -74,11 +74,20 @@ impl Frame {
             true => table.lower(&exprs)?,
             // Sail keeps an order only through a projection of plain columns.
             false => {
-                exprs.extend(order.iter().map(|key| key.expr.clone()));
+                // A key that is an output is not copied: Sail loses track of which copy is sorted.
+                let place = |key: &SortKey| {
+                    exprs.iter().position(|expr| expr.id() == key.expr.id()).unwrap_or_else(|| {
+                        exprs.push(key.expr.clone());
+                        exprs.len() - 1
+                    })
+                };
+                let places: Vec<_> = order.iter().map(place).collect();
                 let (columns, named) = table.named(&exprs)?;
                 table.project(named);
-                let keys = columns[names.len()..].iter().zip(&order);
-                table.sort(keys.map(|(column, key)| sort_order(column, key.descending)).collect());
+                let keys = places.into_iter().zip(&order);
+                table.sort(
+                    keys.map(|(place, key)| sort_order(&columns[place], key.descending)).collect(),
+                );
                 columns.iter().map(|column| lower::column(name_of(column))).collect()
             }
         };
