@@ -35,7 +35,7 @@ Options:
   --rows N         rows in a table [20000000]; `collect` takes a quarter, `codec` a twentieth
   --scale X        the scale factor for `tpch` [1]
   --closures N     closures for `compile` [200]
-  --repetitions N  the least timed runs of each side, after one to warm up [5]
+  --repetitions N  the least timed runs of each side, after one to warm up [3]
   --engine NAME    only `sail` or `spark`
   --only TEXT      of `tpch` and `operators`, only the comma-separated work, such as Q1,Q9
   --explain        print the engine's plans of both sides too
@@ -70,7 +70,7 @@ impl Options {
             rows: arguments.opt_value_from_str("--rows")?.unwrap_or(20_000_000),
             scale: arguments.opt_value_from_str("--scale")?.unwrap_or(1.0),
             closures: arguments.opt_value_from_str("--closures")?.unwrap_or(200),
-            repetitions: arguments.opt_value_from_str("--repetitions")?.unwrap_or(5),
+            repetitions: arguments.opt_value_from_str("--repetitions")?.unwrap_or(3),
             engines: match arguments.opt_value_from_str::<_, String>("--engine")?.as_deref() {
                 None => vec![Engine::Sail, Engine::Spark],
                 Some("sail") => vec![Engine::Sail],

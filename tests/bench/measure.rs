@@ -10,7 +10,7 @@ use tpch::queries::Query;
 use crate::{Options, Result};
 
 /// Work that takes less than this in all is repeated further, up to a limit.
-const SHORT: Duration = Duration::from_secs(6);
+const SHORT: Duration = Duration::from_secs(4);
 const MOST_REPETITIONS: usize = 30;
 
 /// The median time of Colure, and of what it is compared with.

@@ -16,6 +16,7 @@ mod macros;
 mod operator;
 mod path;
 mod pattern;
+mod probes;
 mod scope;
 mod spec;
 mod tap;

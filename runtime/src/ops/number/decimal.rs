@@ -124,6 +124,8 @@ pub(crate) fn multiply(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
 
 pub(super) fn product(context: &mut Context, a: &Expr, b: &Expr, overflow: &str) -> Expr {
     let product = match exact_product(context, a, b) {
+        // The engines' type has one digit more than a product can.
+        Some(product) if digits(a).precision + digits(b).precision <= RUST_SCALE => return product,
         Some(product) if digits(a).precision + digits(b).precision < Digits::MAX_PRECISION => {
             product
         }
@@ -188,7 +190,10 @@ pub(crate) fn held_by_rust(context: &mut Context, result: &Expr, overflow: &str)
     let is_long = is_within_rust(result, scale).not();
     let mut misfits = match (scale, is_long.as_bool()) {
         (0, _) | (_, Some(false)) => is_long,
-        _ => is_long.is_true().and(is_within_rust(&least_mantissa(result), 0).not()),
+        _ => {
+            let mantissa = least_mantissa(&dialect::needed_where(context.engine, result, &is_long));
+            is_long.is_true().and(mantissa.at_least(Expr::decimal(RUST_LIMIT, 0)))
+        }
     };
     if scale > RUST_SCALE {
         misfits = misfits.or(below_unit(result, RUST_SCALE).equals(zero()).not());
@@ -200,9 +205,9 @@ pub(crate) fn held_by_rust(context: &mut Context, result: &Expr, overflow: &str)
     result.with_faults(&context.record(&misfits, &message))
 }
 
-/// The digits of a decimal that has places, without the point and the zeros that end them.
+/// The digits of a decimal that has places, without its sign, its point and the zeros that end it.
 fn least_mantissa(value: &Expr) -> Expr {
     let trimmed = sql!(rtrim("0", value.try_cast(SqlType::String)) -> SqlType::String);
-    sql!(replace(trimmed, ".", "") -> SqlType::String)
+    sql!(translate(trimmed, "-.", "") -> SqlType::String)
         .try_cast(SqlType::decimal(Digits::MAX_PRECISION, 0))
 }

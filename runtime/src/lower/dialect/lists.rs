@@ -1,0 +1,42 @@
+//! Tests on a list's elements.
+
+use crate::expr::{Expr, Kind};
+use crate::types::SqlType;
+use crate::{Engine, sql};
+
+/// Whether `test` holds with the variable `element` bound to some element of the array.
+///
+/// Spark generates no code for a step with a lambda, which makes it several times slower. Its
+/// search for a missing value gives NULL if the array holds one.
+pub fn any_element(engine: Option<Engine>, array: &Expr, element: &Expr, test: Expr) -> Expr {
+    let is_plain = element.ty().digits().is_some()
+        || matches!(
+            element.ty(),
+            SqlType::String | SqlType::Double | SqlType::Float | SqlType::Date
+        );
+    match engine == Some(Engine::Spark) && is_plain && test.id() == element.is_null().id() {
+        true => searches_for_null(array),
+        false => array.exists_as(element, test),
+    }
+}
+
+fn searches_for_null(array: &Expr) -> Expr {
+    let absent = Expr::zero(&array.ty().element());
+    let others = sql!(array_remove(array, &absent) -> array.ty().clone());
+    array.is_not_null().and(sql!(array_contains(others, absent) -> SqlType::Boolean).is_null())
+}
+
+/// For a `condition` that [`any_element`] made of `array`: its test, on `element`.
+pub fn element_test(condition: &Expr, array: &Expr, element: &Expr) -> Option<Expr> {
+    if condition.id() == searches_for_null(array).id() {
+        return Some(element.is_null());
+    }
+    let [searched, lambda] = condition.arguments_of("exists")? else { return None };
+    let (Kind::Lambda(parameters), [test]) = (lambda.kind(), lambda.children()) else {
+        return None;
+    };
+    // Replacing the variable copies whatever the test shares.
+    let variable =
+        parameters.first().filter(|_| searched.id() == array.id() && test.size() < 100)?;
+    Some(test.with_variable(*variable, element))
+}

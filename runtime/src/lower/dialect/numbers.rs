@@ -1,0 +1,77 @@
+//! Arithmetic that the engines do differently, or rewrite into something else.
+
+use crate::expr::Expr;
+use crate::types::{Digits, SqlType};
+use crate::{Engine, sql};
+
+/// The product of two decimals whose type is too wide for a decimal, as `decimal(38, scale)`, or
+/// NULL if it has more than 30 digits before the point. `scale` is the sum of their scales, and
+/// 6 at most, since Spark rounds beyond that.
+pub fn wide_product(engine: Option<Engine>, a: &Expr, b: &Expr, scale: u8) -> Expr {
+    let ty = SqlType::decimal(Digits::MAX_PRECISION, scale);
+    if engine == Some(Engine::Spark) {
+        return sql!(try_multiply(a, b) -> ty);
+    }
+    // Sail has no `try_multiply` for decimals.
+    let estimate =
+        Expr::call("*", [a.cast(SqlType::Double), b.cast(SqlType::Double)], SqlType::Double);
+    // Converting is slow, and Sail skips it for a batch in which all the factors are small.
+    let whole = |factor: &Expr| factor.ty().digits().map_or(0, Digits::whole);
+    let share = whole(a).min(30 - whole(b).min(15));
+    let is_small = |factor: &Expr, digits: u8| {
+        let [low, high] = [-1, 1].map(|sign| Expr::decimal(sign * 10i128.pow(digits.into()), 0));
+        factor.above(low).and(factor.below(high))
+    };
+    let fits = is_small(a, share)
+        .and(is_small(b, 30 - share))
+        .or(sql!(abs(estimate) -> SqlType::Double).below(1e30));
+    Expr::call("*", [a.clone(), b.only_if(&fits)], ty)
+}
+
+/// The most digits before the point that [`whole_quotient`] takes in a dividend of this scale. Sail
+/// multiplies it by ten to the power of the scale and 4, and Spark keeps 6 places of the result.
+pub fn dividend_digits(scale: u8) -> u8 {
+    34u8.saturating_sub(2 * scale).min(32u8.saturating_sub(scale))
+}
+
+/// The quotient of a decimal that is a whole multiple of a divisor of the same scale, which is
+/// never zero.
+pub fn whole_quotient(multiple: &Expr, divisor: &Expr) -> Expr {
+    let own = multiple.ty().digits().unwrap_or(Digits::DEFAULT);
+    // The engines give the quotient different types, and the cast gives it one.
+    let widest = SqlType::decimal(Digits::MAX_PRECISION, 6);
+    Expr::call("/", [multiple.clone(), divisor.clone()], widest)
+        .try_cast(SqlType::decimal(own.precision, 0))
+}
+
+/// Whether the engine's sum of wide decimals wraps around on overflow, and so needs an estimate
+/// beside it. Spark's `try_sum` gives NULL.
+pub fn decimal_sum_wraps(engine: Option<Engine>) -> bool {
+    engine != Some(Engine::Spark)
+}
+
+/// Whether an operand of `function` must be hidden behind `| 0`.
+///
+/// Spark gathers the constants of nested integer sums or products, as in `x + (MAX + 1)` for
+/// `(x + MAX) + 1`, which changes what overflows.
+pub fn must_not_regroup(function: &str, operand: &Expr) -> bool {
+    let family = match function {
+        "+" | "try_add" => ["+", "try_add"],
+        "*" | "try_multiply" => ["*", "try_multiply"],
+        _ => return false,
+    };
+    let is_constant = |part: &Expr| part.variables().is_empty() && part.reads_no_column();
+    let has_constant = |inner: &Expr| {
+        family.iter().filter_map(|name| inner.arguments_of(name)).flatten().any(is_constant)
+    };
+    *operand.ty() == SqlType::Long && (has_constant(operand) || operand.results().any(has_constant))
+}
+
+/// The nearest `float`. Spark drops a plain cast that one to `double` follows, and its rounding with it.
+pub fn integer_as_float(integer: &Expr) -> Expr {
+    let (float, (least, greatest)) = (integer.cast(SqlType::Float), integer.range());
+    match greatest.max(-least) <= 1 << f32::MANTISSA_DIGITS {
+        true => float,
+        false => Expr::call("*", [float, Expr::float(1.0, SqlType::Float)], SqlType::Float),
+    }
+}

@@ -1,0 +1,73 @@
+//! Where the engines' optimisers may move an expression, and how often they compute it.
+
+use crate::expr::Expr;
+use crate::lower::{pushdown, sharing};
+use crate::types::SqlType;
+use crate::{Engine, sql};
+
+/// Whether a condition must be computed before its filter, where the optimiser cannot move it.
+///
+/// Both engines substitute columns into a filter that they push down, which undoes all sharing.
+/// Sail also fails on a lambda that it has pushed into a scan.
+pub fn needs_barrier(engine: Engine, condition: &Expr) -> bool {
+    let mut distinct = 0;
+    Expr::walk([condition], |expr| distinct += expr.children().len() as u64 + 1);
+    (engine == Engine::Sail && condition.has_lambda())
+        || condition.size() > 300.max(4 * distinct)
+        || condition.depth() > 30
+}
+
+/// Whether a join's clause must not be pushed into one side: Sail fails on a lambda in a scan, and
+/// what a large clause repeats is bound by one.
+pub fn must_stay_in_join(engine: Option<Engine>, clause: &Expr) -> bool {
+    engine != Some(Engine::Spark) && (clause.has_lambda() || clause.size() > sharing::SMALL)
+}
+
+/// Whether an expression of `size` nodes is worth a column if it is used twice. The engines take
+/// long to plan the copies, and to compute them for decimals.
+pub(in crate::lower) fn is_worth_a_column(expr: &Expr, size: u64) -> bool {
+    let is_slow =
+        || ["*", "try_multiply", "/", "%"].iter().any(|name| expr.arguments_of(name).is_some());
+    size > 20 || matches!(expr.ty(), SqlType::Decimal(_)) && is_slow()
+}
+
+/// The operand of something slow that an `AND` skips unless `condition` holds. Spark computes what
+/// occurs twice ahead of any `AND`, and is quick on a NULL.
+pub fn needed_where(engine: Option<Engine>, operand: &Expr, condition: &Expr) -> Expr {
+    if engine == Some(Engine::Sail) { operand.clone() } else { operand.only_if(condition) }
+}
+
+/// The same value, in a form that stays in its own column. Spark copies an expression of constants
+/// into each of its uses before it folds it, which takes exponential time on a chain of them. It
+/// does not count a lambda as a constant.
+pub fn computed_once(shared: &Expr) -> Expr {
+    match shared.reads_no_column() && !shared.has_lambda() {
+        true => Expr::array([shared.clone()], shared.ty().clone()).keep(Expr::is_not_null).at(0),
+        false => shared.clone(),
+    }
+}
+
+/// A filter's condition that also keeps the rows on which it is `spoiled` by a fault.
+///
+/// Spark turns `(a OR f) AND (b OR f)` into `(a AND b) OR f`, which no scan can use if it cannot
+/// use `b`. It does not see through `greatest`, which is the same `OR` to a filter.
+pub fn or_spoiled(engine: Engine, condition: &Expr, spoiled: &Expr) -> Expr {
+    let is_constant = condition.as_bool().or(spoiled.as_bool()).is_some();
+    if engine == Engine::Spark && !is_constant && !pushdown::is_scannable(condition) {
+        return sql!(greatest(condition, spoiled) -> SqlType::Boolean);
+    }
+    condition.or(spoiled)
+}
+
+/// The value, or an error with `message` where `occurs` is true.
+///
+/// On a batch without rows, Sail evaluates the first result of a `CASE`, so the value comes first.
+/// It would make a `CASE` of `bool`s an `OR`, which guards nothing, so those pass as integers.
+pub(in crate::lower) fn raise_where(occurs: &Expr, message: Expr, value: Expr) -> Expr {
+    if *value.ty() == SqlType::Boolean && occurs.as_bool() != Some(false) {
+        let checked = raise_where(occurs, message, value.cast(SqlType::Int));
+        return Expr::call("==", [checked, 1.into()], SqlType::Boolean);
+    }
+    let raise = sql!(raise_error(message) -> value.ty().clone());
+    occurs.is_true().not().select(value, raise)
+}

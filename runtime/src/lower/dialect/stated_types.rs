@@ -1,0 +1,52 @@
+//! Types that Sail must be told, since it infers them in two ways.
+
+use crate::expr::{Expr, Kind};
+use crate::lower::sharing;
+use crate::types::SqlType;
+
+/// The value as a key or an argument of an aggregate.
+///
+/// Sail works out twice whether a choice can be NULL, and fails if only the second time it can. It
+/// takes a `try_cast` to be nullable both times.
+pub fn aggregated(value: &Expr) -> Expr {
+    let mut has_choice = false;
+    Expr::walk([value], |part| {
+        has_choice |= part.arms().is_some() || part.arguments_of("coalesce").is_some()
+    });
+    let is_scalar = !matches!(
+        value.ty(),
+        SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_) | SqlType::Null
+    );
+    if has_choice && is_scalar && !sharing::raises(value) {
+        value.maybe_null()
+    } else {
+        value.clone()
+    }
+}
+
+/// Whether an operand of `function` must be cast to its own type, which allows NULL throughout.
+///
+/// Sail infers what may be NULL in an array, infers otherwise once it has optimised, and fails
+/// where a lambda or a second array meets the difference. It also has two forms of text, and some
+/// functions fail on the one that others give.
+pub fn needs_stated_type(function: &str, operand: &Expr) -> bool {
+    const OF_ARRAYS: [&str; 10] = [
+        "transform",
+        "filter",
+        "exists",
+        "aggregate",
+        "array_sort",
+        "concat",
+        "slice",
+        "array",
+        "when",
+        "coalesce",
+    ];
+    const OF_TEXT: [&str; 5] = ["split", "regexp_extract", "regexp_extract_all", "conv", "unhex"];
+    match (operand.kind(), operand.ty()) {
+        (Kind::Literal(_), SqlType::String) | (Kind::Lambda(_), _) => false,
+        (_, SqlType::String) => OF_TEXT.contains(&function),
+        (_, array @ SqlType::Array(_)) => OF_ARRAYS.contains(&function) && array.is_nameable(),
+        _ => false,
+    }
+}
