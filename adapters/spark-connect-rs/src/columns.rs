@@ -34,7 +34,8 @@ impl<T: Row> Columns<T> {
     pub fn column<U: Row>(&self, closure: impl Translated<(Ref<T>,), U>) -> Result<Column> {
         let row = self.source.row(|field| &field.name);
         let program = Token::redeem(closure);
-        let (outcome, _) = Context::translate(self.engine, |cx| cx.run(&program, vec![row.clone()]));
+        let (outcome, _) =
+            Context::translate(self.engine, |cx| cx.run(&program, vec![row.clone()]));
         let result = outcome.value.pack().with_faults(&outcome.faults);
 
         let exact = carry(&result.checked())?;
