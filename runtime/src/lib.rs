@@ -1,10 +1,10 @@
 //! What Rust operations mean as Spark Connect columns. Use it through the `colure` crate.
 #![warn(missing_docs)]
 
+mod capabilities;
 pub mod check;
 pub mod codec;
 mod decimal_literal;
-mod engine;
 pub mod expr;
 mod failure;
 pub mod lower;
@@ -14,7 +14,7 @@ pub mod schema;
 pub mod types;
 pub mod value;
 
+pub use capabilities::{Capabilities, Engine};
 pub use decimal_literal::decimal_literal;
-pub use engine::Engine;
 pub use failure::Failure;
 pub use spark_connect_proto as proto;

@@ -8,7 +8,7 @@ use colure_runtime::types::Type;
 use colure_runtime::{Failure, lower, schema};
 
 use crate::plan::{Frame, name_of};
-pub use crate::read::Binding;
+pub use crate::read::binding::Binding;
 use crate::storage::view;
 pub use crate::storage::view::{
     create as create_view, fresh_name as view_name, remove as drop_view,
@@ -72,7 +72,7 @@ pub async fn filter_view(
         found.map_or("", |(_, column)| name_of(column))
     });
     let (verdict, context) =
-        &Context::translate(session.engine(), |cx| cx.run(predicate, vec![row.clone()]));
+        &Context::translate(session.capabilities(), |cx| cx.run(predicate, vec![row.clone()]));
     let mut frame = Frame::new(table, row, verdict.faults.clone());
     frame.filter(&verdict.value.expr());
     if !frame.pending.is_empty() {

@@ -46,14 +46,13 @@ pub use colure_runtime::codec::{NotOption, Row};
 pub use colure_runtime::ops::Ordered;
 pub use colure_runtime::ops::group::{Distance, FrameRows, Group, Statistics, Window};
 pub use connection::{Batches, Progress};
-pub use dataset::{Cached, Grouped, SortKey, Subtotals, Translated, TypedDataset, Windowed};
-pub use dataset::{Quarantined, Report, Rules, Threshold};
+pub use dataset::*;
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{Explain, Scan};
-pub use read::{Parameters, Reader};
-pub use session::{Session, SessionBuilder};
+pub use read::*;
+pub use session::*;
 pub use storage::Paths;
-pub use write::{SaveMode, Writer};
+pub use write::*;
 pub use {arrow, chrono, rust_decimal};
 
 /// What most programs need.

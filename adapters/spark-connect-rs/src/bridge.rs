@@ -95,7 +95,7 @@ impl Bridge {
         let view = self.publish(frame).await?;
         let binding = interop::bind(&self.session, &view, T::row_type()).await;
         self.drop_view(&view).await?;
-        Ok(Columns::new(self.session.engine(), binding?))
+        Ok(Columns::new(self.session.capabilities(), binding?))
     }
 
     /// Frees the server's views behind all conversions so far, which otherwise last as long as its

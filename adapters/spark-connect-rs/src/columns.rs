@@ -3,13 +3,14 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use colure::__private::Capabilities;
 use colure::__private::check::{Ref, Token};
 use colure::__private::expr::{Expr, Fault};
 use colure::__private::lower::{self, Lowerer, dialect};
 use colure::__private::program::Context;
 use colure::__private::types::SqlType;
 use colure::interop::Binding;
-use colure::{Engine, Result, Row, Translated};
+use colure::{Result, Row, Translated};
 use spark_connect_rs::column::Column;
 
 use crate::wire::{self, Carried};
@@ -19,13 +20,13 @@ use crate::wire::{self, Carried};
 /// They are for the frame that it was made from, and for any frame in which the columns of `T` have
 /// the same types and nullability.
 pub struct Columns<T> {
-    engine: Engine,
+    engine: Capabilities,
     source: Binding,
     row: PhantomData<fn(&T)>,
 }
 
 impl<T: Row> Columns<T> {
-    pub(crate) fn new(engine: Engine, source: Binding) -> Self {
+    pub(crate) fn new(engine: Capabilities, source: Binding) -> Self {
         Self { engine, source, row: PhantomData }
     }
 
@@ -39,7 +40,7 @@ impl<T: Row> Columns<T> {
         let result = outcome.value.pack().with_faults(&outcome.faults);
 
         let exact = carry(&result.checked())?;
-        let mut column = match self.engine == Engine::Sail && exact.has_lambda {
+        let mut column = match self.engine.fails_on_lambdas_in_scans() && exact.has_lambda {
             true => wire::kept_out_of_scans(exact.expression),
             false => exact.expression,
         };

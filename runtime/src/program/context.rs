@@ -9,13 +9,13 @@ use crate::ops::group::Aggregates;
 use crate::ops::number::negative_zero::NegativeZeros;
 use crate::types::Type;
 use crate::value::Value;
-use crate::{Engine, Failure};
+use crate::{Capabilities, Failure};
 
 /// Translates closures for one engine.
 #[derive(Debug)]
 pub struct Context {
-    /// The engine, or `None` for an expression that must suit both.
-    pub engine: Option<Engine>,
+    /// What the engine can do.
+    pub engine: Capabilities,
     /// The aggregates that closures over groups have asked for.
     pub aggregates: Aggregates,
     /// What is known of negative decimal zeros.
@@ -50,7 +50,7 @@ pub struct Call<'a> {
 
 impl Context {
     /// A context with no closure running.
-    pub fn new(engine: Option<Engine>) -> Self {
+    pub fn new(engine: Capabilities) -> Self {
         let aggregates = Aggregates::default();
         Self {
             engine,
@@ -65,11 +65,11 @@ impl Context {
 
     /// Translates a whole query with `build`, which runs again if the query could show a negative
     /// zero whose sign is lost.
-    pub fn translate<R>(engine: Engine, build: impl Fn(&mut Self) -> R) -> (R, Self) {
-        let mut context = Self::new(Some(engine));
+    pub fn translate<R>(engine: Capabilities, build: impl Fn(&mut Self) -> R) -> (R, Self) {
+        let mut context = Self::new(engine);
         let mut built = build(&mut context);
         if context.negative_zeros.are_made && context.negative_zeros.are_missed {
-            context = Self::new(Some(engine));
+            context = Self::new(engine);
             context.negative_zeros.are_faults = true;
             built = build(&mut context);
         }

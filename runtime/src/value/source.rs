@@ -4,10 +4,10 @@ use super::{Value, map_entries, map_from_entries};
 use crate::expr::{Expr, Fault, Faults};
 use crate::lower::dialect;
 use crate::types::{Enum, Field, Int, SqlField, SqlType, Type};
-use crate::{Engine, Failure, schema, sql};
+use crate::{Capabilities, Failure, schema, sql};
 
 /// The row of type `ty`, given the source's column for each of [`Type::columns`].
-pub fn read_row(engine: Option<Engine>, ty: &Type, columns: &[(SqlField, Expr)]) -> Value {
+pub fn read_row(engine: Capabilities, ty: &Type, columns: &[(SqlField, Expr)]) -> Value {
     let fields = ty.columns().into_iter().zip(columns);
     let values =
         fields.map(|(field, (source, column))| read_column(engine, &field.ty, source, column));
@@ -15,7 +15,7 @@ pub fn read_row(engine: Option<Engine>, ty: &Type, columns: &[(SqlField, Expr)])
 }
 
 /// The value of type `ty` in a column that passed the schema check.
-pub fn read_column(engine: Option<Engine>, ty: &Type, source: &SqlField, column: &Expr) -> Value {
+pub fn read_column(engine: Capabilities, ty: &Type, source: &SqlField, column: &Expr) -> Value {
     let place = Place { engine, name: source.name.to_string(), path: Vec::new() };
     place.read(ty, column, source.nullable)
 }
@@ -28,7 +28,7 @@ pub fn null_message(column: &str) -> Expr {
 
 /// Where in a row a value lies, and the conditions under which it is there.
 struct Place {
-    engine: Option<Engine>,
+    engine: Capabilities,
     name: String,
     path: Vec<Expr>,
 }

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use colure_runtime::Engine;
 use spark_connect_proto as proto;
 use spark_connect_proto::execute_plan_request::{RequestOption, request_option};
 use spark_connect_proto::execute_plan_response::{ArrowBatch, ResponseType};
@@ -202,8 +201,8 @@ impl Execution {
             _ => {
                 // Sail resumes from the oldest response that it still has, without saying whether
                 // any are missing. Asking for one response too many shows it.
-                self.expects_overlap =
-                    connection.engine() == Engine::Sail && self.last_response.is_some();
+                self.expects_overlap = connection.capabilities().resumes_with_silent_gaps()
+                    && self.last_response.is_some();
                 let after = if self.expects_overlap {
                     &self.previous_response
                 } else {

@@ -33,7 +33,7 @@ use transport::Transport;
 
 use crate::local::LocalEngine;
 use crate::{Error, ErrorKind, Result};
-use colure_runtime::Engine;
+use colure_runtime::{Capabilities, Engine};
 
 /// What a [`SessionBuilder`](crate::SessionBuilder) says about the connection.
 #[derive(Clone)]
@@ -95,6 +95,13 @@ impl Connection {
 
     pub fn engine(&self) -> Engine {
         self.engine.get().copied().unwrap_or(Engine::Spark)
+    }
+
+    pub fn capabilities(&self) -> Capabilities {
+        Capabilities::new(
+            self.engine(),
+            if self.engine() == Engine::Sail { (0, 7) } else { (4, 2) },
+        )
     }
 
     pub fn session_id(&self) -> &str {

@@ -118,7 +118,7 @@ impl<T: Row> TypedDataset<T> {
         &self,
         finish: impl FnOnce(&mut Context, Frame) -> Result<R>,
     ) -> Result<R> {
-        let (frame, mut context) = self.plan.translate(self.session.engine())?;
+        let (frame, mut context) = self.plan.translate(self.session.capabilities())?;
         finish(&mut context, frame)
     }
 

@@ -80,7 +80,7 @@ impl Table {
         let lowered = self.lower_calls(&calls)?.into_iter().zip(&calls);
         let aggregate_expressions =
             lowered.map(|(function, call)| lower::alias(function, name_of(&call.column))).collect();
-        if is_total && self.has_total && dialect::mixes_up_totals(context.engine) {
+        if is_total && self.has_total && context.engine.mixes_up_totals() {
             self.join_one_row();
         }
         self.has_total |= is_total;
@@ -96,7 +96,7 @@ impl Table {
             ..Default::default()
         };
         self.replace(|input| RelType::Aggregate(Box::new(proto::Aggregate { input, ..aggregate })));
-        if is_total && dialect::total_needs_limit(context.engine) {
+        if is_total && context.engine.total_needs_limit() {
             self.wrap(|input| RelType::Limit(Box::new(proto::Limit { input, limit: 1 })));
         }
         self.extend(narrowed);

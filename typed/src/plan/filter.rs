@@ -1,6 +1,5 @@
 //! Filters, which keep the rows that have a fault so that it can be raised later.
 
-use colure_runtime::Engine;
 use colure_runtime::expr::{Expr, Fault, Faults, Kind};
 use colure_runtime::lower::{self, dialect};
 use colure_runtime::program::Context;
@@ -73,7 +72,7 @@ impl Frame {
 
     /// The table, with the filters so far.
     pub fn table(&mut self, context: &Context) -> Result<&mut Table> {
-        let engine = context.engine.unwrap_or(Engine::Sail);
+        let engine = context.engine;
         let (guarded, plain): (Vec<_>, Vec<_>) = self
             .conditions
             .drain(..)

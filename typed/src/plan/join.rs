@@ -56,7 +56,7 @@ impl Frame {
                 ..Default::default()
             }))
         });
-        if keys.is_none() && dialect::loop_gives_empty_batches(context.engine) {
+        if keys.is_none() && context.engine.loop_gives_empty_batches() {
             table.generate(&true.into())?;
         }
         let narrowed = |faults: Faults, present: &Option<Expr>| {

@@ -16,7 +16,7 @@ mod window;
 
 use std::sync::Arc;
 
-use colure_runtime::Engine;
+use colure_runtime::Capabilities;
 use colure_runtime::lower::LowerError;
 use colure_runtime::program::{Context, Program};
 
@@ -67,7 +67,7 @@ impl Plan {
     }
 
     /// The frame of a whole query that ends in this step.
-    pub fn translate(&self, engine: Engine) -> Result<(Frame, Context)> {
+    pub fn translate(&self, engine: Capabilities) -> Result<(Frame, Context)> {
         let (frame, context) = Context::translate(engine, |context| self.build(context));
         Ok((frame?, context))
     }

@@ -50,9 +50,8 @@ impl Frame {
             over.unit = Some((sort_order(&key, false), unit));
             position = Some((key, unit));
         }
-        let is_turned = |call: &Aggregate| {
-            dialect::subtracts_from_frames(context.engine) && backwards(call).is_some()
-        };
+        let is_turned =
+            |call: &Aggregate| context.engine.subtracts_from_frames() && backwards(call).is_some();
         let (turned, mut calls): (Vec<_>, Vec<_>) = calls.into_iter().partition(is_turned);
         if turned.is_empty() {
             self.table.add_windows(calls, &over)?;

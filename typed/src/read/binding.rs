@@ -1,6 +1,6 @@
 //! A row type bound to a source's columns, for expressions over a relation that is not ours.
 
-use colure_runtime::Engine;
+use colure_runtime::Capabilities;
 use colure_runtime::expr::Expr;
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, Type};
@@ -13,7 +13,7 @@ use crate::Result;
 /// The source's column for each of a row's.
 #[derive(Clone)]
 pub struct Binding {
-    engine: Engine,
+    engine: Capabilities,
     ty: Type,
     columns: Vec<Column>,
 }
@@ -21,7 +21,7 @@ pub struct Binding {
 impl Reader {
     pub(crate) async fn binding(&self, source: &Relation, ty: Type) -> Result<Binding> {
         let columns = columns::bind(&ty, &self.columns_of(source, &ty).await?, self.is_exact)?;
-        Ok(Binding { engine: self.session.engine(), ty, columns })
+        Ok(Binding { engine: self.session.capabilities(), ty, columns })
     }
 }
 
@@ -31,6 +31,6 @@ impl Binding {
         let read = self.columns.iter().zip(self.ty.columns()).map(|(column, field)| {
             column.read(&Expr::column(name(&column.found), column.found.ty.clone()), &field.ty)
         });
-        value::read_row(Some(self.engine), &self.ty, &read.collect::<Vec<_>>())
+        value::read_row(self.engine, &self.ty, &read.collect::<Vec<_>>())
     }
 }

@@ -4,7 +4,7 @@
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
-use colure_runtime::{Engine, sql, value};
+use colure_runtime::{Capabilities, Engine, sql, value};
 
 use super::columns::{self, Column, Form};
 use super::header::Header;
@@ -177,7 +177,7 @@ struct CsvScan {
 }
 
 impl CsvScan {
-    fn open(&self, engine: Option<Engine>) -> Result<Frame> {
+    fn open(&self, engine: Capabilities) -> Result<Frame> {
         let (table, texts) = Frame::rename(self.source.clone(), &self.fields)?;
         let mut has_required_cell = false;
         let read = self.positions.iter().zip(self.ty.columns()).map(|(&position, field)| {
@@ -206,7 +206,7 @@ impl CsvScan {
     }
 
     /// Both engines let an unclosed quote in the last column swallow the rest of the file.
-    fn damage(&self, cells: &[Expr], engine: Option<Engine>) -> Faults {
+    fn damage(&self, cells: &[Expr], engine: Capabilities) -> Faults {
         let ([_, .., last] | [last], false) = (cells, self.dialect.is_verbatim) else {
             return Faults::default();
         };
@@ -222,7 +222,7 @@ impl CsvScan {
 
         let ends_line = sql!(endswith(last, "\n") -> SqlType::Boolean);
         let unclosed = Expr::all([(cells.len() > 1).into(), ends_line, ends_in_row]);
-        let keeps_return = engine == Some(Engine::Spark) && self.header.line_end == "\n";
+        let keeps_return = engine.keeps_carriage_returns() && self.header.line_end == "\n";
         let mixed = sql!(endswith(last, "\r") -> SqlType::Boolean).and(keeps_return);
         fault(unclosed, "its quote seems not to be closed")
             .union(&fault(mixed, "the file seems to mix LF and CRLF line ends"))

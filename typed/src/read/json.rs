@@ -7,7 +7,7 @@ use colure_runtime::program::Context;
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
 use colure_runtime::value::{self, Value, map_entries};
-use colure_runtime::{Engine, schema, sql};
+use colure_runtime::{schema, sql};
 
 use super::columns::{self, Column, Form};
 use super::header::{first_lines, not_utf8};
@@ -107,7 +107,7 @@ impl JsonScan {
             "` is not one JSON object: JSON Lines has a whole object on each line".into(),
         ]);
         frame.pending = value_fault(&object.is_null(), malformed);
-        if context.engine == Some(Engine::Spark) {
+        if context.engine.passes_invalid_utf8() {
             let is_damaged = sql!(is_valid_utf8(&texts[0]) -> SqlType::Boolean).not();
             let fault =
                 value_fault(&is_damaged, "a line is not UTF-8 text: save the file as UTF-8");

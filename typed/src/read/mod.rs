@@ -1,6 +1,6 @@
 //! Sources.
 
-mod binding;
+pub(crate) mod binding;
 mod columns;
 mod csv;
 mod header;
@@ -19,7 +19,6 @@ use colure_runtime::types::Type;
 use futures::future::BoxFuture;
 use futures::{StreamExt, TryStreamExt, stream};
 
-pub use binding::Binding;
 use columns::Column;
 pub use sql::Parameters;
 

@@ -45,7 +45,7 @@ impl Session {
         query: impl Into<String>,
         parameters: impl Parameters,
     ) -> Result<TypedDataset<T>> {
-        let query = bound(query.into(), parameters.described())?;
+        let query = bound(self, query.into(), parameters.described())?;
         self.read().checked("sql", self.run_sql(query).await?).await
     }
 
@@ -60,7 +60,7 @@ impl Session {
         statement: impl Into<String>,
         parameters: impl Parameters,
     ) -> Result<()> {
-        self.run_sql(bound(statement.into(), parameters.described())?).await.map(drop)
+        self.run_sql(bound(self, statement.into(), parameters.described())?).await.map(drop)
     }
 
     /// The engine answers with a statement's rows, and with a query as it came. As a relation, a
@@ -75,8 +75,8 @@ impl Session {
     }
 }
 
-fn bound(query: String, (datum, ty): (Datum, Type)) -> Result<proto::Sql> {
-    let values = Context::new(None).constant(&datum, &ty);
+fn bound(session: &Session, query: String, (datum, ty): (Datum, Type)) -> Result<proto::Sql> {
+    let values = Context::new(session.capabilities()).constant(&datum, &ty);
     let mut sql = proto::Sql { query, ..Default::default() };
     for (field, value) in ty.columns().iter().zip(values.columns()) {
         if !value.faults().is_empty() {

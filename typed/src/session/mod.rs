@@ -5,7 +5,7 @@ mod builder;
 use std::fmt;
 use std::sync::Arc;
 
-use colure_runtime::Engine;
+use colure_runtime::{Capabilities, Engine};
 use spark_connect_proto as proto;
 use tracing::Instrument;
 
@@ -53,6 +53,11 @@ impl Session {
     /// The kind of server behind this session.
     pub fn engine(&self) -> Engine {
         self.connection.engine()
+    }
+
+    #[doc(hidden)]
+    pub fn capabilities(&self) -> Capabilities {
+        self.connection.capabilities()
     }
 
     /// The Spark version that the server reports. Sail reports the one that it imitates.

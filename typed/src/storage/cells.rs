@@ -1,8 +1,8 @@
 //! Values as CSV cells, in both directions.
 //!
 //! Sail reads and writes a quoted empty cell as it does a bare one, so quotes cannot tell
-//! `Some("")` from `None`. In an `Option` column, a text of nothing but pairs of quotes is
-//! stored with one pair more: the empty string's cell holds `""`.
+//! `Some("")` from `None`. In an `Option` column, format version 1 stores a text of nothing but
+//! pairs of quotes with one pair more. Other programs misread that, so it is read but not written.
 
 use colure_runtime::expr::Expr;
 use colure_runtime::sql;
@@ -117,7 +117,11 @@ impl Dialect {
                 text.or_else(null).with_faults(&value_fault(&text.equals(null), message.as_str()))
             }
             (None, true) if can_be_empty(ty) => {
-                is_quotes(&text).select(Expr::concat(["\"\"".into(), text.clone()]), &text)
+                let message = format!(
+                    "column `{column}` holds an empty text, or one of only quotes, which a CSV cell \
+                     cannot tell from `None`: set `null_text`, such as `\\N`, on the writer and the reader"
+                );
+                text.with_faults(&value_fault(&is_quotes(&text), message.as_str()))
             }
             _ => text,
         };

@@ -3,6 +3,7 @@
 pub mod cells;
 pub mod format;
 mod listing;
+pub mod marks;
 mod options;
 pub mod parse;
 pub mod partition;

@@ -152,7 +152,7 @@ async fn check_filter<T: Row + Debug>(
 /// Each closure is translated as a query of its own would translate it.
 fn outcome<T: Row>(rows: &TypedDataset<T>, case: &Case<T>, frame: &Frame) -> Outcome {
     let run = |context: &mut Context| context.run(&case.program, vec![frame.row.clone()]);
-    Context::translate(rows.session().engine(), run).0
+    Context::translate(rows.session().capabilities(), run).0
 }
 
 /// The value, wrapped so that it can be missing, and the failure as data in place of an error.

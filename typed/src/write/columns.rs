@@ -1,6 +1,6 @@
 //! The columns that a write sends, for each kind of target.
 
-use colure_runtime::Engine;
+use colure_runtime::Capabilities;
 use colure_runtime::expr::Expr;
 use colure_runtime::program::Context;
 use colure_runtime::proto::Relation;
@@ -29,7 +29,7 @@ impl Job {
     }
 
     pub(super) fn output_in_order(&self, fields: &[Field], encode: Encode) -> Result<Output> {
-        let (frame, context) = self.plan.translate(self.session.engine())?;
+        let (frame, context) = self.plan.translate(self.session.capabilities())?;
         let values = frame.named_columns(&self.ty);
         let mut encoded = Vec::new();
         for field in fields {
@@ -49,7 +49,7 @@ impl Job {
             Value::unpack(&field.ty, &Expr::column(field.column, field.ty.stored()))
         };
         let row = Value::from_columns(&self.ty, fields.iter().map(value).collect());
-        let outcome = Context::new(None).run(closure, vec![row.clone()]);
+        let outcome = Context::new(self.session.capabilities()).run(closure, vec![row.clone()]);
         let refuse =
             |why: String| refusal(format!("`partition_by` at {} {why}", closure.location()));
         let (columns, mut keys) = (row.columns(), Vec::new());
@@ -117,7 +117,7 @@ pub(super) fn guarded(value: &Expr, name: &str, keys: &[String], holds_none: boo
 }
 
 /// The value with text in place of what JSON has no type for.
-pub(super) fn for_json(value: &Expr, name: &str, engine: Engine) -> Expr {
+pub(super) fn for_json(value: &Expr, name: &str, engine: Capabilities) -> Expr {
     let (converted, is_not_finite) =
         reshape(value, &json_type(value.ty()), &|value, to| match to {
             SqlType::String => (format::text(value), false.into()),
@@ -133,7 +133,7 @@ pub(super) fn for_json(value: &Expr, name: &str, engine: Engine) -> Expr {
     let message = format!(
         "column `{name}` holds a map with a `None`, whose entry Sail's JSON writer would drop"
     );
-    let is_dropped = has_null_entry(value).and(engine == Engine::Sail);
+    let is_dropped = has_null_entry(value).and(engine.drops_null_entries_from_json());
     converted.with_faults(&value_fault(&is_dropped, message.as_str()))
 }
 

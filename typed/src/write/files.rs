@@ -72,7 +72,7 @@ impl Job {
             Ok(match format {
                 _ if keys.iter().any(|key| key == name) => partition::name_of(&value, name),
                 "csv" => self.csv.write(&value, &field.ty, name, is_alone),
-                "json" => columns::for_json(&value, name, self.session.engine()),
+                "json" => columns::for_json(&value, name, self.session.capabilities()),
                 _ => value,
             })
         })

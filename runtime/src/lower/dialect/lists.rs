@@ -2,19 +2,19 @@
 
 use crate::expr::{Expr, Kind};
 use crate::types::SqlType;
-use crate::{Engine, sql};
+use crate::{Capabilities, sql};
 
 /// Whether `test` holds with the variable `element` bound to some element of the array.
 ///
 /// Spark generates no code for a step with a lambda, which makes it several times slower. Its
 /// search for a missing value gives NULL if the array holds one.
-pub fn any_element(engine: Option<Engine>, array: &Expr, element: &Expr, test: Expr) -> Expr {
+pub fn any_element(engine: Capabilities, array: &Expr, element: &Expr, test: Expr) -> Expr {
     let is_plain = element.ty().digits().is_some()
         || matches!(
             element.ty(),
             SqlType::String | SqlType::Double | SqlType::Float | SqlType::Date
         );
-    match engine == Some(Engine::Spark) && is_plain && test.id() == element.is_null().id() {
+    match engine.lambdas_are_slow() && is_plain && test.id() == element.is_null().id() {
         true => searches_for_null(array),
         false => array.exists_as(element, test),
     }
@@ -48,8 +48,8 @@ pub fn window_misorders(function: &str, key: &SqlType) -> bool {
 }
 
 /// What `collect_list` gave, without the NULLs that Sail leaves in if it runs as a window function.
-pub fn collected(engine: Option<Engine>, list: &Expr) -> Expr {
-    if engine == Some(Engine::Spark) { list.clone() } else { list.keep(Expr::is_not_null) }
+pub fn collected(engine: Capabilities, list: &Expr) -> Expr {
+    if engine.collects_nulls_in_windows() { list.keep(Expr::is_not_null) } else { list.clone() }
 }
 
 /// Whether a column with this value must come from a generator. Sail takes a constant for its

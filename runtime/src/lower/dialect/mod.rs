@@ -1,5 +1,4 @@
-//! Where Spark and Sail need different expressions. `None` for the engine asks for one that suits
-//! both.
+//! Where Spark and Sail need different expressions.
 
 mod lists;
 mod numbers;

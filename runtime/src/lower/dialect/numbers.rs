@@ -2,17 +2,16 @@
 
 use crate::expr::{Expr, Literal};
 use crate::types::{Digits, SqlType};
-use crate::{Engine, sql};
+use crate::{Capabilities, sql};
 
 /// The product of two decimals whose type is too wide for a decimal, as `decimal(38, scale)`, or
 /// NULL if it has more than 30 digits before the point. `scale` is the sum of their scales, and
 /// 6 at most, since Spark rounds beyond that.
-pub fn wide_product(engine: Option<Engine>, a: &Expr, b: &Expr, scale: u8) -> Expr {
+pub fn wide_product(engine: Capabilities, a: &Expr, b: &Expr, scale: u8) -> Expr {
     let ty = SqlType::decimal(Digits::MAX_PRECISION, scale);
-    if engine == Some(Engine::Spark) {
+    if !engine.lacks_decimal_try_multiply() {
         return sql!(try_multiply(a, b) -> ty);
     }
-    // Sail has no `try_multiply` for decimals.
     let estimate =
         Expr::call("*", [a.cast(SqlType::Double), b.cast(SqlType::Double)], SqlType::Double);
     // Converting is slow, and Sail skips it for a batch in which all the factors are small.
@@ -44,34 +43,22 @@ pub fn whole_quotient(multiple: &Expr, divisor: &Expr) -> Expr {
         .try_cast(SqlType::decimal(own.precision, 0))
 }
 
-/// Whether the engine's sum of wide decimals wraps around on overflow, and so needs an estimate
-/// beside it. Spark's `try_sum` gives NULL.
-pub fn decimal_sum_wraps(engine: Option<Engine>) -> bool {
-    engine != Some(Engine::Spark)
-}
-
 /// What to call in the place of `call` beside a distinct count. There Sail sums twice, which changes
 /// a decimal's type unless it is the widest already.
-pub fn beside_distinct(engine: Option<Engine>, call: &Expr) -> Option<Expr> {
+pub fn beside_distinct(engine: Capabilities, call: &Expr) -> Option<Expr> {
     let ([addend], SqlType::Decimal(own)) = (call.arguments_of("sum")?, call.ty()) else {
         return None;
     };
     let widest = SqlType::decimal(Digits::MAX_PRECISION, own.scale);
-    (engine != Some(Engine::Spark) && *call.ty() != widest)
+    (engine.sums_twice_beside_distinct() && *call.ty() != widest)
         .then(|| sql!(sum(addend.cast(widest.clone())) -> widest))
-}
-
-/// Whether the engine moves a frame by taking out the rows that leave it. That rounds a sum of
-/// floats, never gets rid of an infinity, and is impossible for `min_by`.
-pub fn subtracts_from_frames(engine: Option<Engine>) -> bool {
-    engine != Some(Engine::Spark)
 }
 
 /// Whether such decimals are better summed by key as integers and fractions. Spark keeps a sum of
 /// more than 18 digits as bytes, and out of its quick hash table.
-pub fn decimal_sum_is_slow(engine: Option<Engine>, addend: Digits) -> bool {
+pub fn decimal_sum_is_slow(engine: Capabilities, addend: Digits) -> bool {
     // A sum of fractions with up to 6 places holds 10^12 rows in 18 digits.
-    engine == Some(Engine::Spark) && (9..=18).contains(&addend.precision) && addend.scale <= 6
+    engine.wide_decimal_sums_are_slow() && (9..=18).contains(&addend.precision) && addend.scale <= 6
 }
 
 /// A constant decimal as an integer, if a cast from that is quicker to compare. Spark holds the

@@ -4,24 +4,24 @@ use crate::expr::{Expr, IdSet, Kind};
 use crate::lower::literal::FIRST_GREGORIAN_DAY;
 use crate::lower::{pushdown, sharing};
 use crate::types::SqlType;
-use crate::{Engine, sql};
+use crate::{Capabilities, sql};
 
 /// Whether a condition must be computed before its filter, where the optimiser cannot move it.
 ///
 /// Both engines substitute columns into a filter that they push down, which undoes all sharing.
 /// Sail also fails on a lambda that it has pushed into a scan.
-pub fn needs_barrier(engine: Engine, condition: &Expr) -> bool {
+pub fn needs_barrier(engine: Capabilities, condition: &Expr) -> bool {
     let mut distinct = 0;
     Expr::walk([condition], |expr| distinct += expr.children().len() as u64 + 1);
-    (engine == Engine::Sail && condition.has_lambda())
+    (engine.fails_on_lambdas_in_scans() && condition.has_lambda())
         || condition.size() > 300.max(4 * distinct)
         || condition.depth() > 30
 }
 
 /// Whether a join's clause must not be pushed into one side: Sail fails on a lambda in a scan, and
 /// what a large clause repeats is bound by one.
-pub fn must_stay_in_join(engine: Option<Engine>, clause: &Expr) -> bool {
-    engine != Some(Engine::Spark) && (clause.has_lambda() || clause.size() > sharing::SMALL)
+pub fn must_stay_in_join(engine: Capabilities, clause: &Expr) -> bool {
+    engine.fails_on_lambdas_in_scans() && (clause.has_lambda() || clause.size() > sharing::SMALL)
 }
 
 /// Whether a part of a join's key must be computed where the optimiser cannot see into it.
@@ -29,30 +29,12 @@ pub fn must_stay_in_join(engine: Option<Engine>, clause: &Expr) -> bool {
 /// A comparison with a constant is a filter to both engines, which they push under earlier steps.
 /// Sail also makes filters for its scans from any key, and those fail on lambdas, lists and structs.
 /// And it refuses a part that differs from an `earlier` one only in casts.
-pub fn key_needs_barrier(engine: Option<Engine>, part: &Expr, earlier: &[Expr]) -> bool {
+pub fn key_needs_barrier(engine: Capabilities, part: &Expr, earlier: &[Expr]) -> bool {
     let is_nested = matches!(part.ty(), SqlType::Array(_) | SqlType::Struct(_));
     let read = |expr| pushdown::columns(expr).into_iter().map(Expr::id).collect::<IdSet>();
     let is_alike = earlier.iter().any(|other| read(other) == read(part));
     part.reads_no_column()
-        || engine != Some(Engine::Spark) && (is_nested || part.has_lambda() || is_alike)
-}
-
-/// Whether a join without keys may give a batch without rows. On one, Sail's own check of a divisor
-/// raises its error.
-pub fn loop_gives_empty_batches(engine: Option<Engine>) -> bool {
-    engine != Some(Engine::Spark)
-}
-
-/// Whether an aggregate without keys needs a limit above it. Sail pushes a filter that has become a
-/// constant under one, which then gives its row for no rows.
-pub fn total_needs_limit(engine: Option<Engine>) -> bool {
-    engine != Some(Engine::Spark)
-}
-
-/// Whether a join must stand between two aggregates without keys. Where a file's statistics answer
-/// the lower one, Sail puts that answer in the place of an upper one that has a `min_by`.
-pub fn mixes_up_totals(engine: Option<Engine>) -> bool {
-    engine != Some(Engine::Spark)
+        || engine.fails_on_complex_join_keys() && (is_nested || part.has_lambda() || is_alike)
 }
 
 /// Whether an expression of `size` nodes is worth a column if it is used twice. The engines take
@@ -72,8 +54,8 @@ pub(in crate::lower) fn is_worth_a_column(expr: &Expr, size: u64, is_checked: bo
 
 /// The operand of something slow that an `AND` skips unless `condition` holds. Spark computes what
 /// occurs twice ahead of any `AND`, and is quick on a NULL.
-pub fn needed_where(engine: Option<Engine>, operand: &Expr, condition: &Expr) -> Expr {
-    if engine == Some(Engine::Sail) { operand.clone() } else { operand.only_if(condition) }
+pub fn needed_where(engine: Capabilities, operand: &Expr, condition: &Expr) -> Expr {
+    if engine.hoists_common_subexpressions() { operand.only_if(condition) } else { operand.clone() }
 }
 
 /// The same value, in a form that stays in its own column. Spark copies an expression of constants
@@ -90,9 +72,9 @@ pub fn computed_once(shared: &Expr) -> Expr {
 ///
 /// Spark turns `(a OR f) AND (b OR f)` into `(a AND b) OR f`, which no scan can use if it cannot
 /// use `b`. It does not see through `greatest`, which is the same `OR` to a filter.
-pub fn or_spoiled(engine: Engine, condition: &Expr, spoiled: &Expr) -> Expr {
+pub fn or_spoiled(engine: Capabilities, condition: &Expr, spoiled: &Expr) -> Expr {
     let is_constant = condition.as_bool().or(spoiled.as_bool()).is_some();
-    if engine == Engine::Spark && !is_constant && !pushdown::is_scannable(condition) {
+    if engine.factors_out_common_disjuncts() && !is_constant && !pushdown::is_scannable(condition) {
         return sql!(greatest(condition, spoiled) -> SqlType::Boolean);
     }
     condition.or(spoiled)

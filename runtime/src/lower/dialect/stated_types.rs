@@ -1,6 +1,6 @@
 //! Types that Sail must be told, since it infers them in two ways.
 
-use crate::Engine;
+use crate::Capabilities;
 use crate::expr::{Expr, Kind};
 use crate::lower::sharing;
 use crate::types::SqlType;
@@ -26,9 +26,9 @@ pub fn aggregated(value: &Expr) -> Expr {
 }
 
 /// The value as a column of a union, whose sides must agree for Sail in what may be NULL inside it.
-pub fn united(engine: Option<Engine>, value: Expr) -> Expr {
+pub fn united(engine: Capabilities, value: Expr) -> Expr {
     let is_nested = matches!(value.ty(), SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_));
-    let is_stated = engine != Some(Engine::Spark) && is_nested && value.ty().is_nameable();
+    let is_stated = engine.unites_only_equal_nullability() && is_nested && value.ty().is_nameable();
     if is_stated { value.nullable() } else { value }
 }
 

@@ -4,7 +4,6 @@
 use super::extremes::End;
 use super::{Frame, Rows};
 use crate::expr::{Comparison, Expr};
-use crate::lower::dialect;
 use crate::ops::iter::{Pass, fold, reduce};
 use crate::ops::number::float::operate;
 use crate::program::Context;
@@ -16,7 +15,7 @@ impl Rows {
     pub(super) fn slides(&self, context: &Context) -> bool {
         let is_bounded =
             |frame| matches!(frame, Frame::Rows(Some(_), Some(_)) | Frame::Range(Some(_), Some(_)));
-        self.frame.is_some_and(is_bounded) && dialect::subtracts_from_frames(context.engine)
+        self.frame.is_some_and(is_bounded) && context.engine.subtracts_from_frames()
     }
 
     /// The sum of doubles, which is `-0.0` of none.

@@ -87,7 +87,7 @@ impl Rows {
         }
         let widest = Digits::with(Digits::MAX_PRECISION - own.scale, own.scale);
         let ty = SqlType::Decimal(widest);
-        let (total, overflows) = if dialect::decimal_sum_wraps(context.engine) {
+        let (total, overflows) = if context.engine.decimal_sum_wraps() {
             // Smaller addends need billions of rows to overflow. The sum itself has the faults.
             let addend_only = addend.without_faults();
             let [low, high] =

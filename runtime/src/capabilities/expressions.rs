@@ -1,0 +1,39 @@
+//! Differences in how expressions and operators are planned and computed.
+
+flags! {
+    /// No code is generated for a step with a lambda, which makes it several times slower.
+    lambdas_are_slow: Spark;
+    /// A lambda that the optimiser has pushed into a scan fails there.
+    fails_on_lambdas_in_scans: Sail;
+    /// Filters for a scan are made from any join key, and fail on lambdas, lists and structs. A
+    /// part of a key that differs from another only in casts is refused.
+    fails_on_complex_join_keys: Sail;
+    /// `collect_list` keeps NULLs when it runs as a window function.
+    collects_nulls_in_windows: Sail;
+    /// `try_multiply` takes no decimals.
+    lacks_decimal_try_multiply: Sail;
+    /// A sum of wide decimals wraps around on overflow, and so needs an estimate beside it.
+    decimal_sum_wraps: Sail;
+    /// A sum beside a distinct count is summed twice, which changes a decimal's type.
+    sums_twice_beside_distinct: Sail;
+    /// A sum of more than 18 digits is kept as bytes, and out of the quick hash table.
+    wide_decimal_sums_are_slow: Spark;
+    /// A frame moves by taking out the rows that leave it. That rounds a sum of floats, never gets
+    /// rid of an infinity, and is impossible for `min_by`.
+    subtracts_from_frames: Sail;
+    /// A join without keys may give a batch without rows, on which the engine's own check of a
+    /// divisor raises its error.
+    loop_gives_empty_batches: Sail;
+    /// A filter that has become a constant is pushed under an aggregate without keys, which then
+    /// gives its row for no rows. A limit above the aggregate stops that.
+    total_needs_limit: Sail;
+    /// Where a file's statistics answer an aggregate without keys, that answer takes the place of
+    /// one above it that has a `min_by`. A join between the two stops that.
+    mixes_up_totals: Sail;
+    /// What occurs twice in a condition is computed ahead of any `AND` that would skip it.
+    hoists_common_subexpressions: Spark;
+    /// `(a OR f) AND (b OR f)` becomes `(a AND b) OR f`, which no scan can use if it cannot use `b`.
+    factors_out_common_disjuncts: Spark;
+    /// The sides of a union must agree in what may be NULL inside a nested value.
+    unites_only_equal_nullability: Sail;
+}

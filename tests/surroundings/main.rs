@@ -1,0 +1,1 @@
+//! Specs on a cluster, table formats, an object store and a database.
