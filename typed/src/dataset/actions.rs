@@ -2,13 +2,15 @@
 
 use arrow::array::RecordBatch;
 use colure_runtime::codec::{CodecError, decode_rows};
+use colure_runtime::program::Context;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
+use colure_runtime::types::Type;
 use futures::stream::BoxStream;
 use futures::{Stream, TryStreamExt, stream};
 
 use crate::explain::Explain;
-use crate::plan::relation;
+use crate::plan::{Frame, relation};
 use crate::{Error, Result, Row, Session, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
@@ -20,6 +22,7 @@ impl<T: Row> TypedDataset<T> {
 
     /// All the rows.
     pub async fn collect(&self) -> Result<Vec<T>> {
+        self.plan.prepare().await?;
         collect(&self.session, self.rows_relation()?).await
     }
 
@@ -27,7 +30,7 @@ impl<T: Row> TypedDataset<T> {
     ///
     /// An error can follow some rows, and ends the stream.
     pub fn stream(&self) -> impl Stream<Item = Result<T>> + Send + Unpin + use<T> {
-        let batches = self.batches(self.rows_relation());
+        let batches = self.batches(Frame::into_rows);
         let decoded = stream::try_unfold(batches, |mut batches| async {
             let mut rows = Vec::new();
             let Some(batch) = batches.try_next().await? else { return Ok::<_, Error>(None) };
@@ -39,18 +42,27 @@ impl<T: Row> TypedDataset<T> {
 
     /// As [`stream`](Self::stream), in Arrow batches of the types that store the rows.
     pub fn to_arrow(&self) -> impl Stream<Item = Result<RecordBatch>> + Send + Unpin + use<T> {
-        self.batches(self.translate(|context, frame| frame.into_stored(context, &T::row_type())))
+        self.batches(Frame::into_stored)
     }
 
     /// The stream keeps the plan, which may own views that the relation reads.
-    fn batches(&self, relation: Result<Relation>) -> BoxStream<'static, Result<RecordBatch>> {
-        let plan = self.plan.clone();
-        let batches = relation.map(|relation| self.session.batches(relation));
-        Box::pin(stream::iter([batches]).try_flatten().inspect_ok(move |_| _ = &plan))
+    fn batches(
+        &self,
+        finish: fn(Frame, &Context, &Type) -> Result<Relation>,
+    ) -> BoxStream<'static, Result<RecordBatch>> {
+        let (session, plan, ty) = (self.session.clone(), self.plan.clone(), T::row_type());
+        let start = async move {
+            plan.prepare().await?;
+            let (frame, context) = plan.translate(session.capabilities())?;
+            let batches = session.batches(finish(frame, &context, &ty)?);
+            Ok::<_, Error>(batches.inspect_ok(move |_| _ = &plan))
+        };
+        Box::pin(stream::once(start).try_flatten())
     }
 
     /// The number of rows.
     pub async fn count(&self) -> Result<usize> {
+        self.plan.prepare().await?;
         let relation = self.translate(|context, frame| frame.into_count(context))?;
         Ok(collect::<usize>(&self.session, relation).await?.into_iter().sum())
     }
@@ -71,6 +83,7 @@ impl<T: Row> TypedDataset<T> {
         let num_rows = i32::try_from(count).unwrap_or(i32::MAX).min(i32::MAX - 32);
         // One more row lets the engine say that there are more.
         let rows = self.take(num_rows as usize + 1);
+        self.plan.prepare().await?;
         let input = rows.translate(|context, frame| {
             let columns = frame.named_columns(&T::row_type());
             frame.into_columns(context, columns)
@@ -84,6 +97,7 @@ impl<T: Row> TypedDataset<T> {
 
     /// How the engine would run the query. No row is read.
     pub async fn explain(&self) -> Result<Explain> {
+        self.plan.prepare().await?;
         let plan = self.session.physical_plan(self.rows_relation()?).await?;
         Ok(Explain::new(self.session.engine(), &self.plan, plan))
     }

@@ -57,6 +57,10 @@ impl<T: Row> TypedDataset<T> {
         open: impl Fn(&mut Context) -> Result<Frame> + Send + Sync + 'static,
     ) -> Self {
         let plan = Plan::new(name, None, Vec::new(), move |context, _| open(context));
+        Self::of_plan(session, plan)
+    }
+
+    pub(crate) fn of_plan(session: &Session, plan: Arc<Plan>) -> Self {
         Self { session: session.clone(), plan, row: PhantomData }
     }
 

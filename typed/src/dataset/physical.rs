@@ -63,6 +63,7 @@ impl<T: Row> TypedDataset<T> {
     /// Asks the engine to keep the rows once an action has computed them, until
     /// [`Cached::release`] or the session's end. Sail computes them each time regardless.
     pub async fn cache(&self) -> Result<Cached<T>> {
+        self.plan.prepare().await?;
         let (boundary, has_negative_zeros) = self.translate(|context, frame| {
             Ok((Arc::new(frame.into_boundary(context)?), context.negative_zeros.are_made))
         })?;

@@ -14,11 +14,14 @@ mod output;
 mod table;
 mod window;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use colure_runtime::Capabilities;
 use colure_runtime::lower::LowerError;
 use colure_runtime::program::{Context, Program};
+use futures::future::BoxFuture;
+use futures::{StreamExt, TryStreamExt, stream};
 
 pub(crate) use aggregate::Grouping;
 pub(crate) use boundary::Boundary;
@@ -30,6 +33,12 @@ use crate::{Error, ErrorKind, Result};
 
 type Build = dyn Fn(&mut Context, &[Arc<Plan>]) -> Result<Frame> + Send + Sync;
 
+/// A source's files or table, which may have changed since it was opened.
+pub(crate) trait Refresh: Send + Sync {
+    /// Looks at them again, so that the next translation reads them as they are now.
+    fn refresh(&self) -> BoxFuture<'_, Result<()>>;
+}
+
 /// One step, and those that it reads.
 pub(crate) struct Plan {
     /// The method that made it.
@@ -39,6 +48,7 @@ pub(crate) struct Plan {
     pub inputs: Vec<Arc<Plan>>,
     length: usize,
     build: Box<Build>,
+    stored: Option<Arc<dyn Refresh>>,
 }
 
 impl Plan {
@@ -61,9 +71,45 @@ impl Plan {
                 );
                 Err(Error::new(ErrorKind::Limit, message))
             });
-            return Arc::new(Self { name, location, inputs: Vec::new(), length, build });
+            return Arc::new(Self {
+                name,
+                location,
+                inputs: Vec::new(),
+                length,
+                build,
+                stored: None,
+            });
         }
-        Arc::new(Self { name, location, inputs, length, build: Box::new(build) })
+        Arc::new(Self { name, location, inputs, length, build: Box::new(build), stored: None })
+    }
+
+    /// A source that [`prepare`](Self::prepare) looks at again.
+    pub fn stored(
+        name: &'static str,
+        stored: Arc<dyn Refresh>,
+        open: impl Fn(&mut Context) -> Result<Frame> + Send + Sync + 'static,
+    ) -> Arc<Self> {
+        let build = Box::new(move |context: &mut Context, _: &[Arc<Plan>]| open(context));
+        let stored = Some(stored);
+        Arc::new(Self { name, location: None, inputs: Vec::new(), length: 1, build, stored })
+    }
+
+    /// Lets each source list and check its files again. An action awaits this before it translates.
+    pub async fn prepare(&self) -> Result<()> {
+        let refreshes: Vec<_> = self.sources().into_iter().map(Refresh::refresh).collect();
+        stream::iter(refreshes).buffered(8).try_collect().await
+    }
+
+    /// Each once, however many steps read it.
+    fn sources(&self) -> Vec<&dyn Refresh> {
+        let (mut sources, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![self]);
+        while let Some(step) = pending.pop() {
+            if seen.insert(std::ptr::from_ref(step)) {
+                sources.extend(step.stored.as_deref());
+                pending.extend(step.inputs.iter().map(Arc::as_ref));
+            }
+        }
+        sources
     }
 
     /// The frame of a whole query that ends in this step.

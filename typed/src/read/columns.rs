@@ -3,7 +3,7 @@
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
-use colure_runtime::{Engine, schema, value};
+use colure_runtime::{Capabilities, schema, value};
 
 use super::Part;
 use crate::plan::Frame;
@@ -37,7 +37,7 @@ impl Column {
         Self { found: SqlField::new(name, SqlType::String), form: Form::Text }
     }
 
-    pub fn partition(listing: &Listing, name: &str, engine: Engine) -> Self {
+    pub fn partition(listing: &Listing, name: &str, engine: Capabilities) -> Self {
         Self { form: Form::Partition(Partition::of(listing, name, engine)), ..Self::text(name) }
     }
 

@@ -4,7 +4,7 @@
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
-use colure_runtime::{Capabilities, Engine, sql, value};
+use colure_runtime::{Capabilities, sql, value};
 
 use super::columns::{self, Column, Form};
 use super::header::Header;
@@ -52,9 +52,9 @@ impl Reader {
     /// A part for each header that the files have.
     pub(super) async fn csv_parts(&self, files: &Files<'_>, ty: &Type) -> Result<Vec<Part>> {
         cells::check(ty, &self.options, ErrorKind::Schema)?;
-        let engine = self.session.engine();
+        let engine = self.session.capabilities();
         let all: Vec<_> = files.listings.iter().flat_map(|listing| &listing.files).collect();
-        if engine == Engine::Spark
+        if engine.checks_csv_headers()
             && all.len() > SPARK_HEADERS
             && !self.csv.has_no_header
             && let Some(header) = self.header(&all[0].location, ty).await?
@@ -133,10 +133,10 @@ impl Reader {
             .with_all([("multiLine", "true"), ("escape", "\"")])
             .with("header", has_header.to_string())
             .with("sep", char::from(header.delimiter));
-        match self.session.engine() {
-            Engine::Sail => options,
+        match self.session.capabilities().forgives_damaged_csv() {
+            false => options,
             // Spark counts a row's cells only if it parses them all.
-            Engine::Spark => options
+            true => options
                 .with_all([("mode", "FAILFAST"), ("columnPruning", "false")])
                 .with("unescapedQuoteHandling", "RAISE_ERROR")
                 .with("lineSep", header.line_end)

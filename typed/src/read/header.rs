@@ -1,6 +1,5 @@
 //! The top of a CSV file: its header, its delimiter and its line ends.
 
-use colure_runtime::Engine;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::types::{SqlField, SqlType, Type};
@@ -59,9 +58,9 @@ pub(super) fn not_utf8(file: &Location) -> Error {
 impl Reader {
     /// The header of a file, unless the file is blank.
     pub(super) async fn header(&self, file: &Location, ty: &Type) -> Result<Option<Header>> {
-        let engine = self.session.engine();
+        let engine = self.session.capabilities();
         let mut options = self.options.clone().with_all(WHOLE_LINES);
-        if engine == Engine::Spark {
+        if engine.keeps_carriage_returns() {
             options = options.with("lineSep", "\n");
         }
         let line = [SqlField::new("line", SqlType::String)];

@@ -8,11 +8,9 @@ mod json;
 mod memory;
 mod parquet;
 mod sail;
+mod source;
 mod sql;
 
-use std::sync::Arc;
-
-use colure_runtime::Engine;
 use colure_runtime::program::Context;
 use colure_runtime::proto::Relation;
 use colure_runtime::types::Type;
@@ -20,10 +18,11 @@ use futures::future::BoxFuture;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use columns::Column;
+use source::{Origin, Source, union};
 pub use sql::Parameters;
 
 use crate::plan::Frame;
-use crate::storage::{self, Listing, Location, Options, Paths};
+use crate::storage::{self, Listing, Location, Options, Paths, marks};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 /// Rows that one scan reads. A source is the union of its parts.
@@ -88,16 +87,12 @@ impl Reader {
         }
         let format = name.to_ascii_lowercase();
         let step = ["parquet", "csv", "json"].into_iter().find(|known| *known == format);
-        let parts = self.files(&format, &locations, &T::row_type()).await?;
-        if parts.is_empty() {
-            return self.session.from_rows(Vec::new()).await;
-        }
-        Ok(dataset(&self.session, step.unwrap_or("format"), parts))
+        self.open(step.unwrap_or("format"), Origin::Paths { format, locations }).await
     }
 
     /// A table or a view in the catalog, such as `sales` or `shop.sales`.
     pub async fn table<T: Row>(&self, name: impl AsRef<str>) -> Result<TypedDataset<T>> {
-        self.checked("table", storage::named_table(name.as_ref(), &self.options)).await
+        self.open("table", Origin::Table(name.as_ref().to_owned())).await
     }
 
     /// A source that has no path, such as `jdbc`, and is set up by its [options](Self::option).
@@ -110,7 +105,13 @@ impl Reader {
         step: &'static str,
         source: Relation,
     ) -> Result<TypedDataset<T>> {
-        Ok(dataset(&self.session, step, vec![self.typed(source, &T::row_type()).await?]))
+        Ok(TypedDataset::source(&self.session, step, self.typed(source, &T::row_type()).await?))
+    }
+
+    async fn open<T: Row>(&self, step: &'static str, origin: Origin) -> Result<TypedDataset<T>> {
+        let empty = self.session.from_rows::<T>([]).await?.plan().clone();
+        let plan = Source::open(self.clone(), step, origin, T::row_type(), empty).await?;
+        Ok(TypedDataset::of_plan(&self.session, plan))
     }
 
     /// A source whose engine knows the types of its columns.
@@ -120,9 +121,9 @@ impl Reader {
     }
 
     async fn columns_of(&self, source: &Relation, ty: &Type) -> Result<Vec<Column>> {
-        match self.session.engine() {
-            Engine::Sail => sail::columns(&self.session, source, ty, self.is_exact).await,
-            Engine::Spark => columns::reported(&self.session, source.clone()).await,
+        match self.session.capabilities().keeps_arrow_types() {
+            true => sail::columns(&self.session, source, ty, self.is_exact).await,
+            false => columns::reported(&self.session, source.clone()).await,
         }
     }
 
@@ -135,13 +136,17 @@ impl Reader {
     ) -> BoxFuture<'a, Result<Vec<Part>>> {
         Box::pin(async move {
             if !storage::FILE_FORMATS.contains(&format) {
-                let paths = locations.iter().map(|path| path.for_writing(self.session.engine()));
+                let paths =
+                    locations.iter().map(|path| path.for_writing(self.session.capabilities()));
                 let source =
                     storage::scan(format, paths.collect::<Result<_>>()?, &self.options, &[]);
                 return Ok(vec![self.typed(source, ty).await?]);
             }
             let list = |location| Listing::to_read(&self.session, location, &self.options);
             let mut listings = few_at_once(locations.iter().map(list).collect()).await?;
+            let check = |listing| marks::check_folder(&self.session, listing, &self.options);
+            let folders = listings.iter().filter(|listing| !listing.is_file());
+            few_at_once(folders.map(check).collect()).await?;
             listings.retain(|listing| !listing.files.is_empty());
             // Spark cannot scan two partitioned folders as one.
             let is_together = listings.len() > Self::SEPARATE_PATHS
@@ -170,7 +175,7 @@ struct Files<'a> {
 
 impl<'a> Files<'a> {
     fn new(reader: &Reader, listings: &'a [Listing]) -> Result<Self> {
-        let engine = reader.session.engine();
+        let engine = reader.session.capabilities();
         let paths = listings.iter().map(|listing| listing.paths(engine));
         let (mut options, mut partitions) = (reader.options.clone(), Vec::new());
         for listing in listings {
@@ -184,8 +189,7 @@ impl<'a> Files<'a> {
                 );
                 return Err(Error::new(ErrorKind::Schema, message));
             }
-            // Sail always looks into subfolders, and Spark by default only into partitions.
-            if engine == Engine::Spark && names.is_empty() {
+            if engine.skips_plain_subfolders() && names.is_empty() {
                 options = options.with("recursiveFileLookup", "true");
             }
             partitions.extend(names.iter().map(|name| Column::partition(listing, name, engine)));
@@ -200,21 +204,7 @@ impl<'a> Files<'a> {
 }
 
 fn dataset<T: Row>(session: &Session, step: &'static str, parts: Vec<Part>) -> TypedDataset<T> {
-    let parts: Arc<[Part]> = parts.into();
     TypedDataset::source(session, step, move |context| union(context, &parts, &T::row_type()))
-}
-
-/// Balanced, to keep the plan shallow.
-fn union(context: &mut Context, parts: &[Part], ty: &Type) -> Result<Frame> {
-    match parts {
-        [] => Err(Error::new(ErrorKind::Internal, "a source without parts")),
-        [only] => only(context),
-        _ => {
-            let (left, right) = parts.split_at(parts.len() / 2);
-            let (left, right) = (union(context, left, ty)?, union(context, right, ty)?);
-            left.union(context, right, ty)
-        }
-    }
 }
 
 async fn few_at_once<T>(requests: Vec<impl Future<Output = Result<T>>>) -> Result<Vec<T>> {

@@ -1,7 +1,7 @@
 //! Files that state their columns' types: Parquet above all.
 
 use colure_runtime::types::{SqlType, Type};
-use colure_runtime::{Engine, lower, schema};
+use colure_runtime::{lower, schema};
 
 use super::columns::{self, Column, Form};
 use super::{Files, Part, Reader, sail};
@@ -21,9 +21,9 @@ impl Reader {
         files: &Files<'_>,
         ty: &Type,
     ) -> Result<Part> {
-        let engine = self.session.engine();
-        let options = match (format, engine) {
-            ("parquet", Engine::Spark) => files.options.or_else(CALENDAR),
+        let engine = self.session.capabilities();
+        let options = match (format, engine.rebases_old_dates()) {
+            ("parquet", true) => files.options.or_else(CALENDAR),
             _ => files.options.clone(),
         };
         let mut source = scan(format, files.paths.clone(), &options, &[]);
@@ -54,7 +54,9 @@ impl Reader {
                     {
                         time.clone()
                     }
-                    (SqlType::TimestampNtz, Some(SqlType::Timestamp)) if engine == Engine::Sail => {
+                    (SqlType::TimestampNtz, Some(SqlType::Timestamp))
+                        if engine.keeps_arrow_types() =>
+                    {
                         SqlType::Timestamp
                     }
                     _ => found.clone(),
@@ -65,8 +67,7 @@ impl Reader {
             }
         }
         let bound = columns::bind(ty, &columns, self.is_exact)?;
-        // Without a schema, Spark runs a job to infer it for each query.
-        if engine == Engine::Spark && (format == "parquet" || !files.partitions.is_empty()) {
+        if engine.infers_schema_by_job() && (format == "parquet" || !files.partitions.is_empty()) {
             source = scan(format, files.paths.clone(), &options, &columns::found(&bound));
         }
         Ok(columns::part(source, ty, bound))

@@ -1,6 +1,6 @@
 //! The files under a path, as the engine sees them. The client may not share its file system.
 
-use colure_runtime::Engine;
+use colure_runtime::Capabilities;
 use percent_encoding::percent_decode_str;
 
 use super::{Location, Options, scan};
@@ -41,10 +41,10 @@ impl Listing {
 
     pub async fn of(session: &Session, location: &Location, options: &Options) -> Result<Self> {
         let options = options.clone().with("recursiveFileLookup", "true");
-        // Sail's wildcards match across folders and skip partitions, so it lists all and they are applied here.
+        let engine = session.capabilities();
         let listed =
-            if session.engine() == Engine::Sail { location.base() } else { location.clone() };
-        let path = listed.for_reading(session.engine())?;
+            if engine.wildcards_cross_folders() { location.base() } else { location.clone() };
+        let path = listed.for_reading(engine)?;
         let source = scan("binaryFile", vec![path], &options, &[]);
         let (mut urls, is_absent) = match session.connection().input_files(source).await {
             Err(error) if error.error_class() == Some("PATH_NOT_FOUND") => (Vec::new(), true),
@@ -67,8 +67,8 @@ impl Listing {
     }
 
     /// What to give the engine so that it reads these files.
-    pub fn paths(&self, engine: Engine) -> Result<Vec<String>> {
-        match engine == Engine::Sail && self.location.is_pattern() {
+    pub fn paths(&self, engine: Capabilities) -> Result<Vec<String>> {
+        match engine.wildcards_cross_folders() && self.location.is_pattern() {
             true => self.files.iter().map(|file| file.location.for_reading(engine)).collect(),
             false => Ok(vec![self.location.for_reading(engine)?]),
         }
@@ -103,6 +103,11 @@ impl Listing {
         }
         let mark = self.location.join(Self::EMPTY_MARK);
         Ok(!Self::of(session, &mark, &options.of_file_system()).await?.files.is_empty())
+    }
+
+    /// Whether the path is one file, and no folder.
+    pub fn is_file(&self) -> bool {
+        matches!(&self.files[..], [only] if only.folders.is_none())
     }
 
     /// The names of the partition columns, outermost first.

@@ -1,7 +1,7 @@
 //! Values as the names of partition folders. They cross the engine as text, since each engine
 //! infers other types from a name, and Sail writes a NULL as `0` or as the empty string.
 
-use colure_runtime::Engine;
+use colure_runtime::Capabilities;
 use colure_runtime::expr::Expr;
 use colure_runtime::types::SqlType;
 use percent_encoding::percent_decode_str;
@@ -53,11 +53,12 @@ pub struct Partition {
 }
 
 impl Partition {
-    /// Spark takes each byte of `%C3%A9`, as Sail and Arrow write `é`, for a character.
-    pub fn of(listing: &Listing, column: &str, engine: Engine) -> Self {
+    pub fn of(listing: &Listing, column: &str, engine: Capabilities) -> Self {
         let folders = listing.files.iter().flat_map(|file| file.partitions());
         let mut misread: Vec<_> = folders
-            .filter(|(name, value)| engine == Engine::Spark && *name == column && value.is_ascii())
+            .filter(|(name, value)| {
+                engine.misreads_escaped_partitions() && *name == column && value.is_ascii()
+            })
             .filter_map(|(_, value)| {
                 let meant = percent_decode_str(value).decode_utf8().ok()?;
                 (!meant.is_ascii()).then(|| (meant.bytes().map(char::from).collect(), meant.into()))

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use colure_runtime::Engine;
+use colure_runtime::Capabilities;
 
 use crate::{Error, ErrorKind, Result, Session};
 
@@ -155,8 +155,8 @@ impl Location {
         self.text.starts_with("http://") || self.text.starts_with("https://")
     }
 
-    pub fn for_reading(&self, engine: Engine) -> Result<String> {
-        if engine == Engine::Sail || self.is_web() {
+    pub fn for_reading(&self, engine: Capabilities) -> Result<String> {
+        if engine.escapes_paths_as_urls() || self.is_web() {
             return self.for_writing(engine);
         }
         let (origin, path) = self.origin();
@@ -172,11 +172,10 @@ impl Location {
         Ok(escaped)
     }
 
-    /// Sail takes every path for a pattern, and has no escape but a URL's percent-encoding.
-    pub fn for_writing(&self, engine: Engine) -> Result<String> {
+    pub fn for_writing(&self, engine: Capabilities) -> Result<String> {
         let (origin, path) = self.origin();
 
-        if engine == Engine::Spark
+        if !engine.escapes_paths_as_urls()
             || self.is_web()
             || origin.is_empty() && !path.contains(PATTERN_SYNTAX)
         {

@@ -32,7 +32,9 @@ impl Job {
         }
         let request = self.file_request(format, &keys)?;
         let output = self.file_output(format, &keys)?;
-        target.for_writing(self.session.engine()).map_err(|error| refusal(error.to_string()))?;
+        target
+            .for_writing(self.session.capabilities())
+            .map_err(|error| refusal(error.to_string()))?;
         let existing = Listing::of(&self.session, target, &self.options.of_file_system()).await?;
         self.check_target(&existing, &keys).await?;
         if format == "parquet" && self.mode != SaveMode::Overwrite {
@@ -113,7 +115,7 @@ impl Job {
         keys: &[String],
     ) -> Result<()> {
         let Some(file) = existing.files.first() else { return Ok(()) };
-        let path = file.location.for_reading(self.session.engine())?;
+        let path = file.location.for_reading(self.session.capabilities())?;
         let source = scan("parquet", vec![path], &self.options.of_file_system(), &[]);
         let theirs = columns_from_proto(&self.session.analyze_schema(source).await?);
         let is_data = |column: &&SqlField| !keys.iter().any(|key| **key == *column.name);

@@ -165,7 +165,8 @@ impl Job {
         let request = self.request(format, &keys)?;
         let output =
             self.output(&mut |field, value| Ok(columns::for_engine(value, field, &keys, true)))?;
-        let path = target.map(|target| target.for_writing(self.session.engine())).transpose()?;
+        let path =
+            target.map(|target| target.for_writing(self.session.capabilities())).transpose()?;
         let save = async |rows: Relation, mode| {
             request.send(rows, mode, path.clone().map(SaveType::Path)).await
         };

@@ -52,7 +52,7 @@ impl Request {
         scope: &str,
     ) -> Result<()> {
         let options = self.options.clone().with("partitionOverwriteMode", scope);
-        let path = SaveType::Path(folder.for_writing(self.session.engine())?);
+        let path = SaveType::Path(folder.for_writing(self.session.capabilities())?);
         Self { options, ..self.clone() }.send(rows, mode, Some(path)).await
     }
 

@@ -71,7 +71,7 @@ impl Staging {
     }
 
     pub fn rows_in(&self, folder: &Location) -> Result<Relation> {
-        let path = folder.join("").for_reading(self.session.engine())?;
+        let path = folder.join("").for_reading(self.session.capabilities())?;
         Ok(scan("parquet", vec![path], &self.options, &self.columns))
     }
 
