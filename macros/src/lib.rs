@@ -15,6 +15,8 @@ mod row;
 /// | `#[row(rename = "…")]` | a field or a variant | sets its stored name |
 /// | `#[row(rename_all = "…")]` | a struct, an enum or a variant | sets the case of the names in it |
 /// | `#[row(decimal(precision, scale))]` | a field that holds `Decimal`s | sets the column's digits |
+/// | `#[row(default)]` | a field | gives it its type's `Default` value where a source lacks its column |
+/// | `#[row(format = "%d.%m.%Y")]` | a date or a time | sets its chrono format in CSV and JSON text |
 #[proc_macro_derive(Row, attributes(row))]
 pub fn derive_row(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     row::derive(&syn::parse_macro_input!(input)).into()

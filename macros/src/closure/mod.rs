@@ -20,7 +20,7 @@ mod probes;
 mod scope;
 mod spec;
 mod tap;
-mod time_format;
+pub mod time_format;
 
 use proc_macro2::{Span, TokenStream};
 use quote::quote;

@@ -92,3 +92,40 @@ fn parts(specifier: &str) -> Option<&'static [&'static str]> {
 fn is_readable(specifier: &str) -> bool {
     !["G", "g", "u", "w", "U", "W", "V", "q", "s", "Z", "+"].contains(&unpadded(specifier))
 }
+
+/// Whether a field's format reads a date, a time of day and an offset. Each must be whole or absent.
+pub fn stated_parts(format: &syn::LitStr) -> syn::Result<[bool; 3]> {
+    let refuse = |message: String| Err(syn::Error::new(format.span(), message));
+    let text = format.value();
+    let (mut letters, mut fractions) = (String::new(), 0);
+    for specifier in specifiers(&text) {
+        let is_fraction = FRACTIONS.contains(&unpadded(specifier));
+        fractions += usize::from(is_fraction);
+        if parts(specifier).is_none() || !is_readable(specifier) || fractions > 1 {
+            return refuse(format!(
+                "Colure cannot parse with the specifier `%{specifier}`: \"Time\" in the manual \
+                 lists the specifiers; for another, read the field as a `String`"
+            ));
+        }
+        letters.push_str(match unpadded(specifier) {
+            "F" | "D" | "x" | "v" => "Ymd",
+            "T" | "X" | "r" => "HMS",
+            "R" => "HM",
+            "c" => "YmdHMS",
+            _ if is_fraction => "f",
+            other => other,
+        });
+    }
+    let has = |any: &str| letters.contains(|letter| any.contains(letter));
+    let date = has("Yy") && (has("j") || has("mbBh") && has("de"));
+    let time = (has("Hk") || has("Il") && has("pP")) && has("M") && (has("S") || !has("f"));
+    if !date && has("YymbBhdejaA") {
+        return refuse("a date needs its year, month and day, as in \"%d.%m.%Y\"".to_owned());
+    }
+    if !time && has("HkIlpPMSf") {
+        let message = "a time of day needs its hour and minute, as in \"%H:%M\" or \"%I:%M %p\", \
+                       and a fraction needs its second; the month is `%m`";
+        return refuse(message.to_owned());
+    }
+    Ok([date, time, has("z")])
+}

@@ -41,8 +41,9 @@ impl Place {
                 "a variant takes only `rename = \"…\"` and `rename_all = \"…\"`",
             ),
             Self::Field => (
-                &["rename", "decimal"],
-                "a field takes only `rename = \"…\"` and `decimal(precision, scale)`",
+                &["rename", "decimal", "default", "format"],
+                "a field takes only `rename = \"…\"`, `decimal(precision, scale)`, `default` and \
+                 `format = \"…\"`",
             ),
             Self::NewtypeField => (
                 &["decimal"],
@@ -58,6 +59,14 @@ pub struct Options {
     pub rename: Option<LitStr>,
     pub rename_all: Option<Case>,
     pub decimal: Option<(u8, u8)>,
+    pub default: bool,
+    pub format: Option<TimeFormat>,
+}
+
+/// A chrono format, and whether it reads a date, a time of day and an offset.
+pub struct TimeFormat {
+    pub text: LitStr,
+    pub parts: [bool; 3],
 }
 
 impl Options {
@@ -69,6 +78,8 @@ impl Options {
                 let repeated = match allowed.iter().find(|name| meta.path.is_ident(name)) {
                     Some(&"rename") => options.rename.replace(meta.value()?.parse()?).is_some(),
                     Some(&"rename_all") => options.rename_all.replace(case(&meta)?).is_some(),
+                    Some(&"default") => std::mem::replace(&mut options.default, flag(&meta)?),
+                    Some(&"format") => options.format.replace(time_format(&meta)?).is_some(),
                     Some(_) => options.decimal.replace(digits(&meta)?).is_some(),
                     None => return Err(meta.error(help)),
                 };
@@ -77,6 +88,18 @@ impl Options {
         }
         Ok(options)
     }
+}
+
+fn flag(meta: &ParseNestedMeta) -> Result<bool> {
+    match meta.input.is_empty() || meta.input.peek(Token![,]) {
+        true => Ok(true),
+        false => Err(meta.error("this option takes no value")),
+    }
+}
+
+fn time_format(meta: &ParseNestedMeta) -> Result<TimeFormat> {
+    let text: LitStr = meta.value()?.parse()?;
+    Ok(TimeFormat { parts: crate::closure::time_format::stated_parts(&text)?, text })
 }
 
 fn case(meta: &ParseNestedMeta) -> Result<Case> {

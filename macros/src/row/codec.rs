@@ -7,6 +7,7 @@ use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident, quote};
 use syn::{DeriveInput, Generics, Ident, parse_quote};
 
+use super::attributes::TimeFormat;
 use super::model::{Field, Model, Shape, Variant};
 use crate::root;
 
@@ -128,10 +129,12 @@ impl Code<'_> {
         let parameters: Vec<_> = model.generics.type_params().map(|it| &it.ident).collect();
         let mut generics = model.generics.clone();
         let bounds = &mut generics.make_where_clause().predicates;
-        for Field { ty, decimal, .. } in model.fields() {
+        for Field { ty, decimal, default, .. } in model.fields() {
             if mentions(ty.to_token_stream(), &parameters) {
                 let decimals = decimal.map(|_| quote!(+ #runtime::codec::Decimals));
-                bounds.push(parse_quote!(#ty: #row #decimals));
+                let default =
+                    default.then(|| quote!(+ ::core::default::Default + #runtime::check::Capture));
+                bounds.push(parse_quote!(#ty: #row #decimals #default));
             }
         }
         generics
@@ -223,18 +226,25 @@ impl Code<'_> {
     /// A table of functions, since an array of built fields needs clean-up code for each prefix.
     fn field_types(&self, fields: &[Field]) -> TokenStream {
         let Self { runtime, row } = self;
-        let entries = fields.iter().map(|Field { ty, name, column, decimal, .. }| {
-            let build = match decimal {
-                Some((precision, scale)) => quote! {
-                    || <#ty as #runtime::codec::Decimals>::with_digits(
-                        #runtime::types::Digits { precision: #precision, scale: #scale },
-                    )
-                },
-                None => quote!(<#ty as #row>::row_type),
-            };
-            let column = &column.text;
-            quote!((#name, #column, #build))
-        });
+        let entries =
+            fields.iter().map(|Field { ty, name, column, decimal, default, format, .. }| {
+                let build = match decimal {
+                    Some((precision, scale)) => quote! {
+                        || <#ty as #runtime::codec::Decimals>::with_digits(
+                            #runtime::types::Digits { precision: #precision, scale: #scale },
+                        )
+                    },
+                    None => quote!(<#ty as #row>::row_type),
+                };
+                let column = &column.text;
+                let none = || quote!(::core::option::Option::None);
+                let default =
+                    if *default { quote!(#runtime::codec::default_of::<#ty>()) } else { none() };
+                let format = format.as_ref().map_or_else(none, |TimeFormat { text, parts }| {
+                quote!(#runtime::ops::time::format_of::<#ty, #(#parts),*>(#text))
+            });
+                quote!((#name, #column, #build, #default, #format))
+            });
         quote!(#runtime::codec::fields(&[#(#entries),*]))
     }
 

@@ -5,7 +5,7 @@ use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Fields, Generics, Ident, Member, Result, Type};
 
-use super::attributes::{Case, Options, Place};
+use super::attributes::{Case, Options, Place, TimeFormat};
 
 pub struct Model<'a> {
     pub ident: &'a Ident,
@@ -33,6 +33,9 @@ pub struct Field<'a> {
     pub column: StoredName,
     /// The declared precision and scale.
     pub decimal: Option<(u8, u8)>,
+    /// Whether a missing column gives the type's `Default` value.
+    pub default: bool,
+    pub format: Option<TimeFormat>,
 }
 
 pub struct Variant<'a> {
@@ -127,7 +130,8 @@ impl<'a> Field<'a> {
                 (Member::from(position), position.to_string(), column)
             }
         };
-        Ok(Self { member, ty: &field.ty, name, column, decimal: options.decimal })
+        let Options { decimal, default, format, .. } = options;
+        Ok(Self { member, ty: &field.ty, name, column, decimal, default, format })
     }
 }
 

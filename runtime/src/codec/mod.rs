@@ -23,7 +23,7 @@ pub use error::Outcome;
 #[doc(hidden)]
 pub use reader::Reader;
 #[doc(hidden)]
-pub use row::{Decimals, depth, fields};
+pub use row::{Decimals, default_of, depth, fields};
 pub use row::{NotOption, Row};
 #[doc(hidden)]
 pub use writer::Writer;

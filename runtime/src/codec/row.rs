@@ -1,5 +1,6 @@
 use super::{Outcome, Reader, Writer};
-use crate::types::{Digits, Field, Type};
+use crate::check::Capture;
+use crate::types::{DefaultValue, Digits, Field, Type};
 
 /// A type that can be a dataset's row, or a field of one. Implement it with `#[derive(Row)]`.
 #[diagnostic::on_unimplemented(
@@ -93,10 +94,23 @@ pub const fn depth(mut parts: &[usize]) -> usize {
     deepest + 1
 }
 
-/// A field's name in Rust, its column, and the function that gives its type.
-type FieldEntry = (&'static str, &'static str, fn() -> Type);
+/// What `#[row(default)]` gives a field of type `T`.
+pub const fn default_of<T: Default + Capture>() -> Option<DefaultValue> {
+    Some(DefaultValue(|| T::default().datum()))
+}
+
+/// A field's name in Rust, its column, the function that gives its type, its default and its format.
+type FieldEntry =
+    (&'static str, &'static str, fn() -> Type, Option<DefaultValue>, Option<&'static str>);
 
 /// The fields that a derived table describes.
 pub fn fields(table: &[FieldEntry]) -> Vec<Field> {
-    table.iter().map(|&(name, column, ty)| Field { name, column, ty: ty() }).collect()
+    let field = |&(name, column, ty, default, format): &FieldEntry| Field {
+        name,
+        column,
+        ty: ty(),
+        default,
+        format,
+    };
+    table.iter().map(field).collect()
 }

@@ -8,12 +8,12 @@ use crate::types::{Enum, Field, Struct, Type};
 /// The fields of the struct column that stores a struct or an enum with data.
 pub(crate) fn fields(ty: &Type) -> Vec<Field> {
     let Type::Enum(shape) = ty else { return ty.columns() };
-    let tag = Field { name: Enum::TAG, column: Enum::TAG, ty: Type::String };
+    let tag = Field::new(Enum::TAG, Enum::TAG, Type::String);
     let with_data = shape.variants.iter().filter(|variant| !variant.fields.is_empty());
     let payloads = with_data.map(|variant| {
         let data = Struct { fields: variant.fields.clone(), transparent: false };
         let ty = Type::Option(Arc::new(Type::Struct(Arc::new(data))));
-        Field { name: variant.name, column: variant.tag, ty }
+        Field::new(variant.name, variant.tag, ty)
     });
     std::iter::once(tag).chain(payloads).collect()
 }

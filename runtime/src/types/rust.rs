@@ -1,6 +1,7 @@
 use std::sync::Arc;
 
 use super::{Int, SqlField, SqlType};
+use crate::value::Datum;
 
 /// A Rust type, with references and newtypes' storage details left out.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -70,7 +71,15 @@ pub struct Field {
     pub column: &'static str,
     /// The field's type.
     pub ty: Type,
+    /// What `#[row(default)]` gives the field where a source lacks its column.
+    pub default: Option<DefaultValue>,
+    /// The chrono format that `#[row(format = "…")]` gives the field in CSV and JSON text.
+    pub format: Option<&'static str>,
 }
+
+/// Makes a field type's `Default` value. It belongs to the type, so any two are equal.
+#[derive(Debug, Clone, Copy)]
+pub struct DefaultValue(pub fn() -> Datum);
 
 /// The variants of an enum.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
@@ -88,6 +97,25 @@ pub struct Variant {
     pub tag: &'static str,
     /// The variant's data.
     pub fields: Vec<Field>,
+}
+
+impl PartialEq for DefaultValue {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Eq for DefaultValue {}
+
+impl std::hash::Hash for DefaultValue {
+    fn hash<H: std::hash::Hasher>(&self, _: &mut H) {}
+}
+
+impl Field {
+    /// A field without options.
+    pub fn new(name: &'static str, column: &'static str, ty: Type) -> Self {
+        Self { name, column, ty, default: None, format: None }
+    }
 }
 
 impl Digits {
@@ -120,7 +148,7 @@ impl Type {
         const COLUMNS: [&str; 12] =
             ["_1", "_2", "_3", "_4", "_5", "_6", "_7", "_8", "_9", "_10", "_11", "_12"];
         let fields = (NAMES.into_iter().zip(COLUMNS).zip(elements))
-            .map(|((name, column), ty)| Field { name, column, ty })
+            .map(|((name, column), ty)| Field::new(name, column, ty))
             .collect();
         Self::Struct(Arc::new(Struct { fields, transparent: false }))
     }
@@ -144,7 +172,7 @@ impl Type {
     pub fn columns(&self) -> Vec<Field> {
         match self.peeled() {
             Self::Struct(shape) => shape.fields.clone(),
-            other => vec![Field { name: Self::VALUE, column: Self::VALUE, ty: other.clone() }],
+            other => vec![Field::new(Self::VALUE, Self::VALUE, other.clone())],
         }
     }
 

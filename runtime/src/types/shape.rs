@@ -24,13 +24,13 @@ impl Struct {
 impl Type {
     /// A struct whose columns are named as its fields are.
     pub fn record(fields: impl IntoIterator<Item = (&'static str, Type)>) -> Self {
-        let fields = fields.into_iter().map(|(name, ty)| Field { name, column: name, ty });
+        let fields = fields.into_iter().map(|(name, ty)| Field::new(name, name, ty));
         Self::Struct(Arc::new(Struct { fields: fields.collect(), transparent: false }))
     }
 
     /// A newtype with a [`Struct::marker`].
     pub fn marked(marker: &'static str, ty: Type) -> Self {
-        let fields = vec![Field { name: "0", column: marker, ty }];
+        let fields = vec![Field::new("0", marker, ty)];
         Self::Struct(Arc::new(Struct { fields, transparent: true }))
     }
 
@@ -42,7 +42,7 @@ impl Type {
 
     /// A map's entry: a pair to Rust, and a struct of `key` and `value` to the engine.
     pub fn entry(key: &Type, value: &Type) -> Self {
-        let field = |name, column, ty: &Type| Field { name, column, ty: ty.clone() };
+        let field = |name, column, ty: &Type| Field::new(name, column, ty.clone());
         let fields = vec![field("0", "key", key), field("1", "value", value)];
         Self::Struct(Arc::new(Struct { fields, transparent: false }))
     }

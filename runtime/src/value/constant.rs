@@ -3,10 +3,10 @@
 use chrono::{NaiveDateTime, TimeDelta};
 
 use super::{Value, map_from_entries};
-use crate::Failure;
 use crate::expr::{Expr, Fault, Literal};
 use crate::program::Context;
-use crate::types::{SqlType, Type};
+use crate::types::{Field, SqlType, Type};
+use crate::{Capabilities, Failure};
 
 /// A copy of a Rust value, taken when its closure is created.
 #[derive(Debug, Clone, PartialEq)]
@@ -130,5 +130,13 @@ impl Context {
         let fault = Fault::new(&self.path(), &true.into(), &message);
         let floor = if value < held { held - 1 } else { held };
         Expr::literal(Literal::Above(floor), ty.stored()).with_faults(&fault.into())
+    }
+}
+
+impl Field {
+    /// The constant that `#[row(default)]` asks for, as the column that would store it.
+    pub fn default_column(&self, engine: Capabilities) -> Option<Expr> {
+        let datum = (self.default?.0)();
+        Some(Context::new(engine).constant(&datum, &self.ty).pack())
     }
 }

@@ -4,6 +4,7 @@ mod arithmetic;
 mod nanoseconds;
 mod parts;
 mod sessions;
+mod stated;
 mod text;
 
 use colure::prelude::*;

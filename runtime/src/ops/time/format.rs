@@ -87,7 +87,7 @@ pub(crate) fn ignores_width(ty: &Type) -> bool {
     times.contains(ty) || *ty == Weekday::ty() && format!("{:4}", Weekday::Mon).len() < 4
 }
 
-fn write(value: &Value, format: &str) -> Expr {
+pub(super) fn write(value: &Value, format: &str) -> Expr {
     let (date, time) = (Date::of(value), Micros::local(value));
     let parts = StrftimeItems::new(format).map(|item| match item {
         Item::Literal(text) | Item::Space(text) => text.into(),

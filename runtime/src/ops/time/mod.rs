@@ -9,6 +9,7 @@ mod parse;
 mod round;
 mod scan;
 mod shift;
+mod stated;
 mod types;
 mod weekday;
 mod zone;
@@ -16,6 +17,7 @@ mod zone;
 pub use format::TimeFormat;
 pub(crate) use format::{display, ignores_width};
 pub(crate) use parse::from_str;
+pub use stated::{FitsFormat, format_of, parse_stated, write_stated};
 pub use types::{Dated, Timed, Zoned};
 pub(crate) use weekday::NAMES as WEEKDAYS;
 

@@ -93,7 +93,7 @@ fn parse<T: Capture>(
 }
 
 /// The time as an `Option`, unless the format lacks a field that the type needs.
-fn resolve(context: &mut Context, scanned: &Scanned, ty: &Type) -> Option<Value> {
+pub(super) fn resolve(context: &mut Context, scanned: &Scanned, ty: &Type) -> Option<Value> {
     let (has_date, has_time) = (*ty != NaiveTime::ty(), *ty != Type::Date);
     // Older versions of chrono check only the fields that they use.
     let checks_all = NaiveDate::parse_from_str("1-1-1 99", "%F %H").is_err();

@@ -54,6 +54,12 @@ pub(super) struct Scanner {
 }
 
 impl Scanned {
+    /// The same fields, with an offset of zero if the format has none.
+    pub fn in_utc_unless_stated(mut self) -> Self {
+        self.fields.entry(Field::Offset).or_insert_with(|| 0.into());
+        self
+    }
+
     fn set(&mut self, field: Field, value: Expr) {
         if let Some(earlier) = self.fields.insert(field, value.clone()) {
             self.tests.push((None, earlier.equals(value)));
