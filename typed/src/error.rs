@@ -31,6 +31,8 @@ pub enum ErrorKind {
     Setup,
     /// A write that was refused.
     Write,
+    /// Another writer changed the target first, or a write to a source is unfinished.
+    Conflict,
     /// More rows broke their rules than a gate allows.
     Quality,
     /// A fault in Colure, or an answer that breaks the protocol.
@@ -39,18 +41,27 @@ pub enum ErrorKind {
 
 /// Why an operation failed. Its text holds no JVM trace and no secret.
 #[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}")]
+#[error("{message}{}", if *is_outcome_unknown { OUTCOME_UNKNOWN } else { "" })]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     class: Option<String>,
     retryable: bool,
+    is_outcome_unknown: bool,
 }
+
+const OUTCOME_UNKNOWN: &str = ". The write may or may not have taken effect";
 
 impl Error {
     #[doc(hidden)]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self { kind, message: message.into(), class: None, retryable: false }
+        Self {
+            kind,
+            message: message.into(),
+            class: None,
+            retryable: false,
+            is_outcome_unknown: false,
+        }
     }
 
     /// What went wrong.
@@ -62,7 +73,14 @@ impl Error {
     ///
     /// It is false for a write whose outcome is unknown.
     pub fn is_retryable(&self) -> bool {
-        self.retryable
+        self.retryable && !self.is_outcome_unknown
+    }
+
+    /// Whether a write or a statement may have taken effect in spite of this error.
+    ///
+    /// After any other error of a write, the target has its old rows.
+    pub fn is_outcome_unknown(&self) -> bool {
+        self.is_outcome_unknown
     }
 
     /// The server's name for the error, such as `TABLE_OR_VIEW_NOT_FOUND`. Sail gives few.
@@ -76,6 +94,10 @@ impl Error {
 
     pub(crate) fn with_retryable(self, retryable: bool) -> Self {
         Self { retryable, ..self }
+    }
+
+    pub(crate) fn with_unknown_outcome(self, is_outcome_unknown: bool) -> Self {
+        Self { is_outcome_unknown, ..self }
     }
 
     pub(crate) fn map_message(self, change: impl FnOnce(&str) -> String) -> Self {
