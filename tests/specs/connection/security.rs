@@ -88,13 +88,12 @@ async fn stand_in(version: &str) -> (String, mpsc::UnboundedReceiver<HeaderMap>)
 }
 
 #[test]
-fn headers_are_sent_and_an_old_version_is_refused() {
+fn headers_are_sent() {
     block_on(async {
         let (url, mut headers) = stand_in("3.5.9").await;
         let url = format!("{url}/;token=a%2Fb;user_agent=nightly;X-Team=data%20eng");
         let error = Session::builder().header("x-run", "7").connect(url).await.unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Setup, "{error}");
-        assert!(error.to_string().contains("runs Spark 3.5.9, and Colure supports Spark 4"));
+        assert!(error.to_string().contains("no plan"), "{error}");
         for _ in ["the health check", "the version"] {
             let sent = headers.recv().await.unwrap();
             assert_eq!(sent["authorization"], "Bearer a/b");

@@ -8,6 +8,7 @@ use arrow::record_batch::RecordBatch;
 use futures::Stream;
 use futures::future::BoxFuture;
 use spark_connect_proto as proto;
+use tokio::runtime::Handle;
 use tokio::sync::mpsc;
 use tokio::task::JoinHandle;
 use tracing::Instrument;
@@ -36,7 +37,9 @@ impl Stream for Batches {
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         if let Some(query) = self.unstarted.take() {
-            self.task = Some(self.connection.runtime().spawn(query));
+            // The caller's runtime decodes the batches, and runs its progress callback.
+            let runtime = Handle::try_current().unwrap_or_else(|_| self.connection.runtime());
+            self.task = Some(runtime.spawn(query));
         }
         if let Some(batch) = ready!(self.batches.poll_recv(context)) {
             return Poll::Ready(Some(Ok(batch)));
@@ -99,7 +102,16 @@ impl Connection {
     }
 
     pub async fn command(self: &Arc<Self>, command: proto::Command) -> Result<()> {
-        self.command_result(command).await.map(drop)
+        self.run_command(command).await.map(drop)
+    }
+
+    /// Runs a command, and returns the count that its plan observes, if the server reports it.
+    #[allow(dead_code)]
+    pub async fn observed_command(
+        self: &Arc<Self>,
+        command: proto::Command,
+    ) -> Result<Option<u64>> {
+        Ok(self.run_command(command).await?.observed)
     }
 
     /// Runs a command, and returns the relation that a SQL command answers with.
@@ -107,6 +119,10 @@ impl Connection {
         self: &Arc<Self>,
         command: proto::Command,
     ) -> Result<Option<proto::Relation>> {
+        Ok(self.run_command(command).await?.sql_result.take())
+    }
+
+    async fn run_command(self: &Arc<Self>, command: proto::Command) -> Result<Execution> {
         use proto::command::CommandType::{WriteOperation, WriteOperationV2};
 
         let is_write =
@@ -117,13 +133,15 @@ impl Connection {
             // This also waits out a broken link, while the command is still safe to send.
             self.check_settings(is_write).await?;
             while execution.next_chunk().await?.is_some() {}
-            Ok(execution.sql_result.take())
+            Ok(())
         });
-        run.instrument(span).await.map_err(|error| match error.kind() {
-            ErrorKind::Connection | ErrorKind::Cancelled if execution.was_sent() => {
-                error.with_retryable(false).map_message(|text| format!("{text}. {OUTCOME_UNKNOWN}"))
+        match run.instrument(span).await {
+            Ok(()) => Ok(execution),
+            Err(error) => {
+                let is_cut_off =
+                    matches!(error.kind(), ErrorKind::Connection | ErrorKind::Cancelled);
+                Err(error.with_unknown_outcome(is_cut_off && execution.was_sent()))
             }
-            _ => error,
-        })
+        }
     }
 }

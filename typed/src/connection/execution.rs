@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use colure_runtime::Capabilities;
 use spark_connect_proto as proto;
 use spark_connect_proto::execute_plan_request::{RequestOption, request_option};
 use spark_connect_proto::execute_plan_response::{ArrowBatch, ResponseType};
@@ -47,6 +48,8 @@ pub(super) struct Execution {
     released_at: Instant,
     pub progress: Progress,
     pub sql_result: Option<proto::Relation>,
+    /// The first whole number among the plan's observed metrics.
+    pub observed: Option<u64>,
 }
 
 impl Execution {
@@ -75,6 +78,7 @@ impl Execution {
             connection,
             progress: Progress { operation_id: id.clone(), ..Progress::default() },
             sql_result: None,
+            observed: None,
             id,
             request: Some(request),
             is_command,
@@ -102,7 +106,9 @@ impl Execution {
     /// The next chunk of rows, or `None` once the server has said that the result is complete.
     pub async fn next_chunk(&mut self) -> Result<Option<ArrowBatch>> {
         while self.stage != Stage::Complete {
-            match self.next_response().await?.response_type {
+            let response = self.next_response().await?;
+            self.observed = observed_count(&response).or(self.observed);
+            match response.response_type {
                 Some(ResponseType::ArrowBatch(chunk)) => return Ok(Some(chunk)),
                 Some(ResponseType::SqlCommandResult(result)) => self.sql_result = result.relation,
                 Some(ResponseType::ResultComplete(_)) => self.stage = Stage::Complete,
@@ -201,7 +207,7 @@ impl Execution {
             _ => {
                 // Sail resumes from the oldest response that it still has, without saying whether
                 // any are missing. Asking for one response too many shows it.
-                self.expects_overlap = connection.capabilities().resumes_with_silent_gaps()
+                self.expects_overlap = connection.has(Capabilities::resumes_with_silent_gaps)
                     && self.last_response.is_some();
                 let after = if self.expects_overlap {
                     &self.previous_response
@@ -229,6 +235,14 @@ impl Execution {
             format!("the connection to {server} broke, and it cannot resend what was lost");
         Error::new(ErrorKind::Connection, message).with_retryable(true)
     }
+}
+
+fn observed_count(response: &Response) -> Option<u64> {
+    let mut values = response.observed_metrics.iter().flat_map(|metrics| &metrics.values);
+    values.find_map(|value| match value.literal_type {
+        Some(proto::expression::literal::LiteralType::Long(count)) => count.try_into().ok(),
+        _ => None,
+    })
 }
 
 impl Drop for Execution {

@@ -1,11 +1,13 @@
 //! The Spark Connect protocol: one server session, and the calls made in it.
 
 mod address;
+mod background;
 mod batches;
 mod calls;
 mod codec;
 mod execution;
 mod files;
+mod handshake;
 mod ipc;
 mod plans;
 mod progress;
@@ -33,7 +35,7 @@ use transport::Transport;
 
 use crate::local::LocalEngine;
 use crate::{Error, ErrorKind, Result};
-use colure_runtime::{Capabilities, Engine};
+use colure_runtime::Capabilities;
 
 /// What a [`SessionBuilder`](crate::SessionBuilder) says about the connection.
 #[derive(Clone)]
@@ -57,21 +59,21 @@ pub(crate) struct Connection {
     joined: bool,
     /// Spark's own id for the session, by which it notices that it has restarted since.
     server_session_id: OnceLock<String>,
-    engine: OnceLock<Engine>,
+    /// Set by the handshake.
+    capabilities: OnceLock<Capabilities>,
     closed: AtomicBool,
-    /// For clean-up when a value is dropped outside any runtime.
     runtime: Handle,
     local: Option<LocalEngine>,
 }
 
 impl Connection {
-    /// Reaches the server and finds out what it is. Returns its Spark version too.
+    /// Reaches the server and finds out what it is. Returns the Spark version that it reports too.
     pub async fn open(
         address: Address,
         options: Options,
         local: Option<LocalEngine>,
-    ) -> Result<(Arc<Self>, String)> {
-        let runtime = Handle::try_current()
+    ) -> Result<(Arc<Self>, Capabilities, String)> {
+        Handle::try_current()
             .map_err(|_| Error::new(ErrorKind::Setup, "a session needs a Tokio runtime"))?;
         let secrets = options.secrets.clone();
         address.token.iter().for_each(|token| secrets.add(token));
@@ -84,24 +86,19 @@ impl Connection {
             session_id: address.session_id.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()),
             user_id: address.user_id,
             server_session_id: OnceLock::new(),
-            engine: OnceLock::new(),
+            capabilities: OnceLock::new(),
             closed: AtomicBool::new(false),
-            runtime,
+            runtime: background::runtime()?,
             local,
         });
-        let version = connection.handshake().await?;
-        Ok((connection, version))
+        let (capabilities, version) = connection.handshake().await?;
+        connection.capabilities.get_or_init(|| capabilities);
+        Ok((connection, capabilities, version))
     }
 
-    pub fn engine(&self) -> Engine {
-        self.engine.get().copied().unwrap_or(Engine::Spark)
-    }
-
-    pub fn capabilities(&self) -> Capabilities {
-        Capabilities::new(
-            self.engine(),
-            if self.engine() == Engine::Sail { (0, 7) } else { (4, 2) },
-        )
+    /// Whether the engine has a flag. During the handshake it has none.
+    fn has(&self, flag: fn(Capabilities) -> bool) -> bool {
+        self.capabilities.get().copied().is_some_and(flag)
     }
 
     pub fn session_id(&self) -> &str {
@@ -167,8 +164,9 @@ impl Connection {
         self.server_session_id.get().cloned()
     }
 
+    /// Where to run what must finish even if the caller's runtime stops.
     pub fn runtime(&self) -> Handle {
-        Handle::try_current().unwrap_or_else(|_| self.runtime.clone())
+        self.runtime.clone()
     }
 }
 

@@ -1,6 +1,6 @@
 //! Session settings, and those among them that would change an answer.
 
-use colure_runtime::Engine;
+use colure_runtime::Capabilities;
 use spark_connect_proto as proto;
 use spark_connect_proto::config_request::{GetOption, Operation, Set, operation::OpType};
 
@@ -52,10 +52,10 @@ impl Connection {
 
     /// Runs with each action, since whoever shares the session may change a setting at any time.
     pub(super) async fn check_settings(&self, is_write: bool) -> Result<()> {
-        let harmful = match self.engine() {
-            Engine::Spark if is_write => [&HARMFUL[..], &HARMFUL_TO_WRITES].concat(),
-            Engine::Spark => HARMFUL.to_vec(),
-            Engine::Sail => Vec::new(),
+        let harmful = match self.has(Capabilities::has_harmful_settings) {
+            true if is_write => [&HARMFUL[..], &HARMFUL_TO_WRITES].concat(),
+            true => HARMFUL.to_vec(),
+            false => Vec::new(),
         };
         let keys = harmful.iter().map(|(key, ..)| (*key).to_owned()).collect();
         let pairs = self.configure(OpType::GetOption(GetOption { keys })).await?;

@@ -122,7 +122,10 @@ impl Connection {
         }
         let error = match error_info(status) {
             Some(info) => {
-                let messages = self.full_messages(&info).await;
+                let messages = match is_whole(status, &info) {
+                    true => None,
+                    false => self.full_messages(&info).await,
+                };
                 exception(status, &info, messages.unwrap_or_else(|| vec![status.message().into()]))
             }
             None => refusal(status, self.server()),
@@ -146,6 +149,13 @@ impl Connection {
         let chain = std::iter::successors(Some(at(details.root_error_idx)?), |e| at(e.cause_idx));
         Some(chain.take(details.errors.len()).map(|error| error.message.clone()).collect())
     }
+}
+
+/// Whether asking for details would add nothing. Listings and writes meet these errors routinely.
+fn is_whole(status: &Status, info: &ErrorInfo) -> bool {
+    let has_no_cause =
+        says(status, &["[PATH_NOT_FOUND]"]) || info.reason.ends_with("ClassNotFoundException");
+    has_no_cause && !status.message().ends_with("...")
 }
 
 /// An error from gRPC itself or from a gateway.

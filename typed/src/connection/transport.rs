@@ -11,6 +11,7 @@ use tonic::metadata::{AsciiMetadataKey, AsciiMetadataValue, MetadataMap};
 use tonic::transport::{Certificate, Channel, ClientTlsConfig, Endpoint};
 use tonic::{Request, Status, Streaming};
 
+use super::background::{self, Spawner};
 use super::codec::Encoded;
 use super::status::causes;
 use super::{Address, Options};
@@ -144,6 +145,7 @@ fn endpoint(server: &str, address: &Address, options: &Options) -> Result<Endpoi
     let endpoint = Endpoint::from_shared(format!("{scheme}://{server}"))
         .and_then(|endpoint| endpoint.user_agent(address.user_agent.as_deref().unwrap_or(agent)))
         .map_err(invalid)?
+        .executor(Spawner(background::runtime()?))
         .connect_timeout(options.connect_timeout)
         .initial_stream_window_size(STREAM_WINDOW)
         .initial_connection_window_size(CONNECTION_WINDOW)

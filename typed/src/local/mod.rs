@@ -1,6 +1,7 @@
 //! A private engine on this machine, run by `supervisor.py`.
 
 mod output;
+mod packages;
 mod spark;
 
 use std::io::ErrorKind::NotFound;
@@ -15,9 +16,12 @@ use tokio::sync::watch;
 
 use crate::{Error, ErrorKind, Result};
 use output::State;
+pub(crate) use packages::Packages;
 
 /// Installing is not counted.
 const START_TIMEOUT: Duration = Duration::from_secs(300);
+/// Spark downloads its packages as it starts, and some have hundreds of megabytes.
+const START_TIMEOUT_WITH_PACKAGES: Duration = Duration::from_secs(3600);
 
 pub(crate) struct LocalEngine {
     /// The supervisor ends the engine when this pipe closes.
@@ -34,6 +38,7 @@ impl LocalEngine {
     pub async fn start(
         engine: Engine,
         mut settings: Vec<(String, String)>,
+        packages: &Packages,
     ) -> Result<(Self, Vec<(String, String)>)> {
         let failed =
             |why: String| Error::new(ErrorKind::Setup, format!("cannot start {engine:?}: {why}"));
@@ -42,7 +47,9 @@ impl LocalEngine {
         settings.insert(0, ("spark.sql.warehouse.dir".to_owned(), warehouse));
         // Sail has no authentication.
         let token = (engine == Engine::Spark).then(|| uuid::Uuid::new_v4().simple().to_string());
+        let mut coordinates = Vec::new();
         if engine == Engine::Spark {
+            coordinates = packages.merge(&mut settings).map_err(failed)?;
             // Spark's launcher ignores the other keys.
             let at_launch: Vec<_> =
                 settings.extract_if(.., |(key, _)| key.starts_with("spark.")).collect();
@@ -50,13 +57,16 @@ impl LocalEngine {
                 .map_err(|error| failed(error.to_string()))?;
         }
         let working_directory = std::env::current_dir().ok();
-        let (lifeline, state) = supervise(engine, &scratch, token.as_deref()).map_err(|error| {
-            failed(match error.kind() {
-                NotFound => "it needs Python 3, and there is no `python3` on PATH".to_owned(),
-                _ => error.to_string(),
-            })
-        })?;
-        let port = listening_port(state.clone()).await.map_err(failed)?;
+        let (lifeline, state) = supervise(engine, &scratch, token.as_deref(), &coordinates)
+            .map_err(|error| {
+                failed(match error.kind() {
+                    NotFound => "it needs Python 3, and there is no `python3` on PATH".to_owned(),
+                    _ => error.to_string(),
+                })
+            })?;
+        let limit =
+            if coordinates.is_empty() { START_TIMEOUT } else { START_TIMEOUT_WITH_PACKAGES };
+        let port = listening_port(state.clone(), limit).await.map_err(failed)?;
         Ok((
             Self {
                 lifeline: Mutex::new(lifeline),
@@ -111,6 +121,7 @@ fn supervise(
     engine: Engine,
     scratch: &TempDir,
     token: Option<&str>,
+    packages: &[String],
 ) -> std::io::Result<(Option<ChildStdin>, watch::Receiver<State>)> {
     let (output, writer) = std::io::pipe()?;
     // The engine inherits the working directory, so relative paths mean what they do here.
@@ -119,6 +130,7 @@ fn supervise(
         .args(["-I", "-c", include_str!("supervisor.py")])
         .arg(format!("{engine:?}").to_lowercase())
         .arg(scratch.path())
+        .args(packages)
         .env_remove("SPARK_REMOTE")
         .envs(token.map(|token| ("SPARK_CONNECT_AUTHENTICATE_TOKEN", token)))
         .stdin(Stdio::piped())
@@ -135,12 +147,12 @@ fn supervise(
     Ok((lifeline, state))
 }
 
-async fn listening_port(mut state: watch::Receiver<State>) -> Result<u16, String> {
+async fn listening_port(mut state: watch::Receiver<State>, limit: Duration) -> Result<u16, String> {
     state.wait_for(|state| !matches!(state, State::Installing)).await.ok();
     let launched = state.wait_for(|state| !matches!(state, State::Launching));
-    match tokio::time::timeout(START_TIMEOUT, launched).await.ok().and_then(Result::ok).as_deref() {
+    match tokio::time::timeout(limit, launched).await.ok().and_then(Result::ok).as_deref() {
         Some(State::Listening(port)) => Ok(*port),
         Some(State::Ended(report)) => Err(report.clone()),
-        _ => Err(format!("it did not listen within {START_TIMEOUT:?}")),
+        _ => Err(format!("it did not listen within {limit:?}")),
     }
 }

@@ -1,8 +1,8 @@
 """Installs and runs one engine, and ends it when standard input closes.
 
 The program that started this script holds the other end of that pipe, so the system closes it
-however the program ends. Arguments: `sail` or `spark`, and a scratch folder to remove afterwards.
-Lines that start with `colure:` are for that program.
+however the program ends. Arguments: `sail` or `spark`, a scratch folder to remove afterwards, and
+Spark's Maven packages. Lines that start with `colure:` are for that program.
 """
 
 from __future__ import annotations
@@ -20,6 +20,14 @@ from typing import NoReturn
 
 ENGINE: str = sys.argv[1]
 SCRATCH: Path = Path(sys.argv[2])
+MAVEN_PACKAGES: list[str] = sys.argv[3:]
+# Each release of Delta Lake is built for one release of Spark.
+DELTA: dict[str, str] = {
+    "3.5": "io.delta:delta-spark_{scala}:3.3.3",
+    "4.0": "io.delta:delta-spark_4.0_{scala}:4.4.1",
+    "4.1": "io.delta:delta-spark_4.1_{scala}:4.4.1",
+    "4.2": "io.delta:delta-spark_4.2_{scala}:4.4.1",
+}
 # Sail asks PySpark's client for the version to report.
 PACKAGES: list[str] = {
     "sail": ["pysail==0.7.2", "pyspark-client==4.2.0"],
@@ -92,6 +100,17 @@ def sail() -> list[str | Path]:
     return [python, "-I", "-c", SAIL_MAIN]
 
 
+def maven_packages(home: Path) -> list[str]:
+    if "delta" not in MAVEN_PACKAGES:
+        return MAVEN_PACKAGES
+    core = next(home.glob("jars/spark-core_*.jar"), None) or end(f"{home} holds no Spark jars")
+    scala, version = core.stem.removeprefix("spark-core_").split("-", 1)
+    delta = DELTA.get(".".join(version.split(".")[:2]))
+    if not delta:
+        end(f"Colure knows no Delta Lake for Spark {version}; name one with the builder's `package`")
+    return [delta.format(scala=scala) if name == "delta" else name for name in MAVEN_PACKAGES]
+
+
 def spark() -> list[str | Path]:
     java_home = os.environ.get("JAVA_HOME")
     if not shutil.which(f"{java_home}/bin/java" if java_home else "java"):
@@ -101,7 +120,9 @@ def spark() -> list[str | Path]:
     home = next(home.glob("lib/python*/site-packages/pyspark"), home)
     os.environ.update(SPARK_HOME=str(home), SPARK_CONF_DIR=str(SCRATCH), SPARK_LOCAL_IP="127.0.0.1")
     server = "org.apache.spark.sql.connect.service.SparkConnectServer"
-    return [home / "bin" / "spark-submit", "--class", server, "spark-internal"]
+    packages = maven_packages(home)
+    options = ["--packages", ",".join(packages)] if packages else []
+    return [home / "bin" / "spark-submit", *options, "--class", server, "spark-internal"]
 
 
 def serve() -> None:

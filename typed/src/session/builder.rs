@@ -9,7 +9,7 @@ use tracing::Instrument;
 
 use super::Session;
 use crate::connection::{Address, Connection, Options, Progress};
-use crate::local::LocalEngine;
+use crate::local::{LocalEngine, Packages};
 use crate::{Error, ErrorKind, Result};
 
 /// Opens a [`Session`] with other than the default timeouts, settings or headers.
@@ -20,6 +20,7 @@ pub struct SessionBuilder {
     token: Option<String>,
     headers: Vec<(String, String)>,
     settings: Vec<(String, String)>,
+    packages: Packages,
 }
 
 impl Default for SessionBuilder {
@@ -33,7 +34,13 @@ impl Default for SessionBuilder {
             on_progress: None,
             secrets: Arc::default(),
         };
-        Self { options, token: None, headers: Vec::new(), settings: Vec::new() }
+        Self {
+            options,
+            token: None,
+            headers: Vec::new(),
+            settings: Vec::new(),
+            packages: Packages::default(),
+        }
     }
 }
 
@@ -71,6 +78,37 @@ impl SessionBuilder {
         let (key, value) = (key.into(), value.into());
         self.options.secrets.add_options([(&key, &value)]);
         self.settings.push((key, value));
+        self
+    }
+
+    /// Gives a private Spark the release of Delta Lake that fits its version, from Maven Central.
+    ///
+    /// It changes nothing for Sail, which has Delta built in, or for a server that runs already.
+    /// If Delta has no release for that Spark, or the download fails, starting is a `Setup` error.
+    ///
+    /// ```no_run
+    /// # async fn job() -> colure::Result<()> {
+    /// let session = colure::Session::builder().with_delta().local_spark().await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn with_delta(mut self) -> Self {
+        self.packages.has_delta = true;
+        self
+    }
+
+    /// Gives a private Spark a Maven package, `group:artifact:version`, and its dependencies.
+    ///
+    /// It changes nothing for Sail or for a server that runs already. If the name is malformed, or
+    /// the download fails, starting is a `Setup` error.
+    ///
+    /// ```no_run
+    /// # async fn job() -> colure::Result<()> {
+    /// let builder = colure::Session::builder().package("org.postgresql:postgresql:42.7.4");
+    /// let session = builder.local_spark().await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn package(mut self, coordinates: impl Into<String>) -> Self {
+        self.packages.coordinates.push(coordinates.into());
         self
     }
 
@@ -127,7 +165,7 @@ impl SessionBuilder {
 
     async fn start(mut self, engine: Engine) -> Result<Session> {
         let local;
-        (local, self.settings) = LocalEngine::start(engine, self.settings)
+        (local, self.settings) = LocalEngine::start(engine, self.settings, &self.packages)
             .await
             .map_err(|error| error.map_message(|text| self.options.secrets.scrub(text)))?;
         // The engine is known to listen, and a cold JVM on a busy machine is slow to answer.
@@ -144,11 +182,11 @@ impl SessionBuilder {
         }
         let span = tracing::info_span!("connect", host = address.host, port = address.port);
         let open = Box::pin(Connection::open(address, self.options, local));
-        let (connection, version) = open.instrument(span).await?;
+        let (connection, capabilities, version) = open.instrument(span).await?;
         for (key, value) in self.settings {
             connection.set_config(key, value).await?;
         }
-        Ok(Session { connection, version: version.into() })
+        Ok(Session { connection, capabilities, version: version.into() })
     }
 }
 

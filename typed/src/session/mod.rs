@@ -21,6 +21,7 @@ use crate::connection::{Batches, Connection};
 #[derive(Clone)]
 pub struct Session {
     connection: Arc<Connection>,
+    capabilities: Capabilities,
     version: Arc<str>,
 }
 
@@ -52,12 +53,12 @@ impl Session {
 
     /// The kind of server behind this session.
     pub fn engine(&self) -> Engine {
-        self.connection.engine()
+        self.capabilities.engine()
     }
 
     #[doc(hidden)]
     pub fn capabilities(&self) -> Capabilities {
-        self.connection.capabilities()
+        self.capabilities
     }
 
     /// The Spark version that the server reports. Sail reports the one that it imitates.
