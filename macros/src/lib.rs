@@ -17,6 +17,8 @@ mod row;
 /// | `#[row(decimal(precision, scale))]` | a field that holds `Decimal`s | sets the column's digits |
 /// | `#[row(default)]` | a field | gives it its type's `Default` value where a source lacks its column |
 /// | `#[row(format = "%d.%m.%Y")]` | a date or a time | sets its chrono format in CSV and JSON text |
+/// | `#[row(flatten)]` | a field that is a struct | stores its fields as columns of this struct |
+/// | `#[row(with = AsText)]` | a field of a foreign type | stores it through a `Conversion` |
 #[proc_macro_derive(Row, attributes(row))]
 pub fn derive_row(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     row::derive(&syn::parse_macro_input!(input)).into()

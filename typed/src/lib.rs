@@ -42,7 +42,7 @@ mod write;
 pub use colure_macros::{Row, engine_function, function};
 pub use colure_runtime::Engine;
 pub use colure_runtime::check::Key;
-pub use colure_runtime::codec::{NotOption, Row};
+pub use colure_runtime::codec::{AsText, Conversion, NotOption, Row};
 pub use colure_runtime::ops::Ordered;
 pub use colure_runtime::ops::group::{Distance, FrameRows, Group, Statistics, Window};
 pub use connection::{Batches, Progress};
@@ -58,8 +58,8 @@ pub use {arrow, chrono, rust_decimal};
 /// What most programs need.
 pub mod prelude {
     pub use chrono::{
-        DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, TimeDelta, Timelike, Utc,
-        Weekday,
+        DateTime, Datelike, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, SubsecRound,
+        TimeDelta, Timelike, Utc, Weekday,
     };
     pub use rust_decimal::{Decimal, RoundingStrategy};
 

@@ -1,20 +1,13 @@
 use colure::prelude::*;
 
-#[derive(Row, Clone)]
-struct Order {
-    name: String,
-    quantity: i32,
-    sizes: Vec<i32>,
-}
-
 #[derive(Row)]
 enum Size {
-    Small = 1,
-    Large = 10,
+    Small(),
+    Large {},
 }
 
-fn job(orders: TypedDataset<Order>) {
-    let _ = query!(orders.map(|o| if o.quantity > 9 { Size::Large } else { Size::Small } as i32));
+fn job(counts: TypedDataset<i32>) {
+    let _ = query!(counts.map(|n| if n > 9 { Size::Large {} } else { Size::Small() } as i32));
 }
 
 fn main() {}

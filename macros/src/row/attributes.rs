@@ -41,9 +41,9 @@ impl Place {
                 "a variant takes only `rename = \"…\"` and `rename_all = \"…\"`",
             ),
             Self::Field => (
-                &["rename", "decimal", "default", "format"],
-                "a field takes only `rename = \"…\"`, `decimal(precision, scale)`, `default` and \
-                 `format = \"…\"`",
+                &["rename", "decimal", "default", "format", "flatten", "with"],
+                "a field takes only `rename = \"…\"`, `decimal(precision, scale)`, `default`, \
+                 `format = \"…\"`, `flatten` and `with = Conversion`",
             ),
             Self::NewtypeField => (
                 &["decimal"],
@@ -61,6 +61,8 @@ pub struct Options {
     pub decimal: Option<(u8, u8)>,
     pub default: bool,
     pub format: Option<TimeFormat>,
+    pub flatten: bool,
+    pub with: Option<syn::Type>,
 }
 
 /// A chrono format, and whether it reads a date, a time of day and an offset.
@@ -80,9 +82,18 @@ impl Options {
                     Some(&"rename_all") => options.rename_all.replace(case(&meta)?).is_some(),
                     Some(&"default") => std::mem::replace(&mut options.default, flag(&meta)?),
                     Some(&"format") => options.format.replace(time_format(&meta)?).is_some(),
+                    Some(&"flatten") => std::mem::replace(&mut options.flatten, flag(&meta)?),
+                    Some(&"with") => options.with.replace(meta.value()?.parse()?).is_some(),
                     Some(_) => options.decimal.replace(digits(&meta)?).is_some(),
                     None => return Err(meta.error(help)),
                 };
+                let Self { rename, decimal, default, format, with, .. } = &options;
+                let is_column = rename.is_some() || decimal.is_some() || format.is_some();
+                if options.flatten && (is_column || *default || with.is_some()) {
+                    let message = "a flattened field has no column of its own: put its other \
+                                   options on the fields of its struct";
+                    return Err(meta.error(message));
+                }
                 if repeated { Err(meta.error("this option is given twice")) } else { Ok(()) }
             })?;
         }

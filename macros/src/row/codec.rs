@@ -4,26 +4,30 @@
 //! makes the same error at the same tokens, and prints it once.
 
 use proc_macro2::{TokenStream, TokenTree};
-use quote::{ToTokens, format_ident, quote};
+use quote::{ToTokens, quote};
 use syn::{DeriveInput, Generics, Ident, parse_quote};
 
 use super::attributes::TimeFormat;
+use super::columns;
 use super::model::{Field, Model, Shape, Variant};
 use crate::root;
 
-/// The most fields whose reads and writes are inlined.
-const INLINED_FIELDS: usize = 48;
-
 pub fn expand(model: &Model) -> TokenStream {
     let runtime = runtime();
-    let code = Code { runtime: &runtime, row: quote!(#runtime::codec::Row) };
+    let code = Code {
+        runtime: &runtime,
+        row: quote!(#runtime::codec::Row),
+        is_unverified: model.derived.is_unknown(),
+    };
     let Methods { row_type, read, write } = match &model.shape {
+        Shape::Struct(fields) if model.has_named_columns() => code.named(fields),
         Shape::Struct(fields) => code.structure(fields),
         Shape::Newtype(field) => code.newtype(field),
-        Shape::Enum(variants) => code.enumeration(model.ident, variants),
+        Shape::Enum(variants) => code.enumeration(model, variants),
     };
     let row = &code.row;
-    let types = model.fields().into_iter().map(|field| field.ty);
+    let types = model.fields().into_iter().map(Field::stored);
+    let (guards, guard) = columns::guards(&runtime, model);
     let items = quote! {
         const NON_RECURSIVE_DEPTH: ::core::primitive::usize =
             #runtime::codec::depth(&[#(<#types as #row>::NON_RECURSIVE_DEPTH),*]);
@@ -31,6 +35,7 @@ pub fn expand(model: &Model) -> TokenStream {
         fn row_type() -> #runtime::types::Type {
             // Naming the constant evaluates it, which fails for types that contain each other.
             let _ = Self::NON_RECURSIVE_DEPTH;
+            #guard
             #row_type
         }
 
@@ -51,7 +56,21 @@ pub fn expand(model: &Model) -> TokenStream {
         Shape::Newtype(field) => Some(field.ty),
         _ => None,
     };
-    impls(&runtime, model.ident, code.bounded(model), &items, inner)
+    let (ident, generics) = (model.ident, code.bounded(model));
+    let columns = match &model.shape {
+        Shape::Struct(fields) if model.has_named_columns() => {
+            let items = columns::items(&runtime, fields);
+            let (parameters, arguments, bounds) = generics.split_for_impl();
+            quote! {
+                #[automatically_derived]
+                #[diagnostic::do_not_recommend]
+                impl #parameters #runtime::codec::Columns for #ident #arguments #bounds { #items }
+            }
+        }
+        _ => TokenStream::new(),
+    };
+    let impls = impls(&runtime, ident, generics, &items, inner);
+    quote!(#impls #columns #guards)
 }
 
 /// An impl that only type-checks, to stand beside a compile error.
@@ -113,6 +132,8 @@ fn impls(
 struct Code<'a> {
     runtime: &'a TokenStream,
     row: TokenStream,
+    /// Whether it is unknown which traits the type derives.
+    is_unverified: bool,
 }
 
 /// The bodies of the trait's methods.
@@ -125,19 +146,30 @@ struct Methods {
 impl Code<'_> {
     /// Bounds the fields' types rather than the parameters: `T: Row` does not make `Option<T>` one.
     fn bounded(&self, model: &Model) -> Generics {
-        let Self { runtime, row } = self;
+        let Self { runtime, row, .. } = self;
         let parameters: Vec<_> = model.generics.type_params().map(|it| &it.ident).collect();
         let mut generics = model.generics.clone();
         let bounds = &mut generics.make_where_clause().predicates;
-        for Field { ty, decimal, default, .. } in model.fields() {
+        for Field { ty, decimal, default, flatten, .. } in model.fields() {
             if mentions(ty.to_token_stream(), &parameters) {
                 let decimals = decimal.map(|_| quote!(+ #runtime::codec::Decimals));
                 let default =
                     default.then(|| quote!(+ ::core::default::Default + #runtime::check::Capture));
-                bounds.push(parse_quote!(#ty: #row #decimals #default));
+                let columns = flatten.then(|| quote!(+ #runtime::codec::Columns));
+                bounds.push(parse_quote!(#ty: #row #decimals #default #columns));
             }
         }
         generics
+    }
+
+    fn named(&self, fields: &[Field]) -> Methods {
+        let runtime = self.runtime;
+        let columns = quote!(<Self as #runtime::codec::Columns>);
+        Methods {
+            row_type: self.struct_type(fields, false),
+            read: quote!(#columns::read_columns(reader.columns(index)?, index)),
+            write: quote!(#columns::write_columns(self, writer.columns()?)),
+        }
     }
 
     fn structure(&self, fields: &[Field]) -> Methods {
@@ -158,8 +190,8 @@ impl Code<'_> {
         }
     }
 
-    fn enumeration(&self, ident: &Ident, variants: &[Variant]) -> Methods {
-        let runtime = self.runtime;
+    fn enumeration(&self, model: &Model, variants: &[Variant]) -> Methods {
+        let Self { runtime, is_unverified, .. } = self;
         let payloads = variants.iter().filter(|variant| variant.has_data()).count();
         let (mut types, mut reads, mut writes) = (Vec::new(), Vec::new(), Vec::new());
         let mut position = 0_usize;
@@ -193,11 +225,14 @@ impl Code<'_> {
         let open = (payloads > 0)
             .then(|| quote!(let [reader, payloads @ ..] = reader.fields::<#columns>(index)?;));
         let tags: Vec<_> = variants.iter().map(|variant| &variant.tag.text).collect();
-        let name = ident.to_string();
+        let name = model.ident.to_string();
+        let castable = variants.iter().filter(|_| model.is_castable).map(|variant| variant.ident);
         Methods {
             row_type: quote! {
                 #runtime::types::Type::Enum(::std::sync::Arc::new(#runtime::types::Enum {
                     variants: ::std::vec::Vec::from([#(#types),*]),
+                    discriminants: ::std::vec::Vec::from([#(Self::#castable as ::core::primitive::i128),*]),
+                    is_unverified: #is_unverified,
                 }))
             },
             read: quote! {
@@ -214,37 +249,42 @@ impl Code<'_> {
     }
 
     fn struct_type(&self, fields: &[Field], transparent: bool) -> TokenStream {
-        let (runtime, fields) = (self.runtime, self.field_types(fields));
-        quote! {
-            #runtime::types::Type::Struct(::std::sync::Arc::new(#runtime::types::Struct {
-                fields: #fields,
-                transparent: #transparent,
-            }))
-        }
+        let Self { runtime, is_unverified, .. } = self;
+        let flattened = (0_usize..).zip(fields).filter(|(_, field)| field.flatten);
+        let (flattened, fields) = (flattened.map(|(at, _)| at), self.field_types(fields));
+        quote!(#runtime::codec::structure(#fields, &[#(#flattened),*], #transparent, #is_unverified))
     }
 
     /// A table of functions, since an array of built fields needs clean-up code for each prefix.
     fn field_types(&self, fields: &[Field]) -> TokenStream {
-        let Self { runtime, row } = self;
-        let entries =
-            fields.iter().map(|Field { ty, name, column, decimal, default, format, .. }| {
-                let build = match decimal {
-                    Some((precision, scale)) => quote! {
-                        || <#ty as #runtime::codec::Decimals>::with_digits(
-                            #runtime::types::Digits { precision: #precision, scale: #scale },
-                        )
-                    },
-                    None => quote!(<#ty as #row>::row_type),
-                };
-                let column = &column.text;
-                let none = || quote!(::core::option::Option::None);
-                let default =
-                    if *default { quote!(#runtime::codec::default_of::<#ty>()) } else { none() };
-                let format = format.as_ref().map_or_else(none, |TimeFormat { text, parts }| {
-                quote!(#runtime::ops::time::format_of::<#ty, #(#parts),*>(#text))
+        let Self { runtime, row, .. } = self;
+        let entries = fields.iter().map(|field| {
+            let Field { ty, name, column, decimal, default, format, with, .. } = field;
+            let stored = field.stored();
+            let build = match decimal {
+                Some((precision, scale)) => quote! {
+                    || <#stored as #runtime::codec::Decimals>::with_digits(
+                        #runtime::types::Digits { precision: #precision, scale: #scale },
+                    )
+                },
+                None => quote!(<#stored as #row>::row_type),
+            };
+            let build = match with {
+                Some(with) => quote!(|| #runtime::codec::converted::<#with>((#build)())),
+                None => build,
+            };
+            let column = &column.text;
+            let none = || quote!(::core::option::Option::None);
+            let default = match with {
+                _ if !default => none(),
+                Some(with) => quote!(#runtime::codec::converted_default::<#with, #ty>()),
+                None => quote!(#runtime::codec::default_of::<#ty>()),
+            };
+            let format = format.as_ref().map_or_else(none, |TimeFormat { text, parts }| {
+                quote!(#runtime::ops::time::format_of::<#stored, #(#parts),*>(#text))
             });
-                quote!((#name, #column, #build, #default, #format))
-            });
+            quote!((#name, #column, #build, #default, #format))
+        });
         quote!(#runtime::codec::fields(&[#(#entries),*]))
     }
 
@@ -254,37 +294,18 @@ impl Code<'_> {
         fields: &[Field],
         reader: &TokenStream,
     ) -> TokenStream {
-        let (row, count) = (&self.row, fields.len());
-        let (types, members) = (fields.iter().map(|it| it.ty), fields.iter().map(|it| &it.member));
-        let (positions, locals) = (0..count, locals(count));
-        let read = if count > INLINED_FIELDS { quote!(read_outlined) } else { quote!(read) };
-        quote! {
-            let columns = #reader.fields::<#count>(index)?;
-            #(let #locals = <#types as #row>::#read(&columns[#positions], index)?;)*
-            ::core::result::Result::Ok(#path { #(#members: #locals),* })
-        }
+        let read = columns::read(self.runtime, path, fields);
+        quote!(let columns = #reader.columns(index)?; #read)
     }
 
     /// A pattern that binds the fields, and the code that writes them.
     fn write_fields(&self, fields: &[Field], writer: &TokenStream) -> (TokenStream, TokenStream) {
-        let (row, count) = (&self.row, fields.len());
-        let (types, members) = (fields.iter().map(|it| it.ty), fields.iter().map(|it| &it.member));
-        let (positions, locals) = (0..count, locals(count));
-        let write = if count > INLINED_FIELDS { quote!(write_outlined) } else { quote!(write) };
-        let code = quote! {
-            let columns = #writer.fields::<#count>()?;
-            #(<#types as #row>::#write(#locals, &mut columns[#positions])?;)*
-            ::core::result::Result::Ok(())
-        };
-        (quote!({ #(#members: #locals),* }), code)
+        let (pattern, write) = columns::write(self.runtime, fields);
+        (pattern, quote!(let columns = #writer.columns()?; #write))
     }
 }
 
-fn locals(count: usize) -> Vec<Ident> {
-    (0..count).map(|position| format_ident!("__field{position}")).collect()
-}
-
-fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
+pub fn mentions(tokens: TokenStream, names: &[&Ident]) -> bool {
     tokens.into_iter().any(|token| match token {
         TokenTree::Ident(ident) => names.contains(&&ident),
         TokenTree::Group(group) => mentions(group.stream(), names),

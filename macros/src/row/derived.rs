@@ -1,33 +1,38 @@
 //! Which standard traits a row type derives, as opposed to implementing by hand.
 //!
 //! The compiler removes the `derive` attribute from a derive macro's input, and no stable trait
-//! tells a derived implementation from another. So the attribute is read from the source file.
+//! tells a derived implementation from another. So the attributes are parsed from the source file.
 
-use proc_macro::Span;
-use syn::{Attribute, Data};
+use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use quote::quote;
+use syn::{Attribute, Data, Meta, Path};
 
-/// The text of the attributes around the `Row` that is being expanded.
-pub struct Derived(Option<String>);
+/// Is put into the source before the derive's name, since parsed tokens have no positions.
+const HERE: &str = "__colure_here";
+
+/// The derives beside the `Row` that is being expanded, each with the `cfg` predicate that it needs.
+pub struct Derived(Option<Vec<(Path, TokenStream)>>);
 
 impl Derived {
     pub fn read() -> Self {
-        let row = Span::call_site();
+        let row = proc_macro::Span::call_site();
         let source = row.local_file().and_then(|file| std::fs::read_to_string(file).ok());
         let place = source.zip(row.source_text());
-        Self(
-            place.and_then(|(source, name)| {
-                attributes_around(&source, &name, row.line(), row.column())
-            }),
-        )
+        Self(place.and_then(|(source, name)| derives(&source, &name, row.line(), row.column())))
     }
 
-    /// Editors and doctests have no file to look in, and get the benefit of the doubt.
-    pub fn includes(&self, name: &str) -> bool {
-        let is_listed = |after: &str| {
-            let list = after.trim_start().strip_prefix('(').and_then(|list| list.split(')').next());
-            list.is_some_and(|list| list.split(',').any(|path| is_standard(path, name)))
-        };
-        self.0.as_ref().is_none_or(|attributes| attributes.split("derive").skip(1).any(is_listed))
+    /// Editors and doctests have no file to look in.
+    pub fn is_unknown(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The `cfg` predicate under which the trait is derived, if there is one. Where that is
+    /// unknown, the closure compiles, and fails when it runs.
+    pub fn condition(&self, name: &str) -> Option<TokenStream> {
+        let Some(derives) = &self.0 else { return Some(quote!(all())) };
+        let listed = derives.iter().filter(|(path, _)| is_standard(path, name));
+        let conditions: Vec<_> = listed.map(|(_, condition)| condition).collect();
+        (!conditions.is_empty()).then(|| quote!(any(#(#conditions),*)))
     }
 }
 
@@ -49,26 +54,97 @@ pub fn is_tuned(data: &Data) -> bool {
 }
 
 /// Another crate's derive of the same name may skip fields.
-fn is_standard(path: &str, name: &str) -> bool {
-    let segments: Vec<_> =
-        path.split("::").map(str::trim).filter(|part| !part.is_empty()).collect();
+fn is_standard(path: &Path, name: &str) -> bool {
+    let segments: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
+    let segments: Vec<_> = segments.iter().map(String::as_str).collect();
     matches!(segments[..], [last] | ["std" | "core", .., last] if last == name)
 }
 
-/// The code between the end of the item before and the start of this one's body, given where the
-/// derive's `name` is.
-fn attributes_around(source: &str, name: &str, line: usize, column: usize) -> Option<String> {
-    let code = |line: &str| line.split("//").next().unwrap_or_default().to_owned() + "\n";
-    let mut lines = source.lines();
-    let mut before: String = lines.by_ref().take(line.checked_sub(1)?).map(code).collect();
-    let own = lines.next()?;
-    let (start, _) = own.char_indices().nth(column.checked_sub(1)?)?;
-    before.push_str(&own[..start]);
-    let after: String = std::iter::once(&own[start..]).chain(lines.take(200)).map(code).collect();
+/// The derives of the item on which the derive `name` stands at this place.
+fn derives(
+    source: &str,
+    name: &str,
+    line: usize,
+    column: usize,
+) -> Option<Vec<(Path, TokenStream)>> {
+    let source = source.trim_start_matches('\u{feff}');
+    let start: usize = source.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
+    let (offset, _) = source[start..].char_indices().nth(column.checked_sub(1)?)?;
+    let (before, after) = source.split_at(start + offset);
     // A doctest's positions are not those of its file.
-    if !own[start..].starts_with(name.lines().next()?) {
+    if !after.starts_with(name.lines().next()?) {
         return None;
     }
-    let boundary = [';', '{', '}'];
-    Some([before.rsplit(boundary).next()?, after.split(boundary).next()?].concat())
+    let attributes = attributes_around(format!("{before} {HERE}, {after}").parse().ok()?)?;
+    let mut found = Vec::new();
+    attributes.into_iter().for_each(|attribute| collect(attribute, &quote!(all()), &mut found));
+    Some(found)
+}
+
+/// The contents of the run of attributes that has the mark, if the tokens have it anywhere.
+fn attributes_around(tokens: TokenStream) -> Option<Vec<TokenStream>> {
+    let (mut run, mut is_found, mut previous) = (Vec::new(), false, ' ');
+    for token in tokens {
+        let before = std::mem::replace(&mut previous, ' ');
+        match token {
+            TokenTree::Punct(mark) if "#$".contains(mark.as_char()) => previous = mark.as_char(),
+            TokenTree::Group(group) if before == '#' && group.delimiter() == Delimiter::Bracket => {
+                is_found |= has_mark(group.stream());
+                run.push(group.stream());
+            }
+            // What a macro repeats may be left out, so it does not count.
+            TokenTree::Group(group) if before == '$' && is_attributes(group.stream()) => {
+                previous = '*';
+            }
+            TokenTree::Punct(_) if before == '*' => {}
+            _ if is_found => break,
+            TokenTree::Ident(name) if name == HERE => return Some(Vec::new()),
+            TokenTree::Group(group) => match attributes_around(group.stream()) {
+                None => run.clear(),
+                inner => return inner,
+            },
+            _ => run.clear(),
+        }
+    }
+    is_found.then_some(run)
+}
+
+/// Whether the tokens are only attributes, of which none has the mark.
+fn is_attributes(tokens: TokenStream) -> bool {
+    tokens.into_iter().all(|token| match token {
+        TokenTree::Punct(mark) => mark.as_char() == '#',
+        TokenTree::Group(group) => {
+            group.delimiter() == Delimiter::Bracket && !has_mark(group.stream())
+        }
+        _ => false,
+    })
+}
+
+fn has_mark(tokens: TokenStream) -> bool {
+    tokens.into_iter().any(|token| match token {
+        TokenTree::Ident(name) => name == HERE,
+        TokenTree::Group(group) => has_mark(group.stream()),
+        _ => false,
+    })
+}
+
+/// Adds the derives in an attribute that applies under `condition`.
+fn collect(attribute: TokenStream, condition: &TokenStream, found: &mut Vec<(Path, TokenStream)>) {
+    let Ok(Meta::List(list)) = syn::parse2(attribute) else { return };
+    let is_comma = |token: &_| matches!(token, TokenTree::Punct(mark) if mark.as_char() == ',');
+    let tokens = Vec::from_iter(list.tokens.clone());
+    let mut items = tokens.split(is_comma).map(|item| TokenStream::from_iter(item.to_vec()));
+    if list.path.is_ident("derive") {
+        found.extend(items.filter_map(|item| Some((syn::parse2(item).ok()?, condition.clone()))));
+    } else if list.path.is_ident("cfg_attr")
+        && let Some(own) = items.next()
+    {
+        // The predicate around this very derive holds, and one with a macro's variable is unknown.
+        let condition = match has_mark(list.tokens) {
+            true => condition.clone(),
+            false if own.to_string().contains('$') => return,
+            false => quote!(all(#condition, #own)),
+        };
+        items.for_each(|inner| collect(inner, &condition, found));
+    }
 }

@@ -2,6 +2,7 @@
 
 mod attributes;
 mod codec;
+mod columns;
 mod derived;
 pub mod model;
 mod reflect;

@@ -6,15 +6,19 @@ use syn::spanned::Spanned;
 use syn::{Data, DeriveInput, Error, Fields, Generics, Ident, Member, Result, Type};
 
 use super::attributes::{Case, Options, Place, TimeFormat};
+use super::derived::Derived;
 
 pub struct Model<'a> {
     pub ident: &'a Ident,
     pub generics: &'a Generics,
     pub shape: Shape<'a>,
-    /// Whether discriminants put the variants in another order than they are declared in.
+    /// Whether discriminants put the variants in an order that the type as data does not show.
     pub is_reordered: bool,
     /// Whether an attribute inside the type changes what another crate's comparison derives do.
     pub has_tuned_comparison: bool,
+    /// Whether it is an enum that `as` turns into a number.
+    pub is_castable: bool,
+    pub derived: Derived,
 }
 
 pub enum Shape<'a> {
@@ -36,6 +40,10 @@ pub struct Field<'a> {
     /// Whether a missing column gives the type's `Default` value.
     pub default: bool,
     pub format: Option<TimeFormat>,
+    /// Whether its struct's columns stand in its place.
+    pub flatten: bool,
+    /// The `Conversion` through which it is stored.
+    pub with: Option<Type>,
 }
 
 pub struct Variant<'a> {
@@ -77,10 +85,29 @@ impl<'a> Model<'a> {
                 return Err(Error::new(data.union_token.span, message));
             }
         };
-        let is_reordered = matches!(&input.data, Data::Enum(data) if !is_ascending(data));
+        let is_bare = |variant: &syn::Variant| matches!(variant.fields, Fields::Unit);
+        let is_castable =
+            matches!(&input.data, Data::Enum(data) if data.variants.iter().all(is_bare));
+        let is_reordered =
+            !is_castable && matches!(&input.data, Data::Enum(data) if !is_ascending(data));
         let has_tuned_comparison = super::derived::is_tuned(&input.data);
         let (ident, generics) = (&input.ident, &input.generics);
-        Ok(Self { ident, generics, shape, is_reordered, has_tuned_comparison })
+        let derived = Derived::read();
+        Ok(Self {
+            ident,
+            generics,
+            shape,
+            is_reordered,
+            has_tuned_comparison,
+            is_castable,
+            derived,
+        })
+    }
+
+    /// Whether it is a struct with named fields.
+    pub fn has_named_columns(&self) -> bool {
+        let is_named = |field: &Field| matches!(field.member, Member::Named(_));
+        matches!(&self.shape, Shape::Struct(fields) if fields.iter().all(is_named))
     }
 
     /// Every field, of every variant.
@@ -130,8 +157,19 @@ impl<'a> Field<'a> {
                 (Member::from(position), position.to_string(), column)
             }
         };
-        let Options { decimal, default, format, .. } = options;
-        Ok(Self { member, ty: &field.ty, name, column, decimal, default, format })
+        let Options { decimal, default, format, flatten, with, .. } = options;
+        Ok(Self { member, ty: &field.ty, name, column, decimal, default, format, flatten, with })
+    }
+}
+
+impl Field<'_> {
+    /// The row type that stores the field.
+    pub fn stored(&self) -> Type {
+        let (ty, root) = (self.ty, crate::root::colure());
+        match &self.with {
+            Some(with) => syn::parse_quote!(<#with as #root::Conversion<#ty>>::Stored),
+            None => ty.clone(),
+        }
     }
 }
 

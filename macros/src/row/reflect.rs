@@ -5,7 +5,6 @@ use std::collections::HashSet;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
-use super::derived::Derived;
 use super::model::{Field, Model, Shape};
 use crate::root;
 
@@ -13,11 +12,15 @@ pub fn expand(model: &Model) -> TokenStream {
     let root = root::colure();
     let (runtime, check) = (quote!(#root::__private), quote!(#root::__private::check));
     let mut seen = HashSet::new();
-    let types: Vec<_> = model
+    let fields: Vec<_> = model
         .fields()
         .into_iter()
-        .map(|field| field.ty)
-        .filter(|ty| seen.insert(ty.to_token_stream().to_string()))
+        .filter(|field| {
+            seen.insert((
+                field.ty.to_token_stream().to_string(),
+                field.stored().to_token_stream().to_string(),
+            ))
+        })
         .collect();
 
     // `for<'__row>` lets a bound be false without being an error in the definition.
@@ -30,12 +33,15 @@ pub fn expand(model: &Model) -> TokenStream {
             impl #parameters #check::#name for #ident #arguments where #(#own,)* #bounds { #items }
         }
     };
+    let types: Vec<_> = fields.iter().map(|field| field.ty).collect();
+    let stored = fields.iter().map(|field| field.stored());
     let each_field = |name: &TokenStream| quote!(#(for<'__row> #types: #check::#name,)*);
 
-    let derived = Derived::read();
+    let derived = &model.derived;
+    let condition = |name| derived.condition(name).unwrap_or(quote!(any()));
     // A type that has all that `Ord` needs, and does not derive it, may have a hand-written one.
-    let is_ordered_by_fields =
-        !model.is_reordered && (derived.includes("Ord") || !derived.includes("Eq"));
+    let (ord, eq) = (condition("Ord"), condition("Eq"));
+    let is_ordered_by_fields = quote!(any(#ord, not(#eq)));
     let properties = [
         ("ExactClone", &["Clone"][..]),
         ("ExactEq", &["PartialEq"]),
@@ -45,12 +51,25 @@ pub fn expand(model: &Model) -> TokenStream {
     ];
     let properties = (properties.into_iter())
         .filter(|(name, traits)| {
-            traits.iter().all(|name| derived.includes(name))
+            traits.iter().all(|name| derived.condition(name).is_some())
                 && !(model.has_tuned_comparison && traits.contains(&"PartialEq"))
-                && (is_ordered_by_fields || !name.contains("Ord"))
+                && !(model.is_reordered && name.contains("Ord"))
         })
-        .map(|(name, _)| format_ident!("{name}").into_token_stream())
-        .map(|name| implement(name.clone(), each_field(&name), TokenStream::new()));
+        .map(|(name, traits)| {
+            let order = name.contains("Ord").then_some(&is_ordered_by_fields);
+            let conditions = traits.iter().map(|name| condition(name));
+            let name = format_ident!("{name}").into_token_stream();
+            let granted = implement(name.clone(), each_field(&name), TokenStream::new());
+            quote!(#[cfg(all(#(#conditions,)* #order))] #granted)
+        });
+    let ident = model.ident;
+    let cast = (model.is_castable && model.generics.params.is_empty()).then(|| {
+        quote! {
+            #[automatically_derived]
+            #[diagnostic::do_not_recommend]
+            impl<__To: #runtime::ops::number::Integer> #runtime::ops::number::Casts<__To> for #ident {}
+        }
+    });
 
     let kind = match &model.shape {
         Shape::Enum(_) => quote!(BareVariant),
@@ -81,26 +100,28 @@ pub fn expand(model: &Model) -> TokenStream {
         ),
         implement(
             quote!(Capture),
-            each_field(&quote!(Capture)),
+            quote!(#(for<'__row> #stored: #check::Capture,)*),
             quote!(type Sent = Self; fn datum(&self) -> #runtime::value::Datum { #datum }),
         ),
     ];
-    fixed.into_iter().chain(properties).collect()
+    fixed.into_iter().chain(properties).chain(cast).collect()
 }
 
 fn datum(model: &Model, runtime: &TokenStream) -> TokenStream {
     let parts = |fields: &[&Field]| {
         let members = fields.iter().map(|field| &field.member);
-        let names: Vec<_> =
-            (0..fields.len()).map(|position| format_ident!("__field{position}")).collect();
-        (
-            quote!({ #(#members: #names),* }),
-            quote!(::std::vec![#(#runtime::check::Capture::datum(#names)),*]),
-        )
+        let names = super::columns::locals(fields.len());
+        let data = fields.iter().zip(&names).map(|(Field { ty, with, .. }, name)| match with {
+            Some(with) => quote!(#runtime::codec::converted_datum::<#with, #ty>(#name)),
+            None => quote!(#runtime::check::Capture::datum(#name)),
+        });
+        (quote!({ #(#members: #names),* }), quote!(::std::vec![#(#data),*]))
     };
     let Shape::Enum(variants) = &model.shape else {
         let (pattern, data) = parts(&model.fields());
-        return quote!(let Self #pattern = self; #runtime::value::Datum::Many(#data));
+        let flattened = (0_usize..).zip(model.fields()).filter(|(_, field)| field.flatten);
+        let flattened = flattened.map(|(position, _)| position);
+        return quote!(let Self #pattern = self; #runtime::value::Datum::of_fields(#data, &[#(#flattened),*]));
     };
     let arms = variants.iter().enumerate().map(|(position, variant)| {
         let (name, (pattern, data)) =

@@ -29,12 +29,22 @@ pub fn validate(model: Model) -> Result<Model> {
         Shape::Enum(variants) => distinct_variants(variants)?,
         Shape::Newtype(_) => {}
     }
+    flattened_in_structs(&model)?;
     not_recursive(&model)?;
     Ok(model)
 }
 
+fn flattened_in_structs(model: &Model) -> Result<()> {
+    let message = "only a named field of a struct can be flattened: move these fields into one";
+    let mut flattened = model.fields().into_iter().filter(|field| field.flatten);
+    match flattened.next().filter(|_| !model.has_named_columns()) {
+        Some(field) => Err(Error::new_spanned(field.ty, message)),
+        None => Ok(()),
+    }
+}
+
 fn distinct_fields(fields: &[Field]) -> Result<()> {
-    distinct_columns(fields.iter().map(|field| &field.column))
+    distinct_columns(fields.iter().filter(|field| !field.flatten).map(|field| &field.column))
 }
 
 fn distinct_columns<'a>(columns: impl Iterator<Item = &'a StoredName>) -> Result<()> {

@@ -39,7 +39,10 @@ pub trait Method<const NAME: u64, A, O> {
 }
 
 /// A requirement that is met by a call whose arguments are [`Fixed`] or [`Varying`].
-pub trait Allowed<Arguments> {}
+pub trait Allowed<Arguments> {
+    /// The translation that the type which meets it brings, in place of the operation's.
+    const OWN: Option<Lower> = None;
+}
 
 impl<Arguments> Allowed<Arguments> for () {}
 impl<A: Allowed<Arguments>, B: Allowed<Arguments>, Arguments> Allowed<Arguments> for (A, B) {}
@@ -73,25 +76,35 @@ macro_rules! requirement {
     ($(#[$attribute:meta])* $name:ident as $need:ident: $message:literal, $label:literal $(, $note:literal)* $(,)?) => {
         $(#[$attribute])*
         #[diagnostic::on_unimplemented(message = $message, label = $label $(, note = $note)*)]
-        pub trait $name {}
+        pub trait $name {
+            #[doc(hidden)]
+            const OWN: Option<$crate::program::Lower> = None;
+        }
 
         #[doc = concat!("Requires [`", stringify!($name), "`].")]
         #[derive(Debug)]
         pub struct $need<T>(std::marker::PhantomData<T>);
 
-        impl<T: $name, Arguments> $crate::check::Allowed<Arguments> for $need<T> {}
+        impl<T: $name, Arguments> $crate::check::Allowed<Arguments> for $need<T> {
+            const OWN: Option<$crate::program::Lower> = <T as $name>::OWN;
+        }
     };
     // One about two types, which a message can then name apart.
     ($(#[$attribute:meta])* $name:ident<$other:ident> as $need:ident: $message:literal, $label:literal $(, $note:literal)* $(,)?) => {
         $(#[$attribute])*
         #[diagnostic::on_unimplemented(message = $message, label = $label $(, note = $note)*)]
-        pub trait $name<$other> {}
+        pub trait $name<$other> {
+            #[doc(hidden)]
+            const OWN: Option<$crate::program::Lower> = None;
+        }
 
         #[doc = concat!("Requires [`", stringify!($name), "`] of a pair.")]
         #[derive(Debug)]
         pub struct $need<Pair>(std::marker::PhantomData<Pair>);
 
-        impl<A: $name<B>, B, Arguments> $crate::check::Allowed<Arguments> for $need<(A, B)> {}
+        impl<A: $name<B>, B, Arguments> $crate::check::Allowed<Arguments> for $need<(A, B)> {
+            const OWN: Option<$crate::program::Lower> = <A as $name<B>>::OWN;
+        }
     };
 }
 pub(crate) use requirement;

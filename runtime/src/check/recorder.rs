@@ -42,7 +42,10 @@ where
     Owner: Method<NAME, A, O, Needs: Allowed<Kind>, Effect: Obeys<Rules>>,
     O: Described,
 {
-    const LOWER: Lower = Owner::LOWER;
+    const LOWER: Lower = match <Owner::Needs as Allowed<Kind>>::OWN {
+        Some(own) => own,
+        None => Owner::LOWER,
+    };
     const OUTPUT: fn() -> Type = O::ty;
 }
 

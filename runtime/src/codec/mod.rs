@@ -4,6 +4,8 @@
 //! [`Type`]. [`Row::read`] and [`Row::write`] then inline to direct accesses of typed buffers.
 
 mod collections;
+mod columns;
+mod conversion;
 mod decimal;
 mod error;
 mod finish;
@@ -17,6 +19,11 @@ mod writer;
 
 use arrow::array::RecordBatch;
 
+#[doc(hidden)]
+pub use columns::{Columns, Names, are_distinct, has_columns, structure};
+pub use conversion::{AsText, Conversion};
+#[doc(hidden)]
+pub use conversion::{Foreign, Probe, converted, converted_datum, converted_default, load, store};
 pub use error::CodecError;
 #[doc(hidden)]
 pub use error::Outcome;

@@ -78,8 +78,14 @@ impl Reader {
     /// The fields of the struct at `index`.
     #[inline]
     pub fn fields<const N: usize>(&self, index: usize) -> Outcome<&[Reader; N]> {
+        self.columns(index)?.first_chunk().ok_or_else(|| self.wrong_shape())
+    }
+
+    /// As [`Self::fields`], however many there are.
+    #[inline]
+    pub fn columns(&self, index: usize) -> Outcome<&[Reader]> {
         match self.present(index)? {
-            Cells::Struct(fields) => fields.first_chunk().ok_or_else(|| self.wrong_shape()),
+            Cells::Struct(fields) => Ok(fields),
             _ => Err(self.wrong_shape()),
         }
     }
@@ -149,7 +155,7 @@ impl Reader {
     }
 
     #[cold]
-    pub(super) fn invalid(&self, problem: &dyn Display) -> Box<CodecError> {
+    pub(crate) fn invalid(&self, problem: &dyn Display) -> Box<CodecError> {
         error::value(&self.path, problem)
     }
 

@@ -8,8 +8,11 @@ use crate::types::{DefaultValue, Digits, Field, Type};
     label = "no column type holds this",
     note = "for a struct or an enum of your own, add `#[derive(Row)]`",
     note = "otherwise use `bool`, an integer of up to 64 bits, `f32`, `f64`, `String`, `char`, \
-            `Decimal`, `NaiveDate`, `NaiveDateTime`, `DateTime<Utc>` or `TimeDelta`, or an \
+            `Decimal`, `NaiveDate`, `NaiveTime`, `NaiveDateTime`, `DateTime<Utc>` or `TimeDelta`, or an \
             `Option`, `Vec`, set, map or tuple of such types",
+    note = "for a type of another crate, write `#[row(with = colure::AsText)]` on the field, or \
+            name a `Conversion` of your own; a `Uuid` needs Colure's feature `uuid`",
+    note = "for a `Result`, return its `ok()`, or an enum of your own",
     note = "an `Option` cannot be directly inside an `Option`, or be a map's key, since a column \
             has one NULL and a key has none: use an enum"
 )]

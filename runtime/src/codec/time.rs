@@ -3,13 +3,15 @@
 use std::fmt::Debug;
 
 use arrow::datatypes::TimeUnit;
-use chrono::{DateTime, Datelike, NaiveDate, NaiveDateTime, TimeDelta, Utc, Weekday};
+use chrono::{
+    DateTime, Datelike, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta, Timelike, Utc, Weekday,
+};
 
 use super::reader::Cells;
 use super::writer::Buffer;
 use super::{CodecError, NotOption, Outcome, Reader, Row, Writer};
 use crate::ops::time::WEEKDAYS;
-use crate::types::Type;
+use crate::types::{Struct, Type};
 
 /// `num_days_from_ce` of 1970-01-01.
 const EPOCH_DAY: i32 = 719_163;
@@ -76,6 +78,26 @@ impl Row for NaiveDateTime {
 }
 
 #[diagnostic::do_not_recommend]
+impl Row for NaiveTime {
+    fn row_type() -> Type {
+        Type::marked(Struct::TIME_OF_DAY, Type::String)
+    }
+
+    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+        let text = reader.text(index)?;
+        text.parse().map_err(|_| reader.invalid(&format_args!("{text:?} is not a time of day")))
+    }
+
+    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+        match self.nanosecond() {
+            1_000_000_000.. => Err(unstorable(writer, self, "is a leap second")),
+            nanos if nanos % 1000 != 0 => Err(unstorable(writer, self, NANOSECONDS)),
+            _ => writer.text(&self.to_string()),
+        }
+    }
+}
+
+#[diagnostic::do_not_recommend]
 impl Row for TimeDelta {
     fn row_type() -> Type {
         Type::TimeDelta
@@ -120,6 +142,8 @@ impl Row for Weekday {
 impl NotOption for Weekday {}
 #[diagnostic::do_not_recommend]
 impl NotOption for NaiveDate {}
+#[diagnostic::do_not_recommend]
+impl NotOption for NaiveTime {}
 #[diagnostic::do_not_recommend]
 impl NotOption for DateTime<Utc> {}
 #[diagnostic::do_not_recommend]

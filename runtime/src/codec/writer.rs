@@ -142,6 +142,15 @@ impl Writer {
         .ok_or_else(|| error::wrong_shape(&self.path))
     }
 
+    /// As [`Self::fields`], however many there are.
+    #[inline]
+    pub fn columns(&mut self) -> Outcome<&mut [Writer]> {
+        match &mut self.buffer {
+            Buffer::Struct(fields) => Ok(fields),
+            _ => Err(error::wrong_shape(&self.path)),
+        }
+    }
+
     /// Adds a value of an enum with data, and returns the columns of the variants' data. All are
     /// NULL but the one at `payload`, which the caller writes.
     #[inline]

@@ -10,7 +10,7 @@ use crate::check::{
 use crate::expr::{Comparison, Expr};
 use crate::program::{Call, Context, Lower};
 use crate::types::{SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::value::{Datum, UNVERIFIED, Value};
 
 plain! { Ordering = Type::names(&["Less", "Equal", "Greater"]); }
 capture! { Ordering = |order| Datum::Variant((*order as isize + 1) as usize, Vec::new()); }
@@ -42,13 +42,13 @@ methods! {
         "<=" [U](T, U) where (AreAlike<(T, U)>, HasExactOrd<T>) => |_, a, b| compare(Comparison::Le, &a, &b);
         ">" [U](T, U) where (AreAlike<(T, U)>, HasExactOrd<T>) => |_, a, b| compare(Comparison::Gt, &a, &b);
         ">=" [U](T, U) where (AreAlike<(T, U)>, HasExactOrd<T>) => |_, a, b| compare(Comparison::Ge, &a, &b);
-        "clone" | "to_owned" where HasExactClone<T> => |_, value| value;
+        "clone" | "to_owned" where HasExactClone<T> => |call, value| copy(call, value);
         "into" where IsConversion<(T, O)> => |call, value| convert(call, value);
         "from" [U](U,) where IsConversion<(U, T)> => |call, value| convert(call, value);
     }
     // Inside a closure or a loop, where a copy of an iterator over a group would be a second pass.
     impl[T: Capture] T {
-        "clone repeatedly" where HasExactClone<T> => |_, value| value;
+        "clone repeatedly" where HasExactClone<T> => |call, value| copy(call, value);
     }
     impl[T: Builtin] T {
         "eq" [](T, T) where HasExactEq<T> => |_, a, b| Value::bool(a.equals(&b));
@@ -103,6 +103,12 @@ impl<T: Default + Capture + Described, O> Method<{ name("default") }, (), O> for
 /// The result of the type's own `default`, which may be hand-written.
 pub(crate) fn default<T: Default + Capture + Described>(context: &mut Context) -> Value {
     context.constant(&T::default().datum(), &T::ty())
+}
+
+/// The value as the result of a call that clones it.
+pub(crate) fn copy(call: &mut Call<'_>, value: Value) -> Value {
+    let is_unverified = call.output.is_unverified() || value.ty().is_unverified();
+    value.with_faults(&call.unheld(&is_unverified.into(), UNVERIFIED))
 }
 
 fn compare(comparison: Comparison, a: &Value, b: &Value) -> Value {

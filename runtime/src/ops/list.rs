@@ -48,7 +48,7 @@ methods! {
         };
         "as_slice" | "iter" | "into_iter" | "for" | "into_vec" | "into_boxed_slice" => |_, list| list;
         "as_ref" where IsView<(Self, O)> => |_, list| list;
-        "to_vec" where HasExactClone<T> => |_, list| list;
+        "to_vec" where HasExactClone<T> => |call, list| crate::ops::general::copy(call, list);
         "len" => |_, list| Value::usize(array::length(&list));
         "is_empty" => |_, list| Value::bool(array::length(&list).equals(0));
         "first" => |_, list| array::element(&list, 0).some_if(is_filled(&list));

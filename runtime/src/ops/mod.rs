@@ -14,5 +14,6 @@ pub(crate) mod result;
 mod set;
 pub mod text;
 pub mod time;
+pub(crate) mod uuid;
 
 pub use ordered::Ordered;

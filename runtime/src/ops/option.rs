@@ -10,7 +10,7 @@ methods! {
     impl[T] Option<T> {
         "?" => |_, option| option;
         "as_ref" | "as_deref" | "copied" => |_, option| option;
-        "cloned" where HasExactClone<T> => |_, option| option;
+        "cloned" where HasExactClone<T> => |call, option| crate::ops::general::copy(call, option);
         "is_some" => |_, option| Value::bool(option.option().0);
         "is_none" => |_, option| Value::bool(option.option().0.not());
         "is_some_and" => |call, option, test| {

@@ -132,7 +132,7 @@ pub(crate) fn ok_type(result: &Type) -> Type {
 
 fn result_type(value: Type, error: Type) -> Type {
     let variant = |name, ty| Variant { name, tag: name, fields: vec![Field::new("0", "_1", ty)] };
-    Type::Enum(Arc::new(Enum { variants: vec![variant("Ok", value), variant("Err", error)] }))
+    Type::Enum(Arc::new(Enum::new(vec![variant("Ok", value), variant("Err", error)])))
 }
 
 /// A `Result` taken apart. Each side is garbage where the other holds.

@@ -171,7 +171,10 @@ impl Activation<'_> {
 
     fn field(&mut self, base: &'static Node, name: &str) -> Option<Value> {
         let pick = |base: &Value| {
-            base.field(name).cloned().unwrap_or_else(|| Value::invalid("an unknown field"))
+            base.member(name).unwrap_or_else(|| match base.ty().conversion() {
+                Some(_) => Value::bool(Expr::from(false).refused(super::pattern::OPAQUE)),
+                None => Value::invalid("an unknown field"),
+            })
         };
         // Copying a wide row for each of its fields would take quadratic time.
         if let Node::Variable(variable) = base
@@ -217,11 +220,7 @@ impl Activation<'_> {
             Node::Variable(variable) => self.variables[*variable] = Some(Rc::new(value)),
             Node::Field(base, name) => {
                 let mut whole = self.evaluate(base)?;
-                if let Value::Struct(shape, fields) = &mut whole
-                    && let Some(position) = shape.position(name)
-                {
-                    fields[position] = value;
-                }
+                whole.set_member(name, value);
                 self.assign(base, whole)?;
             }
             _ => {}
@@ -240,17 +239,21 @@ impl Activation<'_> {
         let mut given = given.collect::<Option<std::collections::HashMap<_, _>>>()?;
         let base = base.map_or(Some(Value::Never), |base| self.evaluate(base))?;
         let mut values = |fields: &[crate::types::Field]| {
-            let value = |field: &crate::types::Field| match given
-                .remove(field.name)
-                .or_else(|| base.field(field.name).cloned())
-            {
-                None | Some(Value::Never) => Value::garbage(&field.ty),
-                Some(value) => value,
+            let value = |field: &crate::types::Field| {
+                let value = given.remove(field.name).or_else(|| base.member(field.name));
+                value.unwrap_or(Value::Never).as_field(&field.ty)
             };
             fields.iter().map(value).collect()
         };
         let ty = self.type_of(fact);
         Some(match &ty {
+            Type::Struct(shape) if !shape.flattened.is_empty() => {
+                let mut whole = base.completed(&ty);
+                for (name, _) in fields {
+                    whole.set_member(name, given.remove(name).unwrap_or(Value::Never));
+                }
+                whole
+            }
             Type::Struct(shape) => Value::from_fields(&ty, values(&shape.fields)),
             Type::Enum(shape) => {
                 match shape.variants.iter().position(|known| known.name == variant) {

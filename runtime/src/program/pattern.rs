@@ -9,6 +9,8 @@ use crate::sql;
 use crate::types::{Field, Int, SqlType, Type};
 use crate::value::{Datum, Value, bytes_as_array};
 
+pub(super) const OPAQUE: &str = "a closure cannot look into a field with `#[row(with = …)]`: read its column as the stored type";
+
 impl Activation<'_> {
     /// Whether `value` matches. The pattern's variables are bound, to garbage where it does not.
     pub fn bind(&mut self, pattern: &'static Pattern, value: &Value) -> Expr {
@@ -17,6 +19,9 @@ impl Activation<'_> {
             Pattern::Bind(variable, inner) => {
                 self.variables[*variable] = Some(Rc::new(value.clone()));
                 self.bind(inner, value)
+            }
+            _ if matches!(value, Value::Struct(..)) && value.ty().conversion().is_some() => {
+                Expr::from(false).with_faults(&self.context.unheld(&true.into(), OPAQUE))
             }
             Pattern::Equal(constant) => self.bound(value, Comparison::Eq, Some(constant)),
             Pattern::Range(start, end, inclusive) => {
@@ -28,6 +33,11 @@ impl Activation<'_> {
                 ))
             }
             Pattern::Or(alternatives) => self.alternatives(alternatives, value),
+            Pattern::Named(_, patterns) if matches!(value, Value::Struct(..)) => {
+                Expr::all(patterns.iter().map(|(name, pattern)| {
+                    self.bind(pattern, &value.member(name).unwrap_or(Value::Never))
+                }))
+            }
             Pattern::Named(variant, patterns) => {
                 let (test, fields, values) = parts(value, variant);
                 let tests = patterns.iter().map(|(name, pattern)| {

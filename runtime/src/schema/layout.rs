@@ -11,7 +11,7 @@ pub(crate) fn fields(ty: &Type) -> Vec<Field> {
     let tag = Field::new(Enum::TAG, Enum::TAG, Type::String);
     let with_data = shape.variants.iter().filter(|variant| !variant.fields.is_empty());
     let payloads = with_data.map(|variant| {
-        let data = Struct { fields: variant.fields.clone(), transparent: false };
+        let data = Struct::new(variant.fields.clone());
         let ty = Type::Option(Arc::new(Type::Struct(Arc::new(data))));
         Field::new(variant.name, variant.tag, ty)
     });

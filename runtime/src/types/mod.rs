@@ -7,5 +7,5 @@ mod sql;
 mod widen;
 
 pub use integer::Int;
-pub use rust::{DefaultValue, Digits, Enum, Field, Struct, Type, Variant};
+pub use rust::{DefaultValue, Digits, Enum, Field, Flattened, Struct, Type, Variant};
 pub use sql::{SqlField, SqlType};

@@ -60,6 +60,21 @@ pub struct Struct {
     pub fields: Vec<Field>,
     /// A newtype is stored as its one field.
     pub transparent: bool,
+    /// The structs whose fields stand among these in their place.
+    pub flattened: Vec<Flattened>,
+    /// Whether the derive could not see which standard traits the type derives.
+    pub is_unverified: bool,
+}
+
+/// A field with `#[row(flatten)]`.
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+pub struct Flattened {
+    /// The name in Rust.
+    pub name: &'static str,
+    /// Where its fields are among those of the struct around it.
+    pub positions: std::ops::Range<usize>,
+    /// Its own type.
+    pub shape: Arc<Struct>,
 }
 
 /// A field of a struct, a tuple or a variant.
@@ -86,6 +101,10 @@ pub struct DefaultValue(pub fn() -> Datum);
 pub struct Enum {
     /// The variants in declaration order.
     pub variants: Vec<Variant>,
+    /// What `as` gives for each variant, if it applies. The variants are ordered by these.
+    pub discriminants: Vec<i128>,
+    /// Whether the derive could not see which standard traits the type derives.
+    pub is_unverified: bool,
 }
 
 /// A variant of an enum.
@@ -129,6 +148,11 @@ impl Digits {
 }
 
 impl Enum {
+    /// An enum whose variants are ordered as they are listed.
+    pub fn new(variants: Vec<Variant>) -> Self {
+        Self { variants, discriminants: Vec::new(), is_unverified: false }
+    }
+
     /// The field that names the variant in an enum with data.
     pub const TAG: &'static str = "variant";
 
@@ -150,7 +174,7 @@ impl Type {
         let fields = (NAMES.into_iter().zip(COLUMNS).zip(elements))
             .map(|((name, column), ty)| Field::new(name, column, ty))
             .collect();
-        Self::Struct(Arc::new(Struct { fields, transparent: false }))
+        Self::Struct(Arc::new(Struct::new(fields)))
     }
 
     /// The type inside any newtypes.
@@ -172,7 +196,7 @@ impl Type {
     pub fn columns(&self) -> Vec<Field> {
         match self.peeled() {
             Self::Struct(shape) => shape.fields.clone(),
-            other => vec![Field::new(Self::VALUE, Self::VALUE, other.clone())],
+            _ => vec![Field::new(Self::VALUE, Self::VALUE, self.clone())],
         }
     }
 

@@ -9,10 +9,24 @@ impl Struct {
     pub const REVERSE: &'static str = "\0reverse";
     /// Marks `Ordered`.
     pub const ORDERED: &'static str = "\0ordered";
+    /// Marks `NaiveTime`, which is stored as text, and held as the duration since midnight.
+    pub const TIME_OF_DAY: &'static str = "\0time of day";
+    /// Marks `Uuid`, which is held as its lower-case text with hyphens.
+    pub const UUID: &'static str = "\0uuid";
+    /// Marks `Json`.
+    pub const JSON: &'static str = "\0json";
+    /// Names the one field of a newtype that stores a foreign type. Its column names the conversion.
+    pub const CONVERTED: &'static str = "\0converted";
 
-    /// The place of the field with this name in Rust.
+    /// A struct of these fields.
+    pub fn new(fields: Vec<Field>) -> Self {
+        Self { fields, transparent: false, flattened: Vec::new(), is_unverified: false }
+    }
+
+    /// The place of the struct's own field with this name in Rust.
     pub fn position(&self, name: &str) -> Option<usize> {
-        self.fields.iter().position(|field| field.name == name)
+        let is_own = |at: &usize| !self.flattened.iter().any(|part| part.positions.contains(at));
+        (0..self.fields.len()).find(|at| self.fields[*at].name == name && is_own(at))
     }
 
     /// A newtype's column name is never stored, so it can mark one that has an order of its own.
@@ -25,26 +39,47 @@ impl Type {
     /// A struct whose columns are named as its fields are.
     pub fn record(fields: impl IntoIterator<Item = (&'static str, Type)>) -> Self {
         let fields = fields.into_iter().map(|(name, ty)| Field::new(name, name, ty));
-        Self::Struct(Arc::new(Struct { fields: fields.collect(), transparent: false }))
+        Self::Struct(Arc::new(Struct::new(fields.collect())))
     }
 
     /// A newtype with a [`Struct::marker`].
     pub fn marked(marker: &'static str, ty: Type) -> Self {
         let fields = vec![Field::new("0", marker, ty)];
-        Self::Struct(Arc::new(Struct { fields, transparent: true }))
+        Self::Struct(Arc::new(Struct { transparent: true, ..Struct::new(fields) }))
+    }
+
+    /// The [`Struct::marker`] of a marked newtype.
+    pub fn marker(&self) -> Option<&'static str> {
+        let Self::Struct(shape) = self else { return None };
+        shape.marker()
+    }
+
+    /// The conversion through which a foreign type is stored, if this is one.
+    pub fn conversion(&self) -> Option<&'static str> {
+        let Self::Struct(shape) = self else { return None };
+        shape.marker().filter(|_| shape.fields[0].name == Struct::CONVERTED)
+    }
+
+    /// Whether it is unknown which standard traits the type, or one inside it, derives.
+    pub fn is_unverified(&self) -> bool {
+        self.contains(&|ty| match ty {
+            Self::Struct(shape) => shape.is_unverified,
+            Self::Enum(shape) => shape.is_unverified,
+            _ => false,
+        })
     }
 
     /// An enum without data.
     pub fn names(names: &[&'static str]) -> Self {
         let variants = names.iter().map(|name| Variant { name, tag: name, fields: Vec::new() });
-        Self::Enum(Arc::new(Enum { variants: variants.collect() }))
+        Self::Enum(Arc::new(Enum::new(variants.collect())))
     }
 
     /// A map's entry: a pair to Rust, and a struct of `key` and `value` to the engine.
     pub fn entry(key: &Type, value: &Type) -> Self {
         let field = |name, column, ty: &Type| Field::new(name, column, ty.clone());
         let fields = vec![field("0", "key", key), field("1", "value", value)];
-        Self::Struct(Arc::new(Struct { fields, transparent: false }))
+        Self::Struct(Arc::new(Struct::new(fields)))
     }
 
     /// The type of an `Option`'s content or of a collection's elements.

@@ -5,6 +5,10 @@ use crate::expr::{Comparison, Expr};
 use crate::sql;
 use crate::types::{Enum, SqlType, Struct, Type};
 
+/// Why a type whose derives could not be read is neither compared nor copied.
+pub(crate) const UNVERIFIED: &str = "`#[derive(Row)]` could not read a type's source file, as in a \
+    doctest, so its `PartialEq`, `Ord` and `Clone` may be hand-written: declare it in a file, or use its fields";
+
 /// One column of a sort order. NULL is least.
 #[derive(Debug, Clone)]
 pub struct SortKey {
@@ -22,6 +26,15 @@ impl Value {
 
     /// Rust's comparison operators.
     pub fn compare(&self, comparison: Comparison, other: &Value) -> Expr {
+        self.verified(self.compare_parts(comparison, other))
+    }
+
+    /// What is computed from the value's parts, unless its traits may be hand-written.
+    fn verified(&self, expr: Expr) -> Expr {
+        if self.ty().is_unverified() { expr.refused(UNVERIFIED) } else { expr }
+    }
+
+    fn compare_parts(&self, comparison: Comparison, other: &Value) -> Expr {
         match (self, other) {
             (Self::Scalar(Type::F32 | Type::F64, a), Self::Scalar(_, b)) => {
                 floats(comparison, a, b)
@@ -70,6 +83,11 @@ impl Value {
 
     /// Columns whose order, taken in turn, is the value's `Ord`.
     pub fn sort_keys(&self) -> Vec<SortKey> {
+        let keys = self.sort_keys_of_parts().into_iter();
+        keys.map(|key| SortKey { expr: self.verified(key.expr), ..key }).collect()
+    }
+
+    fn sort_keys_of_parts(&self) -> Vec<SortKey> {
         let ascending = |expr| vec![SortKey { expr, descending: false }];
         // Garbage must not break ties.
         let guarded = |value: &Value, guard: &Expr| {
@@ -123,7 +141,7 @@ impl Value {
             }
             _ => expr.clone(),
         });
-        canonical.pack()
+        self.verified(canonical.pack())
     }
 }
 
@@ -205,10 +223,11 @@ fn lists(comparison: Comparison, element: &Type, a: &Expr, b: &Expr) -> Expr {
 
 /// The variant's place in the enum's order.
 fn rank(shape: &Enum, tag: &Expr) -> Expr {
-    let arms = shape
-        .variants
-        .iter()
-        .zip(0..)
-        .map(|(variant, rank)| (tag.equals(variant.tag), Expr::from(rank)));
+    let place = |position: usize| match shape.discriminants.get(position) {
+        Some(own) => shape.discriminants.iter().filter(|other| *other < own).count(),
+        None => position,
+    };
+    let arms = shape.variants.iter().enumerate();
+    let arms = arms.map(|(at, variant)| (tag.equals(variant.tag), Expr::from(place(at) as i32)));
     Expr::case(arms, Expr::from(-1))
 }

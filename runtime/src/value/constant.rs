@@ -5,7 +5,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 use super::{Value, map_from_entries};
 use crate::expr::{Expr, Fault, Literal};
 use crate::program::Context;
-use crate::types::{Field, SqlType, Type};
+use crate::types::{Field, SqlType, Struct, Type};
 use crate::{Capabilities, Failure};
 
 /// A copy of a Rust value, taken when its closure is created.
@@ -33,6 +33,20 @@ pub enum Datum {
     Many(Vec<Datum>),
     /// A variant's position and its fields.
     Variant(usize, Vec<Datum>),
+}
+
+impl Datum {
+    /// A struct, in which the fields at the positions `flatten` are spread out.
+    pub fn of_fields(fields: Vec<Datum>, flatten: &[usize]) -> Self {
+        let mut flat = Vec::with_capacity(fields.len());
+        for (position, field) in fields.into_iter().enumerate() {
+            match field {
+                Self::Many(inner) if flatten.contains(&position) => flat.extend(inner),
+                other => flat.push(other),
+            }
+        }
+        Self::Many(flat)
+    }
 }
 
 impl From<TimeDelta> for Datum {
@@ -75,6 +89,10 @@ impl Context {
                 self.constant(content, inner).some_if(true)
             }
             (Datum::Option(None), _) => Value::garbage(ty),
+            (Datum::Many(fields), _) if ty.marker() == Some(Struct::TIME_OF_DAY) => {
+                let elapsed = fields.iter().map(|datum| self.constant(datum, &Type::TimeDelta));
+                Value::from_fields(ty, elapsed.collect())
+            }
             (Datum::Many(fields), Type::Struct(shape)) => {
                 let fields = fields.iter().zip(&shape.fields);
                 Value::from_fields(
@@ -122,7 +140,9 @@ impl Context {
             return Expr::integer(value, ty.stored());
         }
         let text = match held == value {
-            true => "a captured time has nanoseconds, and a column holds microseconds",
+            true => {
+                "a captured time has nanoseconds, and a column holds microseconds: call `trunc_subsecs(6)` on it"
+            }
             false => "a constant is past the 64-bit signed integers that a column holds",
         };
         // Not logged: it is no fault where a comparison consumes the constant exactly.

@@ -2,6 +2,7 @@
 
 mod compare;
 mod constant;
+mod member;
 mod merge;
 mod pack;
 mod source;
@@ -10,6 +11,7 @@ use std::rc::Rc;
 use std::sync::Arc;
 
 pub use compare::SortKey;
+pub(crate) use compare::UNVERIFIED;
 pub use constant::Datum;
 pub use pack::{bytes_as_array, map_entries, map_from_entries};
 pub use source::{null_message, read_column, read_row};

@@ -2,8 +2,9 @@
 
 use super::Value;
 use crate::expr::Expr;
+use crate::ops::time::of_day;
 use crate::sql;
-use crate::types::{Enum, Field, SqlType, Type};
+use crate::types::{Enum, Field, SqlType, Struct, Type};
 
 /// The engines have no struct without fields.
 const PLACEHOLDER: &str = "_";
@@ -18,6 +19,7 @@ impl Value {
             }
             Self::Scalar(_, expr) => expr.clone(),
             Self::Struct(shape, fields) => match &fields[..] {
+                _ if shape.marker() == Some(Struct::TIME_OF_DAY) => of_day::pack(self),
                 [only] if shape.transparent => only.pack(),
                 _ => pack_fields(&shape.fields, fields),
             },
@@ -47,6 +49,7 @@ impl Value {
             fields.map(|(index, field)| Self::unpack(&field.ty, &column.field(index))).collect()
         };
         match ty {
+            _ if ty.marker() == Some(Struct::TIME_OF_DAY) => of_day::unpack(column),
             Type::Struct(shape) => Self::Struct(
                 shape.clone(),
                 match &shape.fields[..] {
@@ -78,6 +81,7 @@ impl Value {
     pub fn columns(&self) -> Vec<Expr> {
         match self {
             Self::Struct(shape, fields) => match &fields[..] {
+                _ if shape.marker() == Some(Struct::TIME_OF_DAY) => vec![self.pack()],
                 [only] if shape.transparent => only.columns(),
                 all => all.iter().map(Value::pack).collect(),
             },
@@ -88,12 +92,14 @@ impl Value {
     /// The row of type `ty` whose columns, in the order of [`Type::columns`], hold these values.
     pub fn from_columns(ty: &Type, mut columns: Vec<Value>) -> Self {
         match ty {
-            Type::Struct(shape) => match &shape.fields[..] {
-                [only] if shape.transparent => {
-                    Self::Struct(shape.clone(), vec![Self::from_columns(&only.ty, columns)])
+            Type::Struct(shape) if matches!(ty.peeled(), Type::Struct(_)) => {
+                match &shape.fields[..] {
+                    [only] if shape.transparent => {
+                        Self::Struct(shape.clone(), vec![Self::from_columns(&only.ty, columns)])
+                    }
+                    _ => Self::Struct(shape.clone(), columns),
                 }
-                _ => Self::Struct(shape.clone(), columns),
-            },
+            }
             _ => columns.pop().unwrap_or(Self::Never),
         }
     }

@@ -3,7 +3,9 @@
 use super::{Value, map_entries, map_from_entries};
 use crate::expr::{Expr, Fault, Faults};
 use crate::lower::dialect;
-use crate::types::{Enum, Field, Int, SqlField, SqlType, Type};
+use crate::ops::time::of_day;
+use crate::ops::uuid;
+use crate::types::{Enum, Field, Int, SqlField, SqlType, Struct, Type};
 use crate::{Capabilities, Failure, schema, sql};
 
 /// The row of type `ty`, given the source's column for each of [`Type::columns`].
@@ -36,6 +38,9 @@ struct Place {
 impl Place {
     fn read(&self, ty: &Type, column: &Expr, nullable: bool) -> Value {
         match ty {
+            _ if is_respelled(ty) => {
+                self.respelled(ty, column).with_faults(&self.missing(column, nullable))
+            }
             Type::Struct(shape) if shape.transparent => {
                 let fields =
                     shape.fields.iter().map(|field| self.read(&field.ty, column, nullable));
@@ -108,6 +113,19 @@ impl Place {
         }
     }
 
+    fn respelled(&self, ty: &Type, column: &Expr) -> Value {
+        let is_binary = *column.ty() == SqlType::Binary;
+        let text = match is_binary {
+            true => sql!(hex(column) -> SqlType::String),
+            false => column.cast(SqlType::String),
+        };
+        let (fits, canonical, wanted) = match ty.marker() {
+            Some(Struct::UUID) => (uuid::is_spelled(&text), uuid::canonical(&text), "a UUID"),
+            _ => (text.has_match(of_day::SHAPE), text.clone(), "a time of day, such as `17:30:00`"),
+        };
+        Value::unpack(ty, &canonical).with_faults(&self.unfit(&fits.not(), &text, wanted))
+    }
+
     fn integer(&self, int: Int, column: &Expr) -> Expr {
         let (value, outside) = match column.ty() {
             SqlType::Decimal(_) => {
@@ -167,7 +185,7 @@ impl Place {
         });
         let faults = faults.collect();
         let is_canonical = same_layout(packed.ty(), item.ty())
-            && !element.contains(&|ty| matches!(ty, Type::Set(_)));
+            && !element.contains(&|ty| matches!(ty, Type::Set(_)) || is_respelled(ty));
         if is_canonical {
             return array.with_faults(&faults);
         }
@@ -196,6 +214,11 @@ impl Place {
     fn inside(&self, step: &str) -> Self {
         Self { name: format!("{}{step}", self.name), path: self.path.clone(), ..*self }
     }
+}
+
+/// Whether the type is stored as text, in which one value has several spellings.
+fn is_respelled(ty: &Type) -> bool {
+    matches!(ty.marker(), Some(Struct::UUID | Struct::TIME_OF_DAY))
 }
 
 fn child<'a>(column: &'a Expr, name: &str) -> Option<(&'a SqlField, Expr)> {

@@ -3,4 +3,5 @@ mod helpers;
 mod lookalikes;
 mod operators;
 mod options;
+mod rows;
 mod structs;

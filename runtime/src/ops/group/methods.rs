@@ -73,13 +73,16 @@ methods! {
             let rows = rows.rows();
             Value::bool(rows.keep(&rows.item.equals(&wanted)).exists(call))
         };
-        "to_vec" as Aggregates where HasExactClone<T> => |call, rows| collect(call, &rows.rows());
+        "to_vec" as Aggregates where HasExactClone<T> => |call, rows| {
+            let rows = collect(call, &rows.rows());
+            crate::ops::general::copy(call, rows)
+        };
         "first" | "last" | "get" | "[]" | "for" | "windows" | "chunks" where IsOrderFree<T> => |_| Value::Never;
     }
     impl[T] Iter<T, InGroup> | Iter<T, InWindow> {
         "copied" | "into_iter" => |_, rows| rows;
         "clone repeatedly" as Aggregates => |_, rows| rows;
-        "cloned" where HasExactClone<T> => |_, rows| rows;
+        "cloned" where HasExactClone<T> => |call, rows| crate::ops::general::copy(call, rows);
         "map" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, change| rows.rows().map(call, &change).into();
         "filter" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, test| rows.rows().filter(call, &test).into();
         "filter_map" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, change| {

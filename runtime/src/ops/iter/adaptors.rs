@@ -13,7 +13,7 @@ use crate::value::Value;
 
 in_any_order! {
     "into_iter" | "copied" => |_, items| lazy(items);
-    "cloned" where HasExactClone<T> => |_, items| items;
+    "cloned" where HasExactClone<T> => |call, items| crate::ops::general::copy(call, items);
     "map" => |call, items, change| Lazy::of(&items).map(call.output.inner(), change).into();
     "filter" => |_, items, test| Lazy::of(&items).filter(test).into();
     "filter_map" => |call, items, change| options(call, &items, change).flatten(call.output.inner()).into();

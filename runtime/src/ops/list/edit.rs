@@ -18,6 +18,7 @@ methods! {
             join(call, &list, &[array::of(&list), array::of(&more)])
         };
         "extend_from_slice" as Mutates where HasExactClone<T> => |call, list, more| {
+            let more = crate::ops::general::copy(call, more);
             join(call, &list, &[array::of(&list), array::of(&more)])
         };
         "insert" as Mutates => |call, list, place, new| {

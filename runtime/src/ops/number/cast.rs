@@ -8,14 +8,14 @@ use crate::expr::Expr;
 use crate::lower::dialect;
 use crate::ops::general::Converts;
 use crate::program::{Call, Context};
-use crate::types::{Int, SqlType, Type};
-use crate::value::Value;
+use crate::types::{Enum, Int, SqlType, Type};
+use crate::value::{Datum, Value};
 
 requirement! {
     /// A type whose `as To` is translated.
     Casts<To> as IsCast:
     "Colure has no exact translation for the cast of `{Self}` to `{To}`",
-    "the engine does not know an enum's discriminants",
+    "only a number, a `bool`, a `char` or an enum without data that derives `Row` is cast",
     "write a `match` that gives the number",
 }
 
@@ -54,6 +54,7 @@ pub(crate) fn cast(call: &mut Call<'_>, value: &Value) -> Value {
     let number = match from {
         Type::Bool => value.expr().select(1, 0),
         Type::Char => value.expr().code_point(),
+        Type::Enum(ref shape) => return discriminant(call, shape, &value.expr()),
         _ => value.expr(),
     };
     let converted = match (&from, &to) {
@@ -71,6 +72,17 @@ pub(crate) fn cast(call: &mut Call<'_>, value: &Value) -> Value {
         _ => number.cast(to.stored()),
     };
     Value::Scalar(to, converted)
+}
+
+/// The variant's discriminant, wrapped into the call's result type.
+fn discriminant(call: &mut Call<'_>, shape: &Enum, tag: &Expr) -> Value {
+    let (ty, int) = (call.output.clone(), super::integer::output(call));
+    let arms = shape.variants.iter().zip(&shape.discriminants).map(|(variant, number)| {
+        let wrapped = number.wrapping_sub(int.min()).rem_euclid(1 << int.bits()) + int.min();
+        (tag.equals(variant.tag), call.constant(&Datum::Integer(wrapped), &ty))
+    });
+    let arms = arms.collect();
+    call.case(arms, Value::Never)
 }
 
 /// The integer in the narrowest decimal type.

@@ -15,7 +15,9 @@ mod quotient;
 mod rounding;
 mod transcendental;
 
+pub use cast::Casts;
 pub(crate) use cast::cast;
+pub use integer::Integer;
 
 use crate::program::Context;
 use crate::types::Type;

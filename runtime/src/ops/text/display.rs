@@ -9,7 +9,7 @@ use crate::expr::Expr;
 use crate::ops::iter::{InOrder, Iter};
 use crate::ops::number::integer::Integer;
 use crate::ops::result::OPAQUE_ERROR;
-use crate::types::{SqlType, Type};
+use crate::types::{SqlType, Struct, Type};
 use crate::value::Value;
 
 requirement! {
@@ -51,6 +51,9 @@ pub(super) fn display(value: &Value) -> Option<Expr> {
             let arms =
                 parse_errors().map(|(known, shown)| (debug.equals(&*known), Expr::from(&*shown)));
             Some(Expr::case(arms, "{…}".into()))
+        }
+        Value::Struct(shape, _) if matches!(shape.marker(), Some(Struct::UUID | Struct::JSON)) => {
+            Some(value.pack())
         }
         _ => crate::ops::time::display(value),
     }

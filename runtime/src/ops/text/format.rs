@@ -9,7 +9,7 @@ use crate::expr::{Expr, Faults};
 use crate::ops::number::integer::Integer;
 use crate::program::Context;
 use crate::sql;
-use crate::types::{Int, SqlType, Type};
+use crate::types::{Int, SqlType, Struct, Type};
 use crate::value::Value;
 
 requirement! {
@@ -105,6 +105,7 @@ impl Spec {
                     // These write themselves part by part, and ignore the specification.
                     (Type::Int(_) | Type::List(_) | Type::Date, _) => text,
                     (ty, _) if crate::ops::time::ignores_width(&ty) => text,
+                    (ty, _) if matches!(ty.marker(), Some(Struct::UUID | Struct::JSON)) => text,
                     (_, Some(precision)) => self.pad(&text.first_chars(precision), '<'),
                     _ => self.pad(&text, '<'),
                 }

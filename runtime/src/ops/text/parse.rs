@@ -8,21 +8,32 @@ use crate::check::{ArgumentsAreFixed, grant, methods, requirement};
 use crate::expr::Expr;
 use crate::ops::number::integer::{ABOVE_I64, Integer};
 use crate::ops::result::{ok_type, result};
-use crate::program::Call;
+use crate::program::{Call, Lower};
 use crate::sql;
 use crate::types::{Digits, Int, SqlType, Type};
 use crate::value::Value;
 
 requirement! {
-    /// The result of a `FromStr` that [`parse`] has a case for.
+    /// The result of a `FromStr` that is known.
     Parsed as IsParsed:
     "Colure cannot parse a text into `{Self}`",
     "its `FromStr` is Rust code, which the engine cannot run",
-    "`match` on the text, in the closure or in a function marked `#[colure::function]`",
+    "mark your `impl FromStr` with `#[colure::function]`, or `match` on the text",
+    "for a time zone that depends on the row, look it up in a captured map of zones",
 }
-grant!(Parsed: @[T: Integer, E] Result<T, E>, @[E] Result<f32, E>, @[E] Result<f64, E>, @[E] Result<bool, E>);
-grant!(Parsed: @[E] Result<char, E>, @[E] Result<String, E>, @[E] Result<Decimal, E>);
-grant!(Parsed: @[E] Result<NaiveDate, E>, @[E] Result<NaiveDateTime, E>, @[E] Result<DateTime<Utc>, E>);
+
+#[diagnostic::do_not_recommend]
+impl<T: Parses, E> Parsed for Result<T, E> {
+    const OWN: Option<Lower> = T::OWN;
+}
+
+/// A type whose `FromStr` is known.
+pub trait Parses {
+    /// The translation, unless this module has it.
+    const OWN: Option<Lower> = None;
+}
+grant!(Parses: @[T: Integer] T, f32, f64, bool, char, String, Decimal);
+grant!(Parses: NaiveDate, NaiveDateTime, DateTime<Utc>);
 
 methods! {
     impl[] String {
@@ -37,7 +48,7 @@ methods! {
     }
 }
 
-fn parse(call: &mut Call<'_>, value: &Value) -> Value {
+pub(crate) fn parse(call: &mut Call<'_>, value: &Value) -> Value {
     let (text, ty) = (value.expr(), ok_type(&call.output));
     let if_empty = |empty: &str, other: &str| text.equals("").select(empty, other);
     let (is_ok, parsed, error) = match &ty {

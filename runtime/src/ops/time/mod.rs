@@ -5,6 +5,7 @@ mod clock;
 mod delta;
 mod format;
 mod micros;
+pub(crate) mod of_day;
 mod parse;
 mod round;
 mod scan;

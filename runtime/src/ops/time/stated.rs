@@ -49,7 +49,7 @@ where
 ///
 /// A `DateTime<Utc>` whose format has no offset is in UTC.
 pub fn parse_stated(engine: Capabilities, text: &Expr, format: &str, ty: &Type) -> Expr {
-    let (ty, context) = (ty.inner(), &mut Context::new(engine));
+    let (ty, context) = (time_type(ty), &mut Context::new(engine));
     let scanned = Scanner::default().format(format).scan(&text.without_faults());
     let Some(time) = resolve(context, &scanned.in_utc_unless_stated(), &ty) else {
         return Expr::invalid("a time format that the derive should have refused");
@@ -61,5 +61,14 @@ pub fn parse_stated(engine: Capabilities, text: &Expr, format: &str, ty: &Type) 
 
 /// The text that chrono's `format` makes of the column of a field of type `ty`, or NULL for a NULL.
 pub fn write_stated(column: &Expr, format: &str, ty: &Type) -> Expr {
-    write(&Value::unpack(&ty.inner(), column), format).only_if(&column.is_not_null())
+    write(&Value::unpack(&time_type(ty), column), format).only_if(&column.is_not_null())
+}
+
+/// The date or the time inside a field's `Option`s and conversion.
+fn time_type(field: &Type) -> Type {
+    match field {
+        Type::Option(inner) => time_type(inner),
+        Type::Struct(shape) if field.conversion().is_some() => time_type(&shape.fields[0].ty),
+        time => time.clone(),
+    }
 }

@@ -6,16 +6,13 @@ use chrono::{
 };
 
 use crate::check::{ExactClone, capture, grant, plain, totally_ordered};
-use crate::types::Type;
+use crate::types::{Struct, Type};
 use crate::value::{Datum, Value};
-
-/// A `NaiveTime` is the duration since midnight, under this marker.
-const TIME_OF_DAY: &str = "\0time of day";
 
 plain! {
     Days = Type::marked("\0days", u64::ty());
     Months = Type::marked("\0months", u32::ty());
-    NaiveTime = Type::marked(TIME_OF_DAY, Type::TimeDelta);
+    NaiveTime = Type::marked(Struct::TIME_OF_DAY, Type::String);
     IsoWeek = Type::record([("year", i32::ty()), ("week", u32::ty())]);
     NaiveWeek = Type::record([("day", Type::Date), ("elapsed", u32::ty())]);
     DateTime<FixedOffset> = Type::record([("\0instant", Type::Timestamp), ("offset", i32::ty())]);

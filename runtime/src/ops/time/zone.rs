@@ -32,7 +32,7 @@ requirement! {
     Repeatable as IsRepeatable:
     "`now()` would run once for the whole query, where Rust runs it once for each row",
     "this reads the clock",
-    "bind it with `let` outside the closure: `let now = Utc::now();`",
+    "bind it with `let` outside the closure: `let now = Utc::now().trunc_subsecs(6);`, since a column holds microseconds",
 }
 
 requirement! {
@@ -130,7 +130,7 @@ fn mapped_time() -> Type {
         Variant { name, tag: name, fields }
     };
     let variants = vec![variant("Single", 1), variant("Ambiguous", 2), variant("None", 0)];
-    Type::Enum(Enum { variants }.into())
+    Type::Enum(Enum::new(variants).into())
 }
 
 /// An `Option` as a `LocalResult`, which in UTC is never ambiguous.

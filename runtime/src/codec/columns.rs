@@ -1,0 +1,113 @@
+//! Structs as runs of columns, so that one can stand inside another with `#[row(flatten)]`.
+
+use std::sync::Arc;
+
+use super::{Outcome, Reader, Writer, error};
+use crate::types::{Field, Flattened, Struct, Type};
+
+/// A struct with named fields that derives `Row`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be flattened",
+    label = "this is not a struct with named fields that derives `Row`",
+    note = "remove `#[row(flatten)]`, and the field is stored as one column"
+)]
+pub trait Columns: Sized {
+    /// The columns' names.
+    const NAMES: &'static [Names];
+    /// The number of columns.
+    const WIDTH: usize = width(Self::NAMES);
+
+    /// Reads the struct from the first of the columns.
+    fn read_columns(columns: &[Reader], index: usize) -> Outcome<Self>;
+
+    /// Writes the struct to the first of the columns.
+    fn write_columns(&self, columns: &mut [Writer]) -> Outcome<()>;
+}
+
+/// The names of a field's columns.
+#[derive(Debug)]
+pub enum Names {
+    /// That of an ordinary field.
+    One(&'static str),
+    /// Those of a flattened one.
+    Many(&'static [Names]),
+}
+
+const fn width(mut names: &[Names]) -> usize {
+    let mut total = 0;
+    while let [first, rest @ ..] = names {
+        total += match first {
+            Names::One(_) => 1,
+            Names::Many(inner) => width(inner),
+        };
+        names = rest;
+    }
+    total
+}
+
+const fn has(mut names: &[Names], wanted: &Names) -> bool {
+    while let [first, rest @ ..] = names {
+        let is_found = match (first, wanted) {
+            (Names::One(a), Names::One(b)) => are_alike(a.as_bytes(), b.as_bytes()),
+            (Names::Many(inner), _) => has(inner, wanted),
+            (_, Names::Many(inner)) => has(inner, first),
+        };
+        if is_found {
+            return true;
+        }
+        names = rest;
+    }
+    false
+}
+
+/// Whether no flattened field has a column of another field. The derive has compared the others.
+pub const fn are_distinct(names: &[Names]) -> bool {
+    let mut position = 0;
+    while position < names.len() {
+        let (before, after) = (names.split_at(position).0, names.split_at(position + 1).1);
+        let own = &names[position];
+        if matches!(own, Names::Many(_)) && (has(before, own) || has(after, own)) {
+            return false;
+        }
+        position += 1;
+    }
+    true
+}
+
+const fn are_alike(mut a: &[u8], mut b: &[u8]) -> bool {
+    while let ([x, others @ ..], [y, rest @ ..]) = (a, b) {
+        if !x.eq_ignore_ascii_case(y) {
+            return false;
+        }
+        (a, b) = (others, rest);
+    }
+    a.is_empty() && b.is_empty()
+}
+
+/// Fails unless there are `count` columns. After it the optimiser drops the check of each index.
+#[inline(always)]
+pub fn has_columns<T>(columns: &[T], count: usize) -> Outcome<()> {
+    if columns.len() < count { Err(error::wrong_shape("")) } else { Ok(()) }
+}
+
+/// The type of a derived struct, in which the fields at the positions `flatten` are spread out.
+pub fn structure(
+    fields: Vec<Field>,
+    flatten: &[usize],
+    transparent: bool,
+    is_unverified: bool,
+) -> Type {
+    let mut own = Struct { transparent, is_unverified, ..Struct::new(Vec::new()) };
+    for (position, field) in fields.into_iter().enumerate() {
+        match field.ty {
+            Type::Struct(shape) if flatten.contains(&position) => {
+                let positions = own.fields.len()..own.fields.len() + shape.fields.len();
+                own.fields.extend_from_slice(&shape.fields);
+                own.is_unverified |= shape.is_unverified;
+                own.flattened.push(Flattened { name: field.name, positions, shape });
+            }
+            _ => own.fields.push(field),
+        }
+    }
+    Type::Struct(Arc::new(own))
+}
