@@ -1,5 +1,5 @@
-use colure::Engine;
 use colure_tests::generated::Report;
+use colure_tests::oracle::engines;
 
 #[allow(warnings, arithmetic_overflow, unconditional_panic, clippy::all)]
 mod quick {
@@ -9,7 +9,7 @@ mod quick {
 #[test]
 fn closures_agree_with_rust() {
     let cases = quick::cases();
-    for engine in [Engine::Sail, Engine::Spark] {
+    for engine in engines() {
         let mut report = Report::default();
         report.closures(engine, &cases);
         assert!(report.problems.is_empty(), "on {engine:?}\n{}", report.problems.join("\n"));
@@ -21,7 +21,7 @@ fn closures_agree_with_rust() {
 #[test]
 fn pipelines_agree_with_rust() {
     let pipelines = quick::pipelines();
-    for engine in [Engine::Sail, Engine::Spark] {
+    for engine in engines() {
         let mut report = Report::default();
         report.pipelines(engine, &pipelines);
         assert!(report.problems.is_empty(), "on {engine:?}\n{}", report.problems.join("\n"));

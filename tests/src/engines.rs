@@ -74,9 +74,19 @@ pub fn url(engine: Engine) -> String {
     server(engine).url.clone()
 }
 
+/// Sail and Spark, or only the one that `COLURE_TEST_ONLY` names.
+pub fn engines() -> Vec<Engine> {
+    match std::env::var("COLURE_TEST_ONLY").as_deref() {
+        Ok("sail") => vec![Engine::Sail],
+        Ok("spark") => vec![Engine::Spark],
+        Ok(other) => panic!("COLURE_TEST_ONLY is `{other}`, and not `sail` or `spark`"),
+        Err(_) => vec![Engine::Sail, Engine::Spark],
+    }
+}
+
 /// Runs `body` with the shared session of Sail, then of Spark.
 pub fn on_both(body: impl AsyncFn(Session)) {
-    for engine in [Engine::Sail, Engine::Spark] {
+    for engine in engines() {
         let session = session(engine);
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| block_on(body(session)))) {
             eprintln!("the failure above is on {engine:?}");

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use colure::testing::{Agreement, Case, CheckError, check};
 use colure::{Engine, Row};
 
+pub use crate::engines::engines;
 use crate::{Table, block_on, session};
 
 /// Declares tests that each run some closures over some rows, in Rust and on both engines.
@@ -49,7 +50,7 @@ pub fn run_on<T: Row + Debug>(table: &Table, count: usize, cases: Vec<(Case<T>, 
     };
     let (cases, marks): (Vec<_>, Vec<_>) = cases.into_iter().map(with_tolerance).unzip();
     let mut problems = Vec::new();
-    for engine in [Engine::Sail, Engine::Spark] {
+    for engine in engines() {
         let outcomes = block_on(outcomes(engine, table, &cases));
         for ((case, marks), outcome) in cases.iter().zip(&marks).zip(outcomes) {
             let problem = match outcome {

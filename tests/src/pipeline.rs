@@ -22,7 +22,7 @@ macro_rules! pipeline {
             $(let $name = $name.model.clone();)+
             $($chain)+
         });
-        for engine in [::colure::Engine::Sail, ::colure::Engine::Spark] {
+        for engine in $crate::oracle::engines() {
             $(let $name = $name.dataset(engine);)+
             let problem = $crate::pipeline::compare(&::colure::query!($($chain)+), &expected, $crate::pipeline::Expect::$expect);
             assert!(problem.is_none(), "on {engine:?}, {}\n{}", stringify!($($chain)+), problem.unwrap_or_default());

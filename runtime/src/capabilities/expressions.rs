@@ -36,4 +36,6 @@ flags! {
     factors_out_common_disjuncts: Spark;
     /// The sides of a union must agree in what may be NULL inside a nested value.
     unites_only_equal_nullability: Sail;
+    /// Letter case follows the JVM's locale, with another rule for sigma.
+    maps_case_as_java: Spark before (4, 0);
 }

@@ -48,3 +48,9 @@ impl Capabilities {
         self.engine
     }
 }
+
+impl std::fmt::Display for Capabilities {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(formatter, "{:?} {}.{}", self.engine, self.version.0, self.version.1)
+    }
+}

@@ -8,4 +8,10 @@ flags! {
     explains_partitions_only_when_extended: Sail;
     /// Some session settings change what a query or a write gives.
     has_harmful_settings: Spark;
+    /// A cast has no mode, and SQL's parameters are only literals.
+    has_first_protocol: Spark before (4, 0);
+    /// A session lasts until it expires.
+    cannot_release_sessions: Spark before (4, 0);
+    /// A temporary view's plan, with any rows in it, stays in memory until its session ends.
+    keeps_dropped_views: Sail;
 }

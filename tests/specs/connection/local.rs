@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::time::Duration;
 
 use colure::{Engine, ErrorKind, Session};
 use colure_tests::block_on;
@@ -114,8 +115,134 @@ fn several_start_at_once_and_stop_on_close_or_drop() {
     });
 }
 
+async fn pid(session: &Session) -> String {
+    std::fs::read_to_string(scratch_folder(session).await.join("pid")).unwrap()
+}
+
+/// A column of `ps` for a process.
+fn ps(pid: &str, column: &str) -> String {
+    let output = Command::new("ps").args(["-ww", "-o", &format!("{column}="), "-p", pid]).output();
+    String::from_utf8(output.unwrap().stdout).unwrap().trim().to_owned()
+}
+
+/// Prints how each address answers. Under root it becomes `nobody` first; any other user can only
+/// be a stranger by not knowing the token.
+const STRANGER: &str = "
+import os, sys, grpc
+channels = [grpc.insecure_channel(at, [('grpc.enable_http_proxy', 0)]) for at in sys.argv[1:]]
+if os.getuid() == 0:
+    os.setuid(65534)
+for channel in channels:
+    try:
+        channel.unary_unary('/grpc.health.v1.Health/Check')(b'', timeout=30)
+        print('ANSWERED')
+    except grpc.RpcError as error:
+        print(error.code().name)
+";
+
+#[test]
+fn another_user_cannot_reach_a_private_sail() {
+    block_on(async {
+        let session = Session::local().await.unwrap();
+        let (url, described) = (session.local_url().unwrap(), format!("{session:?}"));
+        let (own_port, gateway) = (described.split('"').nth(1).unwrap(), split_url(&url).0);
+        let command = ps(&pid(&session).await, "args");
+        let python = command.split(" -I ").next().unwrap();
+        let output =
+            Command::new(python).args(["-c", STRANGER, own_port, gateway]).output().unwrap();
+        assert_eq!(output.stdout, b"UNAVAILABLE\nUNAUTHENTICATED\n", "{output:?}");
+
+        let error = Session::builder().token("guess").connect(&url).await.unwrap_err();
+        assert!(error.to_string().contains("refused the credentials"), "{error}");
+        let invited = Session::connect(&url).await.unwrap();
+        for session in [&session, &invited] {
+            assert_eq!(numbers(session, "SELECT 1L").await.unwrap(), [1]);
+        }
+    });
+}
+
+#[test]
+fn a_private_sail_is_connected_to_again_after_a_stall() {
+    block_on(async {
+        let builder = Session::builder().stall_timeout(Duration::from_secs(2));
+        let session = builder.local().await.unwrap();
+        let pid = pid(&session).await;
+        let signal = |name| Command::new("sh").args(["-c", "kill -$0 $1", name, &pid]).status();
+        signal("STOP").unwrap();
+        let resume = async {
+            tokio::time::sleep(Duration::from_secs(3)).await;
+            signal("CONT").unwrap();
+        };
+        let (schema, ()) = tokio::join!(session.analyze_schema(sql("SELECT 1L")), resume);
+        schema.unwrap();
+    });
+}
+
+#[test]
+fn sail_frees_the_rows_of_dropped_datasets() {
+    block_on(async {
+        let session = Session::local().await.unwrap();
+        let pid = pid(&session).await;
+        let resident_mib_after = async |rounds| {
+            for _ in 0..rounds {
+                let rows = session.from_rows(vec!["x".repeat(1 << 10); 8 << 10]).await.unwrap();
+                assert_eq!(rows.count().await.unwrap(), 8 << 10);
+            }
+            ps(&pid, "rss").parse::<i64>().unwrap() / 1024
+        };
+        let (before, after) = (resident_mib_after(10).await, resident_mib_after(40).await);
+        eprintln!("{before} MiB, then {after}");
+        assert!(after - before < 160, "320 MiB of rows took it from {before} MiB to {after}");
+        let checkpoints = scratch_folder(&session).await.join("checkpoints");
+        let files = || Command::new("find").arg(&checkpoints).args(["-type", "f"]).output();
+        eventually(async || files().is_ok_and(|it| it.status.success() && it.stdout.is_empty()))
+            .await;
+    });
+}
+
+#[test]
+fn an_install_from_before_an_upgrade_of_python_is_made_again() {
+    if !is_child() {
+        let cache = tempfile::tempdir().unwrap();
+        let home = cache.path().join("colure/pysail-0.7.2");
+        let made =
+            Command::new("python3").args(["-m", "venv", "--without-pip"]).arg(&home).status();
+        assert!(made.unwrap().success());
+        std::fs::create_dir_all(home.join("lib/python3.1/site-packages/pysail")).unwrap();
+        std::fs::write(home.join("complete"), "").unwrap();
+        // With no index the install fails at once, which shows as well that it was begun.
+        let mut child = child();
+        child.env("XDG_CACHE_HOME", cache.path()).env("PIP_NO_INDEX", "1");
+        assert_passes(child.env_remove("COLURE_SAIL_HOME"));
+        return assert!(!home.join("lib/python3.1").exists());
+    }
+    let error = block_on(Session::local()).unwrap_err();
+    assert!(error.to_string().contains("pip ended with status 1"), "{error}");
+}
+
+#[test]
+fn a_malformed_package_is_named_and_sail_needs_none() {
+    let builder = Session::builder().with_delta().package("org.postgresql:postgresql");
+    let error = block_on(builder.clone().local_spark()).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Setup);
+    assert!(error.to_string().contains("`org.postgresql:postgresql` is not"), "{error}");
+    block_on(builder.local()).unwrap();
+}
+
+#[test]
+fn the_environment_has_the_token_that_a_url_lacks() {
+    if !is_child() {
+        let url = colure_tests::url(Engine::Sail);
+        let (server, token) = url.split_once("/;token=").unwrap();
+        let variables = [("SPARK_REMOTE", server), ("SPARK_CONNECT_AUTHENTICATE_TOKEN", token)];
+        return assert_passes(child().envs(variables));
+    }
+    block_on(Session::from_env()).unwrap();
+    block_on(Session::builder().token("not-the-token").from_env()).unwrap_err();
+}
+
 async fn assert_killing_it_mid_result_is_an_error(session: Session) {
-    let pid = std::fs::read_to_string(scratch_folder(&session).await.join("pid")).unwrap();
+    let pid = pid(&session).await;
     let mut batches = session.batches(sql("SELECT id FROM range(0, 5000000, 1, 10)"));
     batches.next().await.unwrap().unwrap();
     assert!(Command::new("sh").args(["-c", "kill -9 $0", &pid]).status().unwrap().success());

@@ -3,10 +3,12 @@
 mod errors;
 mod faults;
 mod local;
+mod middleman;
 mod results;
 mod security;
 mod sessions;
 mod spans;
+mod vendors;
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! TLS, headers, the version check, and where secrets may not appear.
+//! TLS, headers, and where secrets may not appear.
 
 use std::sync::Arc;
 
@@ -17,6 +17,7 @@ use tokio_rustls::rustls::crypto::ring;
 use tokio_rustls::rustls::pki_types::PrivatePkcs8KeyDer;
 use tonic::codegen::http::{HeaderMap, Response};
 
+use super::middleman::Middleman;
 use super::{numbers, read};
 
 /// Puts TLS in front of an engine. Returns its port and its certificate, made for `localhost`.
@@ -110,9 +111,10 @@ fn headers_are_sent() {
 #[test]
 fn a_token_shows_in_no_debug_text_or_error() {
     block_on(async {
+        let gateway = Middleman::start(url(Engine::Sail)).await;
         let builder = Session::builder().token("hush-1").header("x-api-key", "hush-2");
         let builder = builder.config("fs.s3a.secret.key", "hush-3");
-        let session = builder.clone().connect(url(Engine::Sail)).await.unwrap();
+        let session = builder.clone().connect(&gateway.url).await.unwrap();
         let echo = "SELECT raise_error('hush-1 hush-2 hush-3') FROM range(1)";
         let error = numbers(&session, echo).await.unwrap_err();
         let text = format!("{builder:?} {session:?} {error:?}");

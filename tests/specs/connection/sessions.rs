@@ -37,13 +37,14 @@ fn closing_or_dropping_releases_the_session() {
         let session = marked(engine).await;
         assert!(is_alive(engine, session.id()).await);
         session.clone().close().await.unwrap();
-        assert!(!is_alive(engine, session.id()).await);
+        let stays = session.capabilities().cannot_release_sessions();
+        assert_eq!(is_alive(engine, session.id()).await, stays);
         let error = numbers(&session, "SELECT 1L").await.unwrap_err();
         assert_eq!(error.to_string(), "the session is closed");
         session.close().await.unwrap();
 
         let id = marked(engine).await.id().to_owned();
-        eventually(async || !is_alive(engine, &id).await).await;
+        eventually(async || is_alive(engine, &id).await == stays).await;
     });
 }
 
@@ -136,4 +137,17 @@ fn a_server_that_is_absent_or_mute_is_an_error() {
             );
         }
     });
+}
+
+#[test]
+fn a_session_outlives_the_runtime_that_opened_it() {
+    let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let shared = url(Engine::Spark);
+    let sessions = runtime().block_on(async {
+        [Session::local().await.unwrap(), Session::connect(shared).await.unwrap()]
+    });
+    for session in sessions {
+        assert_eq!(runtime().block_on(numbers(&session, "SELECT 1L")).unwrap(), [1]);
+        runtime().block_on(session.close()).unwrap();
+    }
 }

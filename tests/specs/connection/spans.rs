@@ -47,7 +47,7 @@ fn each_call_has_a_span_and_no_token_is_logged() {
     tracing::subscriber::set_global_default(Recorder).unwrap();
     let id = block_on(async {
         let proxy = Proxy::start(&url(Engine::Sail)).await;
-        let session = Session::builder().token("hush-4").connect(proxy.url()).await.unwrap();
+        let session = Session::connect(proxy.url()).await.unwrap();
         // Spawned, to show that these futures are `Send`.
         let calls = tokio::spawn(async move {
             proxy.set(Fault::LoseRequest("SELECT 1L".into()));
@@ -65,5 +65,5 @@ fn each_call_has_a_span_and_no_token_is_logged() {
         assert!(log.contains(&format!("\n{span} session={id:?}")), "no {span} span");
     }
     assert!(log.contains("\nconnect host=") && log.contains("retrying"));
-    assert!(!log.contains("hush"));
+    assert!(!log.contains(url(Engine::Sail).split_once("token=").unwrap().1));
 }

@@ -27,7 +27,8 @@ fn many_rows_are_sent_once_and_released_with_their_last_user() {
     on_both(async |shared| {
         let session = fresh_session(shared.engine()).await;
         let stream = session.from_rows((0..LARGE).map(wide)).await.unwrap().stream();
-        assert!(views(&session).await > 1);
+        // Sail would never free a view, so it holds them as checkpoints.
+        assert_eq!(views(&session).await > 1, !session.capabilities().keeps_dropped_views());
         let mut found: Vec<_> = stream.try_collect().await.unwrap();
         found.sort();
         assert!(found == (0..LARGE).map(wide).collect::<Vec<_>>());

@@ -5,6 +5,7 @@ use std::net::IpAddr;
 use percent_encoding::percent_decode_str;
 
 use super::secrets::is_secret_name;
+use super::tokens::TokenCallback;
 use crate::{Error, ErrorKind, Result};
 
 const DEFAULT_PORT: u16 = 15002;
@@ -17,6 +18,8 @@ pub(crate) struct Address {
     pub port: u16,
     pub use_ssl: Option<bool>,
     pub token: Option<String>,
+    /// It takes the place of `token`.
+    pub token_callback: Option<TokenCallback>,
     pub user_id: String,
     pub user_agent: Option<String>,
     pub session_id: Option<String>,
@@ -78,10 +81,21 @@ impl Address {
         Ok(())
     }
 
+    /// As in PySpark, the environment has the token if nothing else names one.
+    pub fn default_to_environment_token(&mut self) {
+        let is_named = self.token.is_some()
+            || self.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"));
+        if !is_named {
+            let token = std::env::var("SPARK_CONNECT_AUTHENTICATE_TOKEN");
+            self.token = token.ok().filter(|token| !token.is_empty());
+        }
+    }
+
     /// Credentials turn TLS on beyond loopback, and may not travel there without it.
     pub fn uses_tls(&self) -> Result<bool> {
-        let has_credentials =
-            self.token.is_some() || self.headers.iter().any(|(name, _)| is_secret_name(name));
+        let has_credentials = self.token.is_some()
+            || self.token_callback.is_some()
+            || self.headers.iter().any(|(name, _)| is_secret_name(name));
         let needed = has_credentials && !self.is_loopback();
         if needed && self.use_ssl == Some(false) {
             let message = "use_ssl=false would send credentials in clear text beyond loopback; \

@@ -68,17 +68,19 @@ impl std::fmt::Debug for Batches {
 
 impl Connection {
     pub fn batches(self: &Arc<Self>, relation: proto::Relation) -> Batches {
-        let execution = Execution::new(self.clone(), self.plan(relation));
-        let span = execution.span();
         let (sender, batches) = mpsc::channel(1);
         let connection = self.clone();
-        let query = async move { connection.in_time(connection.query(execution, &sender)).await };
-        Batches {
-            connection: self.clone(),
-            unstarted: Some(Box::pin(query.instrument(span))),
-            task: None,
-            batches,
-        }
+        let query: BoxFuture<_> = match self.plan(relation) {
+            Ok(plan) => {
+                let execution = Execution::new(self.clone(), plan);
+                let span = execution.span();
+                let query =
+                    async move { connection.in_time(connection.query(execution, &sender)).await };
+                Box::pin(query.instrument(span))
+            }
+            Err(refusal) => Box::pin(std::future::ready(Err(refusal))),
+        };
+        Batches { connection: self.clone(), unstarted: Some(query), task: None, batches }
     }
 
     async fn query(&self, mut execution: Execution, out: &mpsc::Sender<RecordBatch>) -> Result<()> {
@@ -114,12 +116,12 @@ impl Connection {
         Ok(self.run_command(command).await?.observed)
     }
 
-    /// Runs a command, and returns the relation that a SQL command answers with.
+    /// Runs a command, and returns the relation that a SQL statement or a checkpoint answers with.
     pub async fn command_result(
         self: &Arc<Self>,
         command: proto::Command,
     ) -> Result<Option<proto::Relation>> {
-        Ok(self.run_command(command).await?.sql_result.take())
+        Ok(self.run_command(command).await?.result.take())
     }
 
     async fn run_command(self: &Arc<Self>, command: proto::Command) -> Result<Execution> {
@@ -127,7 +129,7 @@ impl Connection {
 
         let is_write =
             matches!(command.command_type, Some(WriteOperation(_) | WriteOperationV2(_)));
-        let mut execution = Execution::new(self.clone(), self.command_plan(command));
+        let mut execution = Execution::new(self.clone(), self.command_plan(command)?);
         let span = execution.span();
         let run = self.in_time(async {
             // This also waits out a broken link, while the command is still safe to send.

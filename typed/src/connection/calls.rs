@@ -40,7 +40,7 @@ impl Connection {
     }
 
     pub async fn analyze_schema(&self, relation: proto::Relation) -> Result<proto::DataType> {
-        let plan = Some(self.plan(relation));
+        let plan = Some(self.plan(relation)?);
         match self.analyze(Analyze::Schema(Schema { plan })).await? {
             Analysis::Schema(answer) => answer.schema,
             _ => None,
@@ -51,7 +51,7 @@ impl Connection {
     pub async fn set_cached(&self, relation: proto::Relation, is_cached: bool) -> Result<()> {
         use proto::analyze_plan_request::{Persist, Unpersist};
 
-        let Some(proto::plan::OpType::Root(relation)) = self.plan(relation).op_type else {
+        let Some(proto::plan::OpType::Root(relation)) = self.plan(relation)?.op_type else {
             return Ok(());
         };
         let relation = Some(relation);
@@ -76,7 +76,7 @@ impl Connection {
         relation: proto::Relation,
         mode: ExplainMode,
     ) -> Result<String> {
-        let request = Explain { plan: Some(self.plan(relation)), explain_mode: mode.into() };
+        let request = Explain { plan: Some(self.plan(relation)?), explain_mode: mode.into() };
         match self.analyze(Analyze::Explain(request)).await? {
             Analysis::Explain(answer) => Ok(self.secrets.scrub(&answer.explain_string)),
             _ => Err(protocol_error("no plan")),
@@ -91,7 +91,10 @@ impl Connection {
             client_type: None,
             analyze: Some(question),
         };
-        let response: proto::AnalyzePlanResponse = self.call("AnalyzePlan", request).await?;
+        let response = self.call::<proto::AnalyzePlanResponse>("AnalyzePlan", request).await;
+        // Afterwards, since the call may have waited out a restart.
+        self.check_session().await?;
+        let response = response?;
         if !response.server_side_session_id.is_empty() {
             self.server_session_id.get_or_init(|| response.server_side_session_id);
         }

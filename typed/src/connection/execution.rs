@@ -12,6 +12,7 @@ use tonic::{Status, Streaming};
 
 use super::retry::Backoff;
 use super::status::{is_lost_result, is_unknown_operation};
+use super::tokens::is_refused_token;
 use super::transport::{Link, Prepared};
 use super::{Connection, Progress};
 use crate::{Error, ErrorKind, Result};
@@ -47,7 +48,8 @@ pub(super) struct Execution {
     expects_overlap: bool,
     released_at: Instant,
     pub progress: Progress,
-    pub sql_result: Option<proto::Relation>,
+    /// What a SQL statement or a checkpoint answers with.
+    pub result: Option<proto::Relation>,
     /// The first whole number among the plan's observed metrics.
     pub observed: Option<u64>,
 }
@@ -77,7 +79,7 @@ impl Execution {
         Self {
             connection,
             progress: Progress { operation_id: id.clone(), ..Progress::default() },
-            sql_result: None,
+            result: None,
             observed: None,
             id,
             request: Some(request),
@@ -110,7 +112,11 @@ impl Execution {
             self.observed = observed_count(&response).or(self.observed);
             match response.response_type {
                 Some(ResponseType::ArrowBatch(chunk)) => return Ok(Some(chunk)),
-                Some(ResponseType::SqlCommandResult(result)) => self.sql_result = result.relation,
+                Some(ResponseType::SqlCommandResult(result)) => self.result = result.relation,
+                Some(ResponseType::CheckpointCommandResult(result)) => {
+                    let rows = result.relation.map(proto::relation::RelType::CachedRemoteRelation);
+                    self.result = rows.map(crate::plan::relation);
+                }
                 Some(ResponseType::ResultComplete(_)) => self.stage = Stage::Complete,
                 Some(ResponseType::ExecutionProgress(report)) => {
                     self.progress.update(&report);
@@ -154,8 +160,13 @@ impl Execution {
                 }
                 Err(status) => status,
             };
-            self.stream = None;
-            if !is_unknown_operation(&status) {
+            // A token may expire under a long stream. Attaching again replaces it.
+            if self.stream.take().is_some()
+                && is_refused_token(&status)
+                && self.connection.transport.can_replace_token()
+            {
+                backoff.after(Status::unavailable("the token expired"), &self.connection).await?;
+            } else if !is_unknown_operation(&status) {
                 if is_lost_result(&status) {
                     return Err(self.lost_result());
                 }
@@ -166,7 +177,9 @@ impl Execution {
             } else if self.stage == Stage::Sent && !self.is_command {
                 self.stage = Stage::Unsent;
                 backoff.after(Status::unavailable("the query is lost"), &self.connection).await?;
+                self.connection.check_session().await?;
             } else {
+                self.connection.check_session().await?;
                 return Err(self.lost_result());
             }
         }

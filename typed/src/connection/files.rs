@@ -12,7 +12,7 @@ use crate::Result;
 impl Connection {
     /// The URLs of the files that a relation reads.
     pub async fn input_files(&self, relation: proto::Relation) -> Result<Vec<String>> {
-        let plan = Some(self.plan(relation));
+        let plan = Some(self.plan(relation)?);
         match Box::pin(self.analyze(Analyze::InputFiles(InputFiles { plan }))).await? {
             Analysis::InputFiles(answer) => Ok(answer.files),
             _ => Err(protocol_error("no files")),
@@ -42,7 +42,7 @@ impl Connection {
         let question = proto::AnalyzePlanRequest {
             session_id: session_id.clone(),
             user_context: user_context.clone(),
-            analyze: Some(Analyze::Schema(Schema { plan: Some(self.plan(relation)) })),
+            analyze: Some(Analyze::Schema(Schema { plan: Some(self.plan(relation)?) })),
             ..Default::default()
         };
         let answer = async {

@@ -13,7 +13,7 @@ use spark_connect_proto::relation::RelType;
 
 use super::Connection;
 use super::calls::protocol_error;
-use super::status::is_transient;
+use super::status::{is_transient, retry_delay};
 use super::transport::{HEALTH_CHECK, within};
 use crate::plan::relation;
 use crate::{Error, ErrorKind, Result};
@@ -25,10 +25,16 @@ const OLDEST_SAIL: (u32, u32) = (0, 7);
 impl Connection {
     /// The engine's flags, and the Spark version that it reports.
     pub(super) async fn handshake(self: &Arc<Self>) -> Result<(Capabilities, String)> {
+        if let Err(status) = self.transport.fetch_token().await {
+            return Err(self.error(&status).await);
+        }
         // Not a call in the session, since creating that can take a live server a long time.
         let greeting = self.transport.unary::<()>(HEALTH_CHECK, &());
         match within(self.options.connect_timeout, greeting).await {
-            Err(status) if is_transient(&status) => return Err(self.unreachable(&status)),
+            // A cluster that is starting says when to come back.
+            Err(status) if is_transient(&status) && retry_delay(&status).is_none() => {
+                return Err(self.unreachable(&status));
+            }
             _ => {}
         }
         let Analysis::SparkVersion(answer) =

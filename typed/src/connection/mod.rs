@@ -4,11 +4,15 @@ mod address;
 mod background;
 mod batches;
 mod calls;
+mod checkpoint;
 mod codec;
+mod connector;
 mod execution;
 mod files;
 mod handshake;
 mod ipc;
+mod marker;
+mod older;
 mod plans;
 mod progress;
 mod release;
@@ -16,10 +20,13 @@ mod retry;
 mod secrets;
 mod settings;
 mod status;
+mod tokens;
 mod transport;
+mod walk;
 
+use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
 use spark_connect_proto as proto;
@@ -28,9 +35,11 @@ use tokio::runtime::Handle;
 pub(crate) use address::Address;
 pub use batches::Batches;
 pub(crate) use batches::OUTCOME_UNKNOWN;
+pub(crate) use checkpoint::Checkpoint;
 pub use progress::Progress;
 pub(crate) use progress::ProgressCallback;
 use secrets::Secrets;
+pub(crate) use tokens::TokenCallback;
 use transport::Transport;
 
 use crate::local::LocalEngine;
@@ -61,6 +70,12 @@ pub(crate) struct Connection {
     server_session_id: OnceLock<String>,
     /// Set by the handshake.
     capabilities: OnceLock<Capabilities>,
+    /// The setting whose absence shows that the server has lost the session, if nothing else does.
+    marker: OnceLock<String>,
+    /// The settings that the server refuses to tell.
+    hidden_settings: Mutex<Vec<String>>,
+    /// The checkpoints that a view reads, and that so outlive their handles.
+    kept_checkpoints: Mutex<HashSet<String>>,
     closed: AtomicBool,
     runtime: Handle,
     local: Option<LocalEngine>,
@@ -79,7 +94,11 @@ impl Connection {
         address.token.iter().for_each(|token| secrets.add(token));
         secrets.add_options(address.headers.iter().map(|(name, value)| (name, value)));
         let connection = Arc::new(Self {
-            transport: Transport::new(&address, &options)?,
+            transport: Transport::new(
+                &address,
+                &options,
+                local.as_ref().and_then(LocalEngine::connections),
+            )?,
             options,
             secrets,
             joined: address.session_id.is_some(),
@@ -87,12 +106,16 @@ impl Connection {
             user_id: address.user_id,
             server_session_id: OnceLock::new(),
             capabilities: OnceLock::new(),
+            marker: OnceLock::new(),
+            hidden_settings: Mutex::default(),
+            kept_checkpoints: Mutex::default(),
             closed: AtomicBool::new(false),
             runtime: background::runtime()?,
             local,
         });
         let (capabilities, version) = connection.handshake().await?;
         connection.capabilities.get_or_init(|| capabilities);
+        connection.mark_session().await?;
         Ok((connection, capabilities, version))
     }
 
@@ -118,6 +141,10 @@ impl Connection {
         self.local.as_ref()
     }
 
+    pub fn local_url(&self) -> Option<String> {
+        self.local.as_ref()?.shared_url(&self.runtime, || self.transport.new_channel())
+    }
+
     /// Refuses further calls, and stops a local engine or releases a session that is not joined.
     pub async fn close(&self) -> Result<()> {
         let release = self.release();
@@ -135,7 +162,8 @@ impl Connection {
     }
 
     fn release(&self) -> Option<impl Future<Output = tonic::Result<()>> + use<>> {
-        if self.closed.swap(true, Ordering::Relaxed) || self.joined || self.local.is_some() {
+        let stays = self.joined || self.has(Capabilities::cannot_release_sessions);
+        if self.closed.swap(true, Ordering::Relaxed) || stays || self.local.is_some() {
             return None;
         }
         let request = proto::ReleaseSessionRequest {

@@ -1,51 +1,67 @@
-//! Readies a plan for sending: notes its secrets, and anchors its relative paths.
+//! Readies a plan for sending: notes its secrets, anchors its relative paths, and fits it to the
+//! engine's version.
 
 use spark_connect_proto as proto;
 use spark_connect_proto::plan::OpType;
 use spark_connect_proto::read::ReadType;
+use spark_connect_proto::relation::RelType;
 
-use super::Connection;
+use super::{Connection, older, walk};
+use crate::Result;
 
 impl Connection {
-    pub(super) fn plan(&self, mut relation: proto::Relation) -> proto::Plan {
-        self.prepare_sources(&mut relation);
-        proto::Plan { op_type: Some(OpType::Root(relation)) }
+    pub(super) fn plan(&self, mut relation: proto::Relation) -> Result<proto::Plan> {
+        self.prepare(&mut relation)?;
+        Ok(proto::Plan { op_type: Some(OpType::Root(relation)) })
     }
 
-    pub(super) fn command_plan(&self, mut command: proto::Command) -> proto::Plan {
-        use proto::command::CommandType::{CreateDataframeView, WriteOperation, WriteOperationV2};
+    pub(super) fn command_plan(&self, mut command: proto::Command) -> Result<proto::Plan> {
+        use proto::command::CommandType::*;
 
-        let input = match &mut command.command_type {
-            Some(WriteOperation(write)) => {
+        let input = match (&mut command.command_type, self.capabilities.get()) {
+            (Some(WriteOperation(write)), _) => {
                 self.secrets.add_options(&write.options);
                 if let Some(proto::write_operation::SaveType::Path(path)) = &mut write.save_type {
                     self.prepare_path(path);
                 }
                 write.input.as_mut()
             }
-            Some(WriteOperationV2(write)) => {
+            (Some(WriteOperationV2(write)), Some(engine)) => {
                 self.secrets.add_options(write.options.iter().chain(&write.table_properties));
+                older::fit_expressions(*engine, write.overwrite_condition.iter_mut().collect())?;
                 write.input.as_mut()
             }
-            Some(CreateDataframeView(view)) => view.input.as_mut(),
+            (Some(SqlCommand(statement)), Some(engine)) => {
+                older::fit_sql_command(*engine, statement)?;
+                statement.input.as_mut()
+            }
+            (Some(CreateDataframeView(view)), _) => view.input.as_mut(),
+            (Some(CheckpointCommand(checkpoint)), _) => checkpoint.relation.as_mut(),
             _ => None,
         };
         if let Some(input) = input {
-            self.prepare_sources(input);
+            self.prepare(input)?;
         }
-        proto::Plan { op_type: Some(OpType::Command(command)) }
+        Ok(proto::Plan { op_type: Some(OpType::Command(command)) })
     }
 
-    fn prepare_sources(&self, root: &mut proto::Relation) {
-        for source in sources(root) {
-            match source {
-                ReadType::NamedTable(table) => self.secrets.add_options(&table.options),
-                ReadType::DataSource(files) => {
-                    self.secrets.add_options(&files.options);
-                    files.paths.iter_mut().for_each(|path| self.prepare_path(path));
-                }
+    fn prepare(&self, root: &mut proto::Relation) -> Result<()> {
+        let mut pending = vec![&mut *root];
+        while let Some(relation) = pending.pop() {
+            match &mut relation.rel_type {
+                Some(RelType::Read(read)) => match &mut read.read_type {
+                    Some(ReadType::NamedTable(table)) => self.secrets.add_options(&table.options),
+                    Some(ReadType::DataSource(files)) => {
+                        self.secrets.add_options(&files.options);
+                        files.paths.iter_mut().for_each(|path| self.prepare_path(path));
+                    }
+                    None => {}
+                },
+                Some(step) => pending.extend(walk::parts(step).unwrap_or_default().0),
+                None => {}
             }
         }
+        self.capabilities.get().map_or(Ok(()), |engine| older::fit(*engine, root))
     }
 
     fn prepare_path(&self, path: &mut String) {
@@ -54,40 +70,4 @@ impl Connection {
             *path = anchored;
         }
     }
-}
-
-/// Walks without recursion, since plans nest deeply.
-fn sources(root: &mut proto::Relation) -> Vec<&mut ReadType> {
-    use proto::relation::RelType::*;
-
-    let (mut pending, mut sources) = (vec![root], Vec::new());
-    while let Some(relation) = pending.pop() {
-        macro_rules! descend {
-            ($($unary:ident)*) => {
-                match &mut relation.rel_type {
-                    $(Some($unary(step)) => pending.extend(step.input.as_deref_mut()),)*
-                    Some(Join(join)) => {
-                        pending.extend(join.left.as_deref_mut());
-                        pending.extend(join.right.as_deref_mut());
-                    }
-                    Some(SetOp(set)) => {
-                        pending.extend(set.left_input.as_deref_mut());
-                        pending.extend(set.right_input.as_deref_mut());
-                    }
-                    Some(WithRelations(with)) => {
-                        pending.extend(with.root.as_deref_mut());
-                        pending.extend(&mut with.references);
-                    }
-                    Some(Read(read)) => sources.extend(&mut read.read_type),
-                    _ => {}
-                }
-            };
-        }
-        descend!(
-            Project Filter Sort Limit Offset Tail Aggregate Sample Deduplicate SubqueryAlias
-            Repartition RepartitionByExpression ToDf ToSchema WithColumns WithColumnsRenamed
-            Drop Hint ShowString CollectMetrics Unpivot Parse
-        );
-    }
-    sources
 }

@@ -4,6 +4,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use colure_runtime::Capabilities;
 use spark_connect_proto as proto;
 use spark_connect_proto::interrupt_request::{Interrupt, InterruptType};
 use spark_connect_proto::release_execute_request::{Release, ReleaseAll, ReleaseUntil};
@@ -43,7 +44,9 @@ impl Connection {
     }
 
     fn is_released(&self) -> bool {
-        self.ensure_open().is_err() && !self.joined
+        self.ensure_open().is_err()
+            && !self.joined
+            && !self.has(Capabilities::cannot_release_sessions)
     }
 
     /// Whether the server knew the operation.

@@ -7,12 +7,14 @@ use tokio::time::{Instant, sleep, timeout};
 use tonic::Status;
 
 use super::Connection;
-use super::status::is_transient;
+use super::status::{is_transient, retry_delay};
 use super::transport::{Link, within};
 use crate::{Error, ErrorKind, Result};
 
 const FIRST_WAIT: Duration = Duration::from_millis(20);
 const LONGEST_WAIT: Duration = Duration::from_secs(2);
+/// The most that a server may ask a client to wait, as in PySpark.
+const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(600);
 
 /// The failures since a call last made progress.
 #[derive(Default)]
@@ -35,7 +37,8 @@ impl Backoff {
         tracing::debug!(cause = %connection.unreachable(&status), "retrying");
         // The jitter keeps the clients of a restarted server from returning all at once.
         let jitter = f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 512.0;
-        sleep(self.wait.mul_f64(1.0 - jitter)).await;
+        let asked = retry_delay(&status).unwrap_or_default().min(LONGEST_ASKED_WAIT);
+        sleep(self.wait.mul_f64(1.0 - jitter).max(asked)).await;
         self.wait = (self.wait * 2).clamp(FIRST_WAIT, LONGEST_WAIT);
         connection.ensure_open()
     }

@@ -1,5 +1,7 @@
 //! Session settings, and those among them that would change an answer.
 
+use std::sync::PoisonError;
+
 use colure_runtime::Capabilities;
 use spark_connect_proto as proto;
 use spark_connect_proto::config_request::{GetOption, Operation, Set, operation::OpType};
@@ -18,6 +20,11 @@ const HARMFUL_TO_WRITES: [(&str, &str, &str); 2] = [
     ("spark.sql.parquet.outputTimestampType", "TIMESTAMP_MILLIS", "cuts off microseconds"),
     ("spark.sql.storeAssignmentPolicy", "LEGACY", "stores values that do not fit their column"),
 ];
+
+/// Databricks lets a client neither read nor change most settings.
+fn is_hidden(error: &Error) -> bool {
+    error.error_class().is_some_and(|class| class.starts_with("CONFIG_NOT_AVAILABLE"))
+}
 
 impl Connection {
     pub(super) fn config_request(&self, operation: OpType) -> proto::ConfigRequest {
@@ -40,14 +47,43 @@ impl Connection {
     }
 
     pub async fn set_config(&self, key: String, value: String) -> Result<()> {
+        self.set_unchecked(key, value).await?;
+        self.check_session().await
+    }
+
+    pub(super) async fn set_unchecked(&self, key: String, value: String) -> Result<()> {
         self.secrets.add_options([(&key, &value)]);
         let pairs = vec![proto::KeyValue { key, value: Some(value) }];
         self.configure(OpType::Set(Set { pairs, silent: None })).await.map(drop)
     }
 
+    /// A setting that the server hides has no value.
     pub async fn config(&self, key: String) -> Result<Option<String>> {
-        let pairs = self.configure(OpType::GetOption(GetOption { keys: vec![key] })).await?;
-        Ok(pairs.into_iter().next().and_then(|pair| pair.value))
+        let pairs = self.settings(vec![key.clone()]).await?;
+        Ok(pairs.into_iter().find(|pair| pair.key == key).and_then(|pair| pair.value))
+    }
+
+    /// Those of the settings that the server tells. Fails if it has lost the session.
+    pub(super) async fn settings(&self, mut keys: Vec<String>) -> Result<Vec<proto::KeyValue>> {
+        let hidden = || self.hidden_settings.lock().unwrap_or_else(PoisonError::into_inner);
+        keys.retain(|key| !hidden().contains(key));
+        keys.extend(self.marker.get().cloned());
+        let get = |keys| self.configure(OpType::GetOption(GetOption { keys }));
+        let pairs = match get(keys.clone()).await {
+            Err(error) if is_hidden(&error) => {
+                let mut pairs = Vec::new();
+                for key in keys {
+                    match get(vec![key.clone()]).await {
+                        Err(error) if is_hidden(&error) => hidden().push(key),
+                        pair => pairs.extend(pair?),
+                    }
+                }
+                pairs
+            }
+            pairs => pairs?,
+        };
+        self.find_marker(&pairs)?;
+        Ok(pairs)
     }
 
     /// Runs with each action, since whoever shares the session may change a setting at any time.
@@ -58,7 +94,7 @@ impl Connection {
             false => Vec::new(),
         };
         let keys = harmful.iter().map(|(key, ..)| (*key).to_owned()).collect();
-        let pairs = self.configure(OpType::GetOption(GetOption { keys })).await?;
+        let pairs = self.settings(keys).await?;
         let is_set = |key: &str, value: &str| {
             pairs
                 .iter()

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::error::Error as _;
+use std::time::Duration;
 
 use colure_runtime::Failure;
 use prost::Message;
@@ -9,6 +10,7 @@ use spark_connect_proto as proto;
 use tonic::{Code, Status};
 
 use super::Connection;
+use super::tokens::CALLBACK_FAILURE;
 use super::transport::within;
 use crate::{Error, ErrorKind};
 
@@ -37,6 +39,29 @@ struct ErrorInfo {
     metadata: HashMap<String, String>,
 }
 
+/// `google.rpc.RetryInfo`.
+#[derive(Message)]
+struct RetryInfo {
+    #[prost(message, optional, tag = "1")]
+    retry_delay: Option<Delay>,
+}
+
+/// `google.protobuf.Duration`.
+#[derive(Message)]
+struct Delay {
+    #[prost(uint64, tag = "1")]
+    seconds: u64,
+    #[prost(uint32, tag = "2")]
+    nanos: u32,
+}
+
+/// How long the server asks the client to wait, if it asks it to try again.
+pub(super) fn retry_delay(status: &Status) -> Option<Duration> {
+    let info = RetryInfo::decode(detail(status, "google.rpc.RetryInfo")?.as_slice()).ok()?;
+    let Delay { seconds, nanos } = info.retry_delay.unwrap_or_default();
+    Some(Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanos.into())))
+}
+
 fn detail(status: &Status, name: &str) -> Option<Vec<u8>> {
     let details = RpcStatus::decode(status.details()).ok()?.details;
     details.into_iter().find(|detail| detail.type_url.ends_with(name)).map(|detail| detail.value)
@@ -61,7 +86,7 @@ pub(super) fn is_transient(status: &Status) -> bool {
     // A status that the server sent has no source.
     status.source().is_some()
         || status.code() == Code::Unavailable
-        || detail(status, "google.rpc.RetryInfo").is_some()
+        || retry_delay(status).is_some()
         || says(status, STREAMS_COLLIDED)
         || status.details().is_empty() && says(status, CUT_SHORT)
 }
@@ -93,11 +118,17 @@ fn is_closed_session(status: &Status) -> bool {
         || says(status, &["session "]) && status.message().ends_with("is not running")
 }
 
-/// rustls reports a certificate that it rejects, or a peer without TLS, as invalid data.
-fn is_tls_refusal(status: &Status) -> bool {
+/// Whether connecting again cannot help. rustls reports a certificate that it rejects, or a peer
+/// without TLS, as invalid data, and a private Sail with no connection left is not connected.
+fn is_final(status: &Status) -> bool {
+    use std::io::ErrorKind::{InvalidData, NotConnected};
+
     std::iter::successors(status.source(), |&error| error.source())
         .filter_map(|error| error.downcast_ref::<std::io::Error>())
-        .any(|error| error.kind() == std::io::ErrorKind::InvalidData)
+        .any(|error| {
+            error.kind() == InvalidData
+                || error.kind() == NotConnected && error.raw_os_error().is_none()
+        })
 }
 
 /// The innermost cause, which is the one that says what happened.
@@ -110,7 +141,7 @@ impl Connection {
     /// The error for a server that could not be reached, or a local engine that died.
     pub(super) fn unreachable(&self, status: &Status) -> Error {
         let death = self.local_engine().and_then(|engine| engine.death());
-        let retryable = death.is_none() && !is_tls_refusal(status);
+        let retryable = death.is_none() && !is_final(status);
         let cause = status.source().map_or_else(|| status.message().to_owned(), causes);
         let message = death.unwrap_or_else(|| format!("cannot reach {}: {cause}", self.server()));
         Error::new(ErrorKind::Connection, self.secrets.scrub(&message)).with_retryable(retryable)
@@ -161,6 +192,9 @@ fn is_whole(status: &Status, info: &ErrorInfo) -> bool {
 /// An error from gRPC itself or from a gateway.
 fn refusal(status: &Status, server: &str) -> Error {
     let (kind, what) = match status.code() {
+        Code::Unauthenticated if says(status, &[CALLBACK_FAILURE]) => {
+            return Error::new(ErrorKind::Connection, status.message());
+        }
         Code::Unauthenticated | Code::PermissionDenied => {
             (ErrorKind::Connection, "refused the credentials")
         }

@@ -1,5 +1,6 @@
 //! The gRPC channel, with its TLS and its headers.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use prost::Message;
@@ -13,8 +14,11 @@ use tonic::{Request, Status, Streaming};
 
 use super::background::{self, Spawner};
 use super::codec::Encoded;
+use super::connector::Connector;
 use super::status::causes;
+use super::tokens::{Tokens, is_refused_token};
 use super::{Address, Options};
+use crate::local::Lifeline;
 use crate::{Error, ErrorKind, Result};
 
 /// What one unread result may buffer. Spark can replay 10 MiB after a cut, so this stays below.
@@ -33,19 +37,31 @@ pub(super) type Link = watch::Receiver<Channel>;
 pub(super) struct Transport {
     server: String,
     endpoint: Endpoint,
+    /// Where connections come from, if not from the server's port.
+    connections: Option<Arc<Lifeline>>,
     channel: watch::Sender<Channel>,
     headers: MetadataMap,
+    tokens: Option<Arc<Tokens>>,
     max_message_size: usize,
 }
 
 impl Transport {
-    pub fn new(address: &Address, options: &Options) -> Result<Self> {
+    pub fn new(
+        address: &Address,
+        options: &Options,
+        connections: Option<Arc<Lifeline>>,
+    ) -> Result<Self> {
         let server = format!("{}:{}", address.host, address.port);
         let endpoint = endpoint(&server, address, options)?;
         Ok(Self {
             server,
-            channel: watch::Sender::new(endpoint.connect_lazy()),
+            channel: watch::Sender::new(channel(&endpoint, connections.clone())),
             endpoint,
+            connections,
+            tokens: address
+                .token_callback
+                .clone()
+                .map(|callback| Arc::new(Tokens::new(callback, options.secrets.clone()))),
             headers: headers(address)?,
             max_message_size: address.max_message_size.unwrap_or(usize::MAX),
         })
@@ -58,7 +74,21 @@ impl Transport {
     /// Makes later calls use a new connection. A channel reconnects by itself only after an error,
     /// and a stalled connection reports none.
     pub fn reconnect(&self) {
-        self.channel.send_replace(self.endpoint.connect_lazy());
+        self.channel.send_replace(self.new_channel());
+    }
+
+    pub fn new_channel(&self) -> Channel {
+        channel(&self.endpoint, self.connections.clone())
+    }
+
+    /// Runs the token callback, if there is one and it has not run yet.
+    pub async fn fetch_token(&self) -> tonic::Result<()> {
+        let Some(tokens) = &self.tokens else { return Ok(()) };
+        tokens.header(None).await.map(drop)
+    }
+
+    pub fn can_replace_token(&self) -> bool {
+        self.tokens.is_some()
     }
 
     /// Tells of each later [`reconnect`](Self::reconnect).
@@ -86,17 +116,48 @@ impl Transport {
         request: &dyn Encode,
     ) -> impl Future<Output = tonic::Result<Streaming<M>>> + use<M> {
         let channel = self.channel.borrow().clone();
-        let mut grpc = Grpc::new(channel).max_decoding_message_size(self.max_message_size);
-        let request = Request::from_parts(self.headers.clone(), <_>::default(), request.encoded());
+        let grpc = Grpc::new(channel).max_decoding_message_size(self.max_message_size);
+        let (headers, body, tokens) =
+            (self.headers.clone(), request.encoded(), self.tokens.clone());
         async move {
-            let path = match method {
-                HEALTH_CHECK => method.to_owned(),
-                _ => format!("/spark.connect.SparkConnectService/{method}"),
+            let Some(tokens) = tokens else { return send(grpc, method, headers, body).await };
+            let send_with = |token| {
+                let mut headers = headers.clone();
+                headers.insert("authorization", token);
+                send(grpc.clone(), method, headers, body.clone())
             };
-            let path = PathAndQuery::try_from(path).map_err(|e| Status::from_error(e.into()))?;
-            grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
-            Ok(grpc.server_streaming(request, path, Encoded::default()).await?.into_inner())
+            let token = tokens.header(None).await?;
+            match send_with(token.clone()).await {
+                // The engine has not seen the request, so even a write may be sent again.
+                Err(status) if is_refused_token(&status) => {
+                    send_with(tokens.header(Some(&token)).await?).await
+                }
+                answer => answer,
+            }
         }
+    }
+}
+
+async fn send<M: Message + Default + 'static>(
+    mut grpc: Grpc<Channel>,
+    method: &'static str,
+    headers: MetadataMap,
+    body: Bytes,
+) -> tonic::Result<Streaming<M>> {
+    let path = match method {
+        HEALTH_CHECK => method.to_owned(),
+        _ => format!("/spark.connect.SparkConnectService/{method}"),
+    };
+    let path = PathAndQuery::try_from(path).map_err(|e| Status::from_error(e.into()))?;
+    grpc.ready().await.map_err(|error| Status::from_error(error.into()))?;
+    let request = Request::from_parts(headers, <_>::default(), body);
+    Ok(grpc.server_streaming(request, path, Encoded::default()).await?.into_inner())
+}
+
+fn channel(endpoint: &Endpoint, connections: Option<Arc<Lifeline>>) -> Channel {
+    match connections {
+        Some(lifeline) => endpoint.connect_with_connector_lazy(Connector(lifeline)),
+        None => endpoint.connect_lazy(),
     }
 }
 

@@ -1,20 +1,26 @@
 //! A private engine on this machine, run by `supervisor.py`.
 
+mod gateway;
+mod lifeline;
 mod output;
 mod packages;
 mod spark;
 
 use std::io::ErrorKind::NotFound;
 use std::path::{Path, PathBuf};
-use std::process::{ChildStdin, Command, Stdio};
-use std::sync::{Mutex, PoisonError};
+use std::process::{Command, Stdio};
+use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use colure_runtime::Engine;
 use tempfile::TempDir;
+use tokio::runtime::Handle;
 use tokio::sync::watch;
+use tonic::transport::Channel;
 
 use crate::{Error, ErrorKind, Result};
+use gateway::Gateway;
+pub(crate) use lifeline::Lifeline;
 use output::State;
 pub(crate) use packages::Packages;
 
@@ -24,13 +30,15 @@ const START_TIMEOUT: Duration = Duration::from_secs(300);
 const START_TIMEOUT_WITH_PACKAGES: Duration = Duration::from_secs(3600);
 
 pub(crate) struct LocalEngine {
-    /// The supervisor ends the engine when this pipe closes.
-    lifeline: Mutex<Option<ChildStdin>>,
+    engine: Engine,
+    lifeline: Arc<Lifeline>,
     state: watch::Receiver<State>,
     port: u16,
-    token: Option<String>,
+    token: String,
+    /// Opened when a Sail's URL is first asked for.
+    gateway: OnceLock<Option<Gateway>>,
     working_directory: Option<PathBuf>,
-    _scratch: TempDir,
+    scratch: TempDir,
 }
 
 impl LocalEngine {
@@ -42,47 +50,71 @@ impl LocalEngine {
     ) -> Result<(Self, Vec<(String, String)>)> {
         let failed =
             |why: String| Error::new(ErrorKind::Setup, format!("cannot start {engine:?}: {why}"));
-        let scratch = private_folder().map_err(|error| failed(error.to_string()))?;
+        let io_failed = |error: std::io::Error| failed(error.to_string());
+        let scratch = private_folder().map_err(io_failed)?;
         let warehouse = scratch.path().join("warehouse").display().to_string();
         settings.insert(0, ("spark.sql.warehouse.dir".to_owned(), warehouse));
-        // Sail has no authentication.
-        let token = (engine == Engine::Spark).then(|| uuid::Uuid::new_v4().simple().to_string());
         let mut coordinates = Vec::new();
-        if engine == Engine::Spark {
-            coordinates = packages.merge(&mut settings).map_err(failed)?;
-            // Spark's launcher ignores the other keys.
-            let at_launch: Vec<_> =
-                settings.extract_if(.., |(key, _)| key.starts_with("spark.")).collect();
-            spark::write_configuration(scratch.path(), &at_launch)
-                .map_err(|error| failed(error.to_string()))?;
+        match engine {
+            Engine::Spark => {
+                coordinates = packages.merge(&mut settings).map_err(failed)?;
+                // Spark's launcher ignores the other keys.
+                let at_launch: Vec<_> =
+                    settings.extract_if(.., |(key, _)| key.starts_with("spark.")).collect();
+                spark::write_configuration(scratch.path(), &at_launch)
+            }
+            Engine::Sail => std::fs::write(scratch.path().join("sail.py"), include_str!("sail.py")),
         }
+        .map_err(io_failed)?;
+        let token = uuid::Uuid::new_v4().simple().to_string();
         let working_directory = std::env::current_dir().ok();
-        let (lifeline, state) = supervise(engine, &scratch, token.as_deref(), &coordinates)
-            .map_err(|error| {
-                failed(match error.kind() {
-                    NotFound => "it needs Python 3, and there is no `python3` on PATH".to_owned(),
-                    _ => error.to_string(),
-                })
-            })?;
+        let (lifeline, input) = Lifeline::new().map_err(io_failed)?;
+        let state = supervise(engine, &scratch, &token, &coordinates, input).map_err(|error| {
+            failed(match error.kind() {
+                NotFound => "it needs Python 3, and there is no `python3` on PATH".to_owned(),
+                _ => error.to_string(),
+            })
+        })?;
         let limit =
             if coordinates.is_empty() { START_TIMEOUT } else { START_TIMEOUT_WITH_PACKAGES };
         let port = listening_port(state.clone(), limit).await.map_err(failed)?;
-        Ok((
-            Self {
-                lifeline: Mutex::new(lifeline),
-                state,
-                port,
-                token,
-                working_directory,
-                _scratch: scratch,
-            },
-            settings,
-        ))
+        let (lifeline, gateway) = (Arc::new(lifeline), OnceLock::new());
+        let started =
+            Self { engine, lifeline, state, port, token, gateway, working_directory, scratch };
+        Ok((started, settings))
     }
 
-    pub fn url(&self) -> String {
-        let token = self.token.as_ref().map(|token| format!("/;token={token}"));
-        format!("sc://127.0.0.1:{}{}", self.port, token.unwrap_or_default())
+    /// The engine's own address. A Sail has closed that port, and gives [`Self::connections`].
+    pub fn own_url(&self) -> String {
+        self.url_at(self.port)
+    }
+
+    /// Where the connections come from, if the engine has no open port.
+    pub fn connections(&self) -> Option<Arc<Lifeline>> {
+        (self.engine == Engine::Sail).then(|| self.lifeline.clone())
+    }
+
+    /// The URL for other clients, unless no port can be opened for them.
+    pub fn shared_url(
+        &self,
+        runtime: &Handle,
+        connect: impl FnOnce() -> Channel,
+    ) -> Option<String> {
+        if self.connections().is_none() {
+            return Some(self.own_url());
+        }
+        let gateway =
+            self.gateway.get_or_init(|| Gateway::open(runtime, connect(), &self.token).ok());
+        Some(self.url_at(gateway.as_ref()?.port))
+    }
+
+    /// Where the supervisor has a Sail keep its checkpoints, in a folder for each session.
+    pub fn checkpoints(&self) -> PathBuf {
+        self.scratch.path().join("checkpoints")
+    }
+
+    fn url_at(&self, port: u16) -> String {
+        format!("sc://127.0.0.1:{port}/;token={}", self.token)
     }
 
     /// A relative path made absolute, if the program has left the directory that the engine is in.
@@ -104,8 +136,17 @@ impl LocalEngine {
     }
 
     pub async fn stop(&self) {
-        self.lifeline.lock().unwrap_or_else(PoisonError::into_inner).take();
+        self.lifeline.cut();
+        if let Some(Some(gateway)) = self.gateway.get() {
+            gateway.close().await;
+        }
         self.state.clone().wait_for(|state| matches!(state, State::Ended(_))).await.ok();
+    }
+}
+
+impl Drop for LocalEngine {
+    fn drop(&mut self) {
+        self.lifeline.cut();
     }
 }
 
@@ -120,9 +161,10 @@ fn private_folder() -> std::io::Result<TempDir> {
 fn supervise(
     engine: Engine,
     scratch: &TempDir,
-    token: Option<&str>,
+    token: &str,
     packages: &[String],
-) -> std::io::Result<(Option<ChildStdin>, watch::Receiver<State>)> {
+    lifeline: Stdio,
+) -> std::io::Result<watch::Receiver<State>> {
     let (output, writer) = std::io::pipe()?;
     // The engine inherits the working directory, so relative paths mean what they do here.
     // `-I` keeps Python from importing modules from it.
@@ -132,19 +174,18 @@ fn supervise(
         .arg(scratch.path())
         .args(packages)
         .env_remove("SPARK_REMOTE")
-        .envs(token.map(|token| ("SPARK_CONNECT_AUTHENTICATE_TOKEN", token)))
-        .stdin(Stdio::piped())
+        .env("SPARK_CONNECT_AUTHENTICATE_TOKEN", token)
+        .stdin(lifeline)
         .stdout(writer.try_clone()?)
         .stderr(writer)
         .spawn()?;
-    let lifeline = supervisor.stdin.take();
     let (report, state) = watch::channel(State::Installing);
     std::thread::Builder::new().name("colure-engine-output".into()).spawn(move || {
         let last_words = output::drain(output, &report);
         supervisor.wait().ok();
         report.send_replace(State::Ended(last_words));
     })?;
-    Ok((lifeline, state))
+    Ok(state)
 }
 
 async fn listening_port(mut state: watch::Receiver<State>, limit: Duration) -> Result<u16, String> {

@@ -46,6 +46,7 @@ pub(super) fn write_configuration(
     let text: String =
         lines.map(|(key, value)| format!("{}={}\n", escaped(key), escaped(value))).collect();
     std::fs::write(scratch.join("spark-defaults.conf"), text)?;
+    std::fs::write(scratch.join("PrivateServer.java"), include_str!("PrivateServer.java"))?;
     std::fs::write(scratch.join("log4j2.properties"), LOGGING)
 }
 

@@ -1,6 +1,6 @@
 """Installs and runs one engine, and ends it when standard input closes.
 
-The program that started this script holds the other end of that pipe, so the system closes it
+The program that started this script holds the other end of that socket, so the system closes it
 however the program ends. Arguments: `sail` or `spark`, a scratch folder to remove afterwards, and
 Spark's Maven packages. Lines that start with `colure:` are for that program.
 """
@@ -33,14 +33,6 @@ PACKAGES: list[str] = {
     "sail": ["pysail==0.7.2", "pyspark-client==4.2.0"],
     "spark": ["pyspark==4.2.1"],
 }[ENGINE]
-SAIL_MAIN: str = """
-import threading
-from pysail.spark import SparkConnectServer
-server = SparkConnectServer("127.0.0.1", 0)
-server.start()
-print("Spark Connect server started at: %s:%d" % server.listening_address, flush=True)
-threading.Event().wait()
-"""
 
 running: list[subprocess.Popen[bytes]] = []
 starting_or_ending = threading.Lock()
@@ -58,14 +50,22 @@ def end(reason: str = "") -> NoReturn:
     os._exit(0)
 
 
-def run(what: str, *command: str | Path) -> None:
+def run(what: str, *command: str | Path, shares_input: bool = False) -> None:
     with starting_or_ending:
-        process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+        stdin = None if shares_input else subprocess.DEVNULL
+        process = subprocess.Popen(command, stdin=stdin, start_new_session=True)
         running[:] = [process]
         (SCRATCH / "pid").write_text(str(process.pid))
     status = process.wait()
     if status != 0:
         end(f"{what} ended with " + (f"signal {-status}" if status < 0 else f"status {status}"))
+
+
+def finds_its_package(python: Path) -> bool:
+    """The interpreter is a link to the system's, which may since have been removed or upgraded."""
+    search = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
+    command = [str(python), "-I", "-c", search, PACKAGES[0].split("==")[0]]
+    return python.exists() and subprocess.call(command, stdin=subprocess.DEVNULL) == 0
 
 
 def installed() -> Path:
@@ -82,9 +82,8 @@ def installed() -> Path:
     cache.mkdir(parents=True, exist_ok=True)
     with open(cache / f"{ENGINE}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        # The interpreter is a link, which breaks when that Python is removed.
         python = home / "bin" / "python"
-        if not ((home / "complete").exists() and python.exists()):
+        if not ((home / "complete").exists() and finds_its_package(python)):
             print(f"colure:note installing {' and '.join(PACKAGES)} into {home} (once)", flush=True)
             run("Python's venv", sys.executable, "-I", "-m", "venv", "--clear", home)
             run("pip", python, "-I", "-m", "pip", "install", "--disable-pip-version-check", *PACKAGES)
@@ -97,18 +96,25 @@ def sail() -> list[str | Path]:
     # The session lives as long as its program, however idle.
     os.environ.setdefault("SAIL_SPARK__SESSION_TIMEOUT_SECS", str(365 * 24 * 3600))
     os.environ.setdefault("RUST_LOG", "warn")
-    return [python, "-I", "-c", SAIL_MAIN]
+    os.environ.setdefault("SAIL_EXECUTION__CHECKPOINT__PATH", (SCRATCH / "checkpoints").as_uri())
+    return [python, "-I", SCRATCH / "sail.py", SCRATCH]
 
 
-def maven_packages(home: Path) -> list[str]:
-    if "delta" not in MAVEN_PACKAGES:
-        return MAVEN_PACKAGES
+def spark_arguments(home: Path) -> list[str | Path]:
     core = next(home.glob("jars/spark-core_*.jar"), None) or end(f"{home} holds no Spark jars")
     scala, version = core.stem.removeprefix("spark-core_").split("-", 1)
-    delta = DELTA.get(".".join(version.split(".")[:2]))
-    if not delta:
+    release = ".".join(version.split(".")[:2])
+    if "delta" in MAVEN_PACKAGES and release not in DELTA:
         end(f"Colure knows no Delta Lake for Spark {version}; name one with the builder's `package`")
-    return [delta.format(scala=scala) if name == "delta" else name for name in MAVEN_PACKAGES]
+    packages = [DELTA[release].format(scala=scala) if name == "delta" else name for name in MAVEN_PACKAGES]
+    server: list[str | Path] = ["org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
+    if release.startswith("3."):
+        if not any(home.glob("jars/spark-connect_*.jar")):
+            packages.append(f"org.apache.spark:spark-connect_{scala}:{version}")
+        compiler = "org.codehaus.janino.SimpleCompiler"
+        server = [compiler, "spark-internal", SCRATCH / "PrivateServer.java", "PrivateServer"]
+    options = ["--packages", ",".join(packages)] if packages else []
+    return [*options, "--class", *server]
 
 
 def spark() -> list[str | Path]:
@@ -119,10 +125,7 @@ def spark() -> list[str | Path]:
     home = installed()
     home = next(home.glob("lib/python*/site-packages/pyspark"), home)
     os.environ.update(SPARK_HOME=str(home), SPARK_CONF_DIR=str(SCRATCH), SPARK_LOCAL_IP="127.0.0.1")
-    server = "org.apache.spark.sql.connect.service.SparkConnectServer"
-    packages = maven_packages(home)
-    options = ["--packages", ",".join(packages)] if packages else []
-    return [home / "bin" / "spark-submit", *options, "--class", server, "spark-internal"]
+    return [home / "bin" / "spark-submit", *spark_arguments(home)]
 
 
 def serve() -> None:
@@ -131,7 +134,7 @@ def serve() -> None:
         # Spill files then go when the scratch folder does.
         os.environ["TMPDIR"] = str(SCRATCH)
         print("colure:launch", flush=True)
-        run("its process", *command)
+        run("its process", *command, shares_input=ENGINE == "sail")
         end("its process ended")
     except Exception as error:
         end(str(error))
@@ -142,5 +145,7 @@ os.setsid()
 # On a thread, since the signal may find this one inside `end` already.
 signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=end, args=["it was terminated"]).start())
 threading.Thread(target=serve).start()
-os.read(0, 1)
+# A socket that closes with connections still untaken reports a reset.
+with contextlib.suppress(OSError):
+    os.read(0, 1)
 end("its session was closed")

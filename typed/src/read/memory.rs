@@ -1,5 +1,6 @@
 //! Rows and Arrow batches that the program holds.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use arrow::array::{ArrayRef, RecordBatch};
@@ -16,6 +17,7 @@ use colure_runtime::types::{SqlType, Type};
 
 use super::columns::{self, Column};
 use super::{Part, dataset};
+use crate::connection::Checkpoint;
 use crate::plan::relation;
 use crate::storage::View;
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
@@ -26,6 +28,8 @@ const MAX_ROWS: usize = 10_000_000;
 const MAX_BYTES: usize = 512 * MIB;
 /// More than this is sent once, in pieces of this size, and not with each query.
 const PIECE_BYTES: usize = 4 * MIB;
+/// On a server that cannot free what it was sent, this many pieces still go with each query.
+const MAX_INLINE_PIECES: usize = 4;
 /// A piece has whole rows, and the engines take messages of 128 MiB.
 const MAX_ROW_BYTES: usize = 100 * MIB;
 
@@ -63,15 +67,33 @@ impl Session {
 
     async fn upload(&self, batch: RecordBatch, ty: &Type) -> Result<Part> {
         let bound = columns::bind(ty, &columns_of(&batch.schema()), false)?;
+        let (source, held) = self.hold(batch).await?;
+        let part = columns::part(source, ty, bound);
+        Ok(Box::new(move |context| {
+            let _kept_with_the_dataset = &held;
+            part(context)
+        }))
+    }
+
+    /// The rows as a relation, and what must be kept for as long as that is used.
+    pub(crate) async fn hold(&self, batch: RecordBatch) -> Result<(Relation, Held)> {
         let is_empty = batch.num_rows() == 0;
         let mut pieces = pieces(batch)?;
-        let mut views = Vec::new();
-        if pieces.len() > 1 {
-            for piece in &mut pieces {
-                let view = View::create(self, std::mem::take(piece)).await?;
-                *piece = view.relation();
-                views.push(view);
+        let mut held: Vec<Held> = Vec::new();
+        let count = pieces.len();
+        for piece in pieces.iter_mut().filter(|_| count > 1) {
+            if self.capabilities().keeps_dropped_views() {
+                if let Some(stored) = Checkpoint::create(self.connection(), piece.clone()).await? {
+                    *piece = stored.relation();
+                    held.push(Box::new(stored));
+                    continue;
+                } else if count <= MAX_INLINE_PIECES {
+                    break;
+                }
             }
+            let view = View::create(self, std::mem::take(piece)).await?;
+            *piece = view.relation();
+            held.push(Box::new(view));
         }
         let mut source = all_of(&pieces);
         if is_empty {
@@ -80,13 +102,12 @@ impl Session {
                 proto::Limit { input: Some(source.into()), limit: 0 }.into(),
             ));
         }
-        let part = columns::part(source, ty, bound);
-        Ok(Box::new(move |context| {
-            let _kept_with_the_dataset = &views;
-            part(context)
-        }))
+        Ok((source, Box::new(held)))
     }
 }
+
+/// What keeps rows on the server until it is dropped.
+type Held = Box<dyn Any + Send + Sync>;
 
 fn within_limits(rows: usize, bytes: usize) -> Result<()> {
     if rows <= MAX_ROWS && bytes <= MAX_BYTES {

@@ -66,10 +66,16 @@ impl Session {
     /// The engine answers with a statement's rows, and with a query as it came. As a relation, a
     /// statement would run for each action.
     pub(crate) async fn run_sql(&self, sql: proto::Sql) -> Result<Relation> {
+        let words = sql.query.split(|c: char| !c.is_alphanumeric() && c != '_');
+        let may_reset_settings = { words }.any(|word| word.eq_ignore_ascii_case("reset"));
         let input = relation(RelType::Sql(sql));
         let command = proto::SqlCommand { input: Some(input), ..Default::default() };
         let command = proto::Command { command_type: Some(CommandType::SqlCommand(command)) };
-        Box::pin(self.connection().command_result(command)).await?.ok_or_else(|| {
+        let result = Box::pin(self.connection().command_result(command)).await?;
+        if may_reset_settings {
+            Box::pin(self.connection().restore_marker()).await?;
+        }
+        result.ok_or_else(|| {
             Error::new(ErrorKind::Internal, "the server gave no result for a SQL statement")
         })
     }

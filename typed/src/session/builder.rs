@@ -8,7 +8,7 @@ use colure_runtime::Engine;
 use tracing::Instrument;
 
 use super::Session;
-use crate::connection::{Address, Connection, Options, Progress};
+use crate::connection::{Address, Connection, Options, Progress, TokenCallback};
 use crate::local::{LocalEngine, Packages};
 use crate::{Error, ErrorKind, Result};
 
@@ -18,6 +18,7 @@ use crate::{Error, ErrorKind, Result};
 pub struct SessionBuilder {
     options: Options,
     token: Option<String>,
+    token_callback: Option<TokenCallback>,
     headers: Vec<(String, String)>,
     settings: Vec<(String, String)>,
     packages: Packages,
@@ -37,6 +38,7 @@ impl Default for SessionBuilder {
         Self {
             options,
             token: None,
+            token_callback: None,
             headers: Vec::new(),
             settings: Vec::new(),
             packages: Packages::default(),
@@ -114,7 +116,32 @@ impl SessionBuilder {
 
     /// A bearer token, in place of the URL's. Beyond loopback it turns TLS on.
     pub fn token(mut self, token: impl Into<String>) -> Self {
-        self.token = Some(token.into());
+        (self.token, self.token_callback) = (Some(token.into()), None);
+        self
+    }
+
+    /// Takes bearer tokens from `callback`, in place of the URL's. Beyond loopback it turns TLS on.
+    ///
+    /// It is called on connecting, and again whenever the server refuses the last token; the refused
+    /// request is then repeated once. If it fails, the action is a `Connection` error with its text.
+    ///
+    /// ```no_run
+    /// # async fn job() -> colure::Result<()> {
+    /// let session = colure::Session::builder()
+    ///     .token_from(|| async { std::fs::read_to_string("/run/secrets/spark-token") })
+    ///     .connect("sc://spark.example:443")
+    ///     .await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn token_from<F, E>(mut self, callback: impl Fn() -> F + Send + Sync + 'static) -> Self
+    where
+        F: Future<Output = Result<String, E>> + Send + 'static,
+        E: fmt::Display,
+    {
+        self.token_callback = Some(Arc::new(move || {
+            let token = callback();
+            Box::pin(async { token.await.map_err(|error| error.to_string()) })
+        }));
         self
     }
 
@@ -140,7 +167,9 @@ impl SessionBuilder {
     pub async fn connect(mut self, url: impl AsRef<str>) -> Result<Session> {
         let mut address = Address::parse(url.as_ref())?;
         address.token = self.token.take().or(address.token);
+        address.token_callback = self.token_callback.take();
         address.headers.append(&mut self.headers);
+        address.default_to_environment_token();
         address.use_ssl = address.use_ssl.or(self.options.ca_certificate.as_ref().map(|_| true));
         self.open(address, None).await
     }
@@ -171,7 +200,7 @@ impl SessionBuilder {
         // The engine is known to listen, and a cold JVM on a busy machine is slow to answer.
         self.options.connect_timeout = self.options.connect_timeout.max(Duration::from_secs(60));
         self.options.ca_certificate = None;
-        self.open(Address::parse(&local.url())?, Some(local)).await
+        self.open(Address::parse(&local.own_url())?, Some(local)).await
     }
 
     async fn open(self, address: Address, local: Option<LocalEngine>) -> Result<Session> {

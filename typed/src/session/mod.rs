@@ -77,7 +77,7 @@ impl Session {
 
     /// The URL of this session's local engine, for other clients. It includes the engine's token.
     pub fn local_url(&self) -> Option<String> {
-        self.connection.local_engine().map(|engine| engine.url())
+        self.connection.local_url()
     }
 
     /// Changes a setting of the server's session.

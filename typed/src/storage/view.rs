@@ -20,7 +20,7 @@ pub struct View {
 impl View {
     pub async fn create(session: &Session, rows: Relation) -> Result<Self> {
         let view = Self { session: session.clone(), name: fresh_name() };
-        create(session, &view.name, rows).await?;
+        define(session, &view.name, rows).await?;
         Ok(view)
     }
 
@@ -42,7 +42,12 @@ pub fn fresh_name() -> String {
 }
 
 /// Makes a view, which lasts until it is removed or its session ends. No row is read.
-pub async fn create(session: &Session, name: &str, rows: Relation) -> Result<()> {
+pub async fn create(session: &Session, name: &str, mut rows: Relation) -> Result<()> {
+    session.connection().keep_checkpoints(&mut rows);
+    define(session, name, rows).await
+}
+
+async fn define(session: &Session, name: &str, rows: Relation) -> Result<()> {
     let (input, name) = (Some(rows), name.to_owned());
     let create = proto::CreateDataFrameViewCommand { input, name, ..Default::default() };
     let command_type = Some(CommandType::CreateDataframeView(create));

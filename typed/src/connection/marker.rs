@@ -1,0 +1,50 @@
+//! Noticing that a server has lost the session, where the protocol does not show it.
+//!
+//! Spark 4 has an id of its own for each session, and refuses a client that knew an earlier one.
+//! Sail repeats the client's id and Spark 3.5 gives none, so after a restart they would carry on in a
+//! new session, with the default database and settings. There a setting marks the session.
+
+use spark_connect_proto as proto;
+
+use super::Connection;
+use crate::{Error, ErrorKind, Result};
+
+impl Connection {
+    pub(super) async fn mark_session(&self) -> Result<()> {
+        if self.server_session_id.get().is_some_and(|id| *id != self.session_id) {
+            return Ok(());
+        }
+        // Each client has its own, so that one which joins later does not restore another's.
+        let key = format!("colure.client.{}", uuid::Uuid::new_v4().simple());
+        self.set_config(key.clone(), "connected".to_owned()).await?;
+        self.marker.get_or_init(|| key);
+        Ok(())
+    }
+
+    /// Puts the marker back after a statement that may have cleared every setting.
+    pub async fn restore_marker(&self) -> Result<()> {
+        let Some(key) = self.marker.get() else { return Ok(()) };
+        self.set_unchecked(key.clone(), "connected".to_owned()).await
+    }
+
+    pub(super) async fn check_session(&self) -> Result<()> {
+        match self.marker.get() {
+            Some(_) => self.settings(Vec::new()).await.map(drop),
+            None => Ok(()),
+        }
+    }
+
+    /// Fails if the session has a marker, and `settings` were read without it.
+    pub(super) fn find_marker(&self, settings: &[proto::KeyValue]) -> Result<()> {
+        let Some(key) = self.marker.get() else { return Ok(()) };
+        if settings.iter().any(|pair| pair.key == *key && pair.value.is_some()) {
+            return Ok(());
+        }
+        let message = format!(
+            "{} has lost the session, with its settings and its views, as after a restart; open \
+             a new one",
+            self.server()
+        );
+        Err(Error::new(ErrorKind::Connection, message))
+    }
+}

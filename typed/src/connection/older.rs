@@ -1,0 +1,133 @@
+//! Fits a plan to an older Spark, which ignores the parts of a message that it does not know.
+//! What that Spark cannot do exactly is refused here, before anything is sent.
+
+use colure_runtime::Capabilities;
+use colure_runtime::lower::{dialect, expression, function};
+use colure_runtime::types::SqlType;
+use spark_connect_proto as proto;
+use spark_connect_proto::expression::cast::{CastToType, EvalMode};
+use spark_connect_proto::expression::literal::LiteralType;
+use spark_connect_proto::expression::{Cast, ExprType, ExpressionString, Literal};
+use spark_connect_proto::relation::RelType;
+
+use super::walk;
+use crate::{Error, ErrorKind, Result};
+
+/// Functions that some version lacks or gets wrong: the name, that version's flag, and what needs it.
+type Gap = (&'static str, fn(Capabilities) -> bool, &'static str);
+const GAPS: [Gap; 1] =
+    [("is_valid_utf8", Capabilities::has_first_protocol, "checking that text is UTF-8")];
+
+fn refusal(engine: Capabilities, what: &str) -> Error {
+    Error::new(ErrorKind::Setup, format!("{what} needs a newer engine than {engine}"))
+}
+
+pub(super) fn fit(engine: Capabilities, root: &mut proto::Relation) -> Result<()> {
+    if !engine.has_first_protocol() && !GAPS.iter().any(|(_, applies, _)| applies(engine)) {
+        return Ok(());
+    }
+    let mut pending = vec![root];
+    while let Some(relation) = pending.pop() {
+        let Some(step) = &mut relation.rel_type else { continue };
+        if let RelType::Sql(sql) = step {
+            fit_sql(engine, sql)?;
+        }
+        let (inputs, expressions) =
+            walk::parts(step).ok_or_else(|| refusal(engine, "a step of this query"))?;
+        pending.extend(inputs);
+        fit_expressions(engine, expressions)?;
+    }
+    Ok(())
+}
+
+pub(super) fn fit_expressions(
+    engine: Capabilities,
+    mut pending: Vec<&mut proto::Expression>,
+) -> Result<()> {
+    while let Some(next) = pending.pop() {
+        match &mut next.expr_type {
+            Some(ExprType::Cast(cast))
+                if engine.has_first_protocol() && cast.eval_mode() == EvalMode::Try =>
+            {
+                *next = try_cast(cast).ok_or_else(|| refusal(engine, "a nested conversion"))?;
+            }
+            Some(ExprType::UnresolvedFunction(call)) => {
+                let is_gap = |gap: &&Gap| gap.0 == call.function_name && gap.1(engine);
+                if let Some((.., what)) = GAPS.iter().find(is_gap) {
+                    return Err(refusal(engine, what));
+                }
+                let by_java = match call.function_name.as_str() {
+                    "lower" => Some(dialect::lower_by_java as fn(_) -> _),
+                    "upper" => Some(dialect::upper_by_java as fn(_) -> _),
+                    _ => None,
+                };
+                if let Some(by_java) = by_java.filter(|_| engine.maps_case_as_java())
+                    && let [operand] = call.arguments.as_mut_slice()
+                {
+                    *next = by_java(std::mem::take(operand));
+                }
+            }
+            _ => {}
+        }
+        let Some(kind) = &mut next.expr_type else { continue };
+        pending.extend(walk::operands(kind).ok_or_else(|| refusal(engine, "an expression"))?);
+    }
+    Ok(())
+}
+
+/// The first protocol has `try_cast` only in SQL text. The operand stays a message: unless it is a
+/// plainly named column, a lambda over an array of one element brings it to the text.
+fn try_cast(cast: &mut Cast) -> Option<proto::Expression> {
+    let Some(CastToType::Type(ty)) = &cast.cast_to_type else { return None };
+    let ty = scalar_name(&SqlType::from_proto(ty))?;
+    let text = |expression_text| {
+        expression(ExprType::ExpressionString(ExpressionString { expression: expression_text }))
+    };
+    let operand = *cast.expr.take()?;
+    if let Some(ExprType::UnresolvedAttribute(column)) = &operand.expr_type
+        && let name = column.unparsed_identifier.trim_matches('`')
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
+    {
+        return Some(text(format!("try_cast(`{name}` AS {ty})")));
+    }
+    let lambda = text(format!("_operand -> try_cast(_operand AS {ty})"));
+    let converted = function("transform", vec![function("array", vec![operand]), lambda]);
+    let first = Literal { literal_type: Some(LiteralType::Integer(0)), data_type: None };
+    Some(function("get", vec![converted, expression(ExprType::Literal(first))]))
+}
+
+fn scalar_name(ty: &SqlType) -> Option<String> {
+    let is_nested = matches!(ty, SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_));
+    (!is_nested).then(|| ty.to_string())
+}
+
+/// The first protocol takes a statement's parameters only as literals, in fields of their own.
+#[allow(deprecated)]
+fn fit_sql(engine: Capabilities, sql: &mut proto::Sql) -> Result<()> {
+    if !engine.has_first_protocol() {
+        return Ok(());
+    }
+    let literal = |parameter: proto::Expression| match parameter.expr_type {
+        Some(ExprType::Literal(literal)) => Ok(literal),
+        _ => Err(refusal(engine, "a SQL parameter that is a list, a map, a struct or before 1583")),
+    };
+    for parameter in std::mem::take(&mut sql.pos_arguments) {
+        sql.pos_args.push(literal(parameter)?);
+    }
+    for (name, parameter) in std::mem::take(&mut sql.named_arguments) {
+        sql.args.insert(name, literal(parameter)?);
+    }
+    Ok(())
+}
+
+/// The first protocol has the statement in the command itself.
+#[allow(deprecated)]
+pub(super) fn fit_sql_command(engine: Capabilities, command: &mut proto::SqlCommand) -> Result<()> {
+    if let Some(proto::Relation { rel_type: Some(RelType::Sql(mut sql)), .. }) =
+        command.input.take_if(|_| engine.has_first_protocol())
+    {
+        fit_sql(engine, &mut sql)?;
+        (command.sql, command.args, command.pos_args) = (sql.query, sql.args, sql.pos_args);
+    }
+    Ok(())
+}
