@@ -1,9 +1,8 @@
 //! A nightly job: read a day's CSV, quarantine bad rows, join a dimension, aggregate, and write that
 //! day's partition. It runs one day twice, to show that a rerun replaces that day and no other.
 //!
-//! `cargo run --example daily -- [--spark]`
-
-use std::path::Path;
+//! `cargo run --example daily -- [--spark]` works in a temporary folder. With `--lake s3a://bucket/shop`
+//! it works there, on the Spark cluster that `SPARK_REMOTE` names, and writes a Delta table.
 
 use colure::prelude::*;
 use colure::{Progress, Threshold};
@@ -15,6 +14,12 @@ struct Order {
     quantity: Option<String>,
     #[row(decimal(12, 2))]
     price: Decimal,
+}
+
+/// Where the files are, and the format of the result.
+struct Lake {
+    root: String,
+    format: &'static str,
 }
 
 #[derive(Row)]
@@ -49,8 +54,8 @@ impl Order {
     }
 }
 
-async fn run_day(shops: &TypedDataset<Shop>, folder: &Path, day: NaiveDate) -> colure::Result<()> {
-    let orders = shops.session().read().csv::<Order>(folder.join(format!("{day}.csv"))).await?;
+async fn run_day(shops: &TypedDataset<Shop>, lake: &Lake, day: NaiveDate) -> colure::Result<()> {
+    let orders = shops.session().read().csv::<Order>(format!("{}/inbox/{day}", lake.root)).await?;
     let rules = query!(
         orders
             .rules()
@@ -67,7 +72,7 @@ async fn run_day(shops: &TypedDataset<Shop>, folder: &Path, day: NaiveDate) -> c
             .partition_by(|r| r.day)
     )
     .mode(SaveMode::OverwritePartitions)
-    .json(folder.join("rejected"))
+    .json(format!("{}/rejected", lake.root))
     .await?;
 
     query!(
@@ -83,37 +88,49 @@ async fn run_day(shops: &TypedDataset<Shop>, folder: &Path, day: NaiveDate) -> c
             .partition_by(|r| r.day)
     )
     .mode(SaveMode::OverwritePartitions)
-    .parquet(folder.join("revenue"))
+    .format(lake.format, format!("{}/revenue", lake.root))
     .await
 }
 
 #[tokio::main]
 async fn main() -> Result<(), Box<dyn std::error::Error>> {
     let builder = Session::builder().on_progress(draw_bar);
-    let on_spark = std::env::args().any(|argument| argument == "--spark");
-    let session = if on_spark { builder.local_spark().await? } else { builder.local().await? };
+    let (arguments, folder) = (Vec::from_iter(std::env::args().skip(1)), tempfile::tempdir()?);
+    let here = Lake { root: folder.path().display().to_string(), format: "parquet" };
+    let (session, lake) = match &Vec::from_iter(arguments.iter().map(String::as_str))[..] {
+        [] => (builder.local().await?, here),
+        ["--spark"] => (builder.local_spark().await?, here),
+        ["--lake", root] => {
+            let url = std::env::var("SPARK_REMOTE")
+                .map_err(|_| "set SPARK_REMOTE to the cluster's URL")?;
+            (builder.connect(url).await?, Lake { root: root.to_string(), format: "delta" })
+        }
+        _ => return Err("usage: daily [--spark | --lake URL]".into()),
+    };
     let shops = session
         .from_rows(
             [(1, "north"), (2, "south")].map(|(id, region)| Shop { id, region: region.into() }),
         )
         .await?;
 
-    let folder = tempfile::tempdir()?;
     let deliveries = [
-        ("2025-03-01", "1,2,9.50\n2,1,20.00\n2,two,5.00\n"),
-        ("2025-03-02", "1,100,9.50\n3,1,1.25\n2,4,0\n"),
+        ("2025-03-01", [(1, "2", dec!(9.50)), (2, "1", dec!(20)), (2, "two", dec!(5))]),
+        ("2025-03-02", [(1, "100", dec!(9.50)), (3, "1", dec!(1.25)), (2, "4", dec!(0))]),
         // The second day again, corrected.
-        ("2025-03-02", "1,10,9.50\n3,1,1.25\n2,4,0\n"),
+        ("2025-03-02", [(1, "10", dec!(9.50)), (3, "1", dec!(1.25)), (2, "4", dec!(0))]),
     ];
-    for (day, lines) in deliveries {
-        std::fs::write(
-            folder.path().join(format!("{day}.csv")),
-            format!("shop,quantity,price\n{lines}"),
-        )?;
-        run_day(&shops, folder.path(), day.parse()?).await?;
+    for (day, orders) in deliveries {
+        // This stands for the system that delivers the files.
+        let orders =
+            orders.map(|(shop, units, price)| Order { shop, quantity: Some(units.into()), price });
+        let inbox = format!("{}/inbox/{day}", lake.root);
+        session.from_rows(orders).await?.write().mode(SaveMode::Overwrite).csv(inbox).await?;
+
+        run_day(&shops, &lake, day.parse()?).await?;
     }
 
-    let revenue = session.read().parquet::<Revenue>(folder.path().join("revenue")).await?;
+    let revenue =
+        session.read().format::<Revenue>(lake.format, format!("{}/revenue", lake.root)).await?;
     query!(revenue.sort_by_key(|r| (r.day, r.region.clone()))).show(10).await?;
     Ok(session.close().await?)
 }

@@ -9,6 +9,7 @@ pub mod oracle;
 pub mod pipeline;
 pub mod proxy;
 pub mod sql;
+pub mod surroundings;
 
 pub use engines::{block_on, fresh_session, on_both, session, url};
 pub use files::{Table, write_parquet};

@@ -122,11 +122,66 @@ fn a_partition_of_none_is_kept_or_refused() {
         write(&[(2, None)], SaveMode::Append).await.unwrap();
         write(&[(3, None)], mode).await.unwrap();
         session.set_config("spark.sql.sources.partitionOverwriteMode", "dynamic").await.unwrap();
-        assert_fails(
-            write(&[], SaveMode::Overwrite).await,
-            ErrorKind::Write,
-            &["partitionOverwriteMode"],
-        );
         assert_rows(rows(session.read().table(name)).await, &[(1, Some(0)), (3, None)]);
+        write(&[(4, Some(1))], SaveMode::Overwrite).await.unwrap();
+        assert_rows(rows(session.read().table(name)).await, &[(4, Some(1))]);
+    });
+}
+
+#[test]
+fn a_table_with_rules_of_its_own_keeps_them() {
+    with_table(async |session, name| {
+        let write = async |text: &str, key: &str| {
+            let rows = session.from_rows([(text.to_owned(), key.to_owned())]).await?;
+            rows.write().mode(SaveMode::Overwrite).table(name).await
+        };
+        if session.engine() == Engine::Sail {
+            let create = format!("CREATE TABLE {name} (_1 string, _2 string) USING csv");
+            session.execute(create).await.unwrap();
+            return assert_fails(write("a", "b").await, ErrorKind::Write, &["unguarded"]);
+        }
+        let folder = Folder::new();
+        let create = format!(
+            "CREATE TABLE {name} (_1 varchar(3), _2 string) USING parquet PARTITIONED BY (_2) \
+             CLUSTERED BY (_1) INTO 2 BUCKETS OPTIONS (partitionOverwriteMode 'dynamic') LOCATION \"{}\"",
+            folder.at("it's $here").display()
+        );
+        session.execute(create).await.unwrap();
+        let read = async || rows(session.read().table::<(String, String)>(name)).await;
+        let key = r"${x}'/\%";
+        write("old", key).await.unwrap();
+        assert!(!write("abcd", "b").await.unwrap_err().is_outcome_unknown());
+        assert_rows(read().await, &[("old".into(), key.into())]);
+        write("new", "b").await.unwrap();
+        assert_rows(read().await, &[("new".into(), "b".into())]);
+        assert_rows(
+            rows(session.sql(format!("SHOW PARTITIONS {name}"))).await,
+            &["_2=b".to_owned()],
+        );
+
+        let elsewhere = folder.at("elsewhere");
+        let add = format!(
+            "ALTER TABLE {name} ADD PARTITION (_2 = 'c') LOCATION '{}'",
+            elsewhere.display()
+        );
+        session.execute(add).await.unwrap();
+        assert_fails(write("new", "c").await, ErrorKind::Write, &["_2=c", "elsewhere"]);
+        assert_rows(read().await, &[("new".into(), "b".into())]);
+    });
+}
+
+#[test]
+fn a_table_whose_first_write_was_interrupted_does_not_read_as_empty() {
+    with_table(async |session, name| {
+        let create = format!(
+            "CREATE TABLE {name} (value int) USING parquet TBLPROPERTIES ('colure.creating' = 'gone')"
+        );
+        session.execute(create).await.unwrap();
+        let read = async || rows(session.read().table::<i32>(name)).await;
+        assert_fails(read().await, ErrorKind::Conflict, &["has not finished"]);
+        let none = session.from_rows(Vec::<i32>::new()).await.unwrap();
+        none.write().table(name).await.unwrap();
+        assert_rows(read().await, &[]);
+        assert_fails(none.write().table(name).await, ErrorKind::Write, &["already exists"]);
     });
 }

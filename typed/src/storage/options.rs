@@ -33,6 +33,23 @@ impl Options {
         Self(self.0.iter().filter(|(name, _)| name.contains('.')).cloned().collect())
     }
 
+    /// Those that concern the format.
+    pub fn of_format(&self) -> Vec<(String, String)> {
+        self.0.iter().filter(|(name, _)| !name.contains('.')).cloned().collect()
+    }
+
+    /// All but the one of this name.
+    pub fn without(&self, name: &str) -> Self {
+        Self(
+            self.0.iter().filter(|(known, _)| !known.eq_ignore_ascii_case(name)).cloned().collect(),
+        )
+    }
+
+    pub fn get(&self, name: &str) -> Option<&str> {
+        let found = self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(name));
+        found.map(|(_, value)| value.as_str())
+    }
+
     /// Fails if one of `names` is set. Sail also takes them with underscores.
     pub fn refuse(&self, names: &[&str], kind: ErrorKind, remedy: &str) -> Result<()> {
         let is_refused = |name: &str| {

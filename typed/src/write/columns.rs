@@ -11,7 +11,7 @@ use colure_runtime::value::{Value, map_entries};
 use super::{Job, refusal};
 use crate::Result;
 use crate::storage::parse::is_scalar;
-use crate::storage::reshape::reshape;
+use crate::storage::reshape::{reshape, retype};
 use crate::storage::{format, value_fault};
 
 /// The rows as they are to be written, with every fault raised.
@@ -23,22 +23,61 @@ pub(super) struct Output {
 /// Gives the column to write for a field's value.
 pub(super) type Encode<'a> = &'a mut dyn FnMut(&Field, &Expr) -> Result<Expr>;
 
-impl Job {
-    pub(super) fn output(&self, encode: Encode) -> Result<Output> {
-        self.output_in_order(&self.ty.columns(), encode)
+impl Output {
+    /// The columns that the files hold, where `keys` name their folders.
+    pub fn columns_without(&self, keys: &[String]) -> Vec<SqlField> {
+        let is_key = |column: &&SqlField| keys.iter().any(|key| **key == *column.name);
+        self.columns.iter().filter(|column| !is_key(column)).cloned().collect()
     }
+}
 
-    pub(super) fn output_in_order(&self, fields: &[Field], encode: Encode) -> Result<Output> {
+impl Job {
+    /// These fields in this order, each under the name beside it.
+    pub(super) fn output(&self, fields: &[(&str, &Field)], encode: Encode) -> Result<Output> {
         let (frame, context) = self.plan.translate(self.session.capabilities())?;
         let values = frame.named_columns(&self.ty);
         let mut encoded = Vec::new();
-        for field in fields {
-            for (name, value) in values.iter().filter(|(name, _)| *name == field.column) {
+        for (name, field) in fields {
+            for (_, value) in values.iter().filter(|(column, _)| *column == field.column) {
                 encoded.push((*name, encode(field, value)?));
             }
         }
         let columns = encoded.iter().map(|(name, value)| SqlField::new(name, value.ty().clone()));
         Ok(Output { columns: columns.collect(), rows: frame.into_columns(&context, encoded)? })
+    }
+
+    /// The rows as they are stored, for a new target whose partitions the engine names.
+    pub(super) async fn output_for_engine(&self, keys: &[String]) -> Result<Output> {
+        self.output_into(&self.stored_columns(), keys, true).await
+    }
+
+    /// The rows in the order, the names and the types of a target's columns. No value is rounded.
+    pub(super) async fn output_into(
+        &self,
+        columns: &[SqlField],
+        keys: &[String],
+        holds_none: bool,
+    ) -> Result<Output> {
+        self.plan.prepare().await?;
+        let (own, fields) = (self.stored_columns(), self.ty.columns());
+        let field_for = |column: &SqlField| {
+            let name = &find(&own, &column.name)?.name;
+            fields.iter().find(|field| *field.column == **name)
+        };
+        let named: Vec<_> =
+            columns.iter().filter_map(|it| Some((&*it.name, field_for(it)?))).collect();
+        self.output(&named, &mut |field, value| {
+            let wanted = find(columns, field.column).map_or(field.ty.stored(), |it| it.ty.clone());
+            let wanted = retype(&wanted, None, &mut |ty, _| match ty {
+                SqlType::CollatedString => SqlType::String,
+                other => other.clone(),
+            });
+            let (by_name, _) = reshape(value, &wanted, &|value, _| (value.clone(), false.into()));
+            let value = by_name.stored_as(&wanted, field.column);
+            // Sail would make a new table's column `NOT NULL` if this query has no NULL for it.
+            let value = if is_scalar(&wanted) { value.maybe_null() } else { value };
+            Ok(guarded(&value, field.column, keys, holds_none))
+        })
     }
 
     /// The columns that `partition_by` names, outermost first.
@@ -91,13 +130,8 @@ pub(super) fn stored(value: &Expr, field: &Field) -> Expr {
     value.stored_as(&field.ty.stored(), field.column)
 }
 
-/// The stored value, for a target whose partitions the engine names.
-pub(super) fn for_engine(value: &Expr, field: &Field, keys: &[String], holds_none: bool) -> Expr {
-    guarded(&stored(value, field), field.column, keys, holds_none)
-}
-
 /// The value, with a fault if it is a partition's and would read back as another.
-pub(super) fn guarded(value: &Expr, name: &str, keys: &[String], holds_none: bool) -> Expr {
+fn guarded(value: &Expr, name: &str, keys: &[String], holds_none: bool) -> Expr {
     if !keys.iter().any(|key| key.eq_ignore_ascii_case(name)) {
         return value.clone();
     }
@@ -164,54 +198,4 @@ fn has_null_entry(value: &Expr) -> Expr {
         }
         _ => false.into(),
     }
-}
-
-/// Every way in which values of type `own` do not go into a column of type `target`, by name.
-/// With `by_value`, any exact number may go into any other, since each value is checked.
-pub(super) fn mismatches(
-    own: &SqlType,
-    target: &SqlType,
-    path: &str,
-    by_value: bool,
-) -> Vec<String> {
-    let inside =
-        |step: &str| if path.is_empty() { step.to_owned() } else { format!("{path}.{step}") };
-    match (own, target) {
-        (SqlType::Struct(own), SqlType::Struct(target)) => {
-            let ours = own.iter().flat_map(|field| match find(target, &field.name) {
-                Some(column) => mismatches(&field.ty, &column.ty, &inside(&field.name), by_value),
-                None => vec![format!("`{}` is not in the target", inside(&field.name))],
-            });
-            let theirs = target.iter().filter(|column| find(own, &column.name).is_none());
-            ours.chain(
-                theirs.map(|column| format!("`{}` is not in the row type", inside(&column.name))),
-            )
-            .collect()
-        }
-        (SqlType::Array(own), SqlType::Array(target)) => {
-            mismatches(own, target, &format!("{path}[]"), by_value)
-        }
-        (SqlType::Map(..), SqlType::Map(..)) => {
-            mismatches(&own.entries(), &target.entries(), path, by_value)
-        }
-        _ if own == target => Vec::new(),
-        (SqlType::Float, SqlType::Double) | (SqlType::String, SqlType::CollatedString)
-            if by_value =>
-        {
-            Vec::new()
-        }
-        _ if by_value && own.digits().and(target.digits()).is_some() => Vec::new(),
-        _ => vec![format!("`{path}` is {own} in the row type and {target} in the target")],
-    }
-}
-
-pub(super) fn refuse_mismatches(target: impl std::fmt::Display, found: &[String]) -> Result<()> {
-    if found.is_empty() {
-        return Ok(());
-    }
-    let message = format!(
-        "the row type does not match the columns of `{target}`:\n  - {}",
-        found.join("\n  - ")
-    );
-    Err(crate::Error::new(crate::ErrorKind::Schema, message))
 }

@@ -1,35 +1,40 @@
 //! Sinks.
 //!
-//! Both engines delete a target before they run the query that replaces it, and Sail leaves broken
-//! files after a failure. So a write computes its rows in a hidden folder first, and touches the
-//! target only once they are all there.
+//! [`route`] chooses how a write reaches its target, and each route has a module of its own. All
+//! give one guarantee: `Ok` means that every row is stored, and an error leaves the old rows or says
+//! that the outcome is unknown.
 
 mod columns;
+mod database;
+mod export;
 mod files;
-mod local;
+mod folder;
+mod logged;
+mod matching;
 mod request;
-mod staging;
+mod route;
+mod stated;
 mod table;
-mod table_partitions;
 
 use std::path::Path;
 
 use colure_runtime::check::{Own, Token};
 use colure_runtime::program::Program;
-use colure_runtime::proto::Relation;
 use colure_runtime::proto::write_operation::{SaveMode as EngineMode, SaveType};
 use colure_runtime::types::Type;
 use futures::FutureExt;
 
+pub use export::Export;
 use request::Request;
+use route::{Intent, Route, Target};
 
 use crate::plan::Plan;
 use crate::storage::cells::Dialect;
 use crate::storage::{FILE_FORMATS, Location, Options};
 use crate::{Error, ErrorKind, Result, Row, Session, Translated, TypedDataset};
 
-/// Formats that commit a write as a whole, or not at all.
-const TRANSACTIONAL_FORMATS: [&str; 3] = ["delta", "iceberg", "hudi"];
+/// Formats whose log commits a write as a whole, or not at all.
+const LOGGED_FORMATS: [&str; 3] = ["delta", "iceberg", "hudi"];
 
 /// What a write does when its target exists.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -46,39 +51,68 @@ pub enum SaveMode {
     OverwritePartitions,
 }
 
-/// Writes a dataset to files or to a table, from [`TypedDataset::write`].
+/// Writes a dataset to files, a table or a database, from [`TypedDataset::write`].
+///
+/// `Ok` means that all the rows are stored. After an error the target has its old rows, unless
+/// [`Error::is_outcome_unknown`] says otherwise. A dropped future leaves the old rows or the new.
+///
+/// A write fails with [`ErrorKind::Write`] if it is refused, [`ErrorKind::Schema`] if the row type
+/// does not fit the target, [`ErrorKind::Conflict`] if another writer came first, and as any action
+/// does if its query fails.
+///
+/// ```no_run
+/// # use colure::prelude::*;
+/// # #[derive(Row)] struct Sale { day: NaiveDate, amount: Decimal }
+/// # async fn job(sales: TypedDataset<Sale>) -> colure::Result<()> {
+/// let writer = sales.write().partition_by(expr!(|s| s.day)).mode(SaveMode::OverwritePartitions);
+/// let rows: usize = writer.counted().parquet("sales").await?;
+/// # Ok(()) }
+/// ```
 #[must_use]
-pub struct Writer<T> {
+pub struct Writer<T, R = ()> {
     job: Job,
+    report: fn(usize) -> R,
     row: std::marker::PhantomData<fn() -> T>,
 }
 
-/// A writer without its row type, so that its code is compiled once.
+/// A writer without its row type, so that its code is compiled once. Its methods that write return
+/// the number of rows, which is right only if the intent is to count them.
 struct Job {
     session: Session,
     plan: std::sync::Arc<Plan>,
     ty: Type,
-    mode: SaveMode,
+    intent: Intent,
     partition_by: Option<Program>,
     options: Options,
     csv: Dialect,
     table_format: Option<String>,
+    adds_columns: bool,
+    drops_columns: bool,
 }
 
 impl<T: Row> TypedDataset<T> {
     /// A writer of these rows.
     pub fn write(&self) -> Writer<T> {
-        let (mode, partition_by, options, csv, table_format) = Default::default();
-        let (session, plan, ty) = (self.session().clone(), self.plan().clone(), T::row_type());
-        let job = Job { session, plan, ty, mode, partition_by, options, csv, table_format };
-        Writer { job, row: std::marker::PhantomData }
+        let job = Job {
+            session: self.session().clone(),
+            plan: self.plan().clone(),
+            ty: T::row_type(),
+            intent: Intent::default(),
+            partition_by: None,
+            options: Options::default(),
+            csv: Dialect::default(),
+            table_format: None,
+            adds_columns: false,
+            drops_columns: false,
+        };
+        Writer { job, report: drop, row: std::marker::PhantomData }
     }
 }
 
-impl<T: Row> Writer<T> {
+impl<T: Row, R> Writer<T, R> {
     /// Sets what happens when the target exists.
     pub fn mode(mut self, mode: SaveMode) -> Self {
-        self.job.mode = mode;
+        self.job.intent.mode = mode;
         self
     }
 
@@ -112,98 +146,115 @@ impl<T: Row> Writer<T> {
         self
     }
 
+    /// Lets the write add the `Option` fields that a folder or a Delta table lacks as new columns.
+    /// The old rows read them as `None`.
+    pub fn add_columns(mut self) -> Self {
+        self.job.adds_columns = true;
+        self
+    }
+
+    /// Lets an overwrite drop the target's columns that the row type lacks, with their values.
+    pub fn drop_columns(mut self) -> Self {
+        self.job.drops_columns = true;
+        self
+    }
+
+    /// Leaves a table or a sink that Colure cannot write safely to its connector, **without the
+    /// guarantee**: a failed overwrite may leave it empty. A folder of files is always guarded.
+    pub fn unguarded(mut self) -> Self {
+        self.job.intent.is_unguarded = true;
+        self
+    }
+
+    /// Makes the write return the number of rows that it has stored. The query still runs once.
+    pub fn counted(mut self) -> Writer<T, usize> {
+        self.job.intent.is_counted = true;
+        Writer { job: self.job, report: |rows| rows, row: self.row }
+    }
+
     /// Writes a folder of Parquet files.
-    pub async fn parquet(self, path: impl AsRef<Path>) -> Result<()> {
+    pub async fn parquet(self, path: impl AsRef<Path>) -> Result<R> {
         self.format("parquet", path).await
     }
 
     /// Writes a folder of CSV files, each with a header.
-    pub async fn csv(self, path: impl AsRef<Path>) -> Result<()> {
+    pub async fn csv(self, path: impl AsRef<Path>) -> Result<R> {
         self.format("csv", path).await
     }
 
     /// Writes a folder of JSON Lines files.
-    pub async fn json(self, path: impl AsRef<Path>) -> Result<()> {
+    pub async fn json(self, path: impl AsRef<Path>) -> Result<R> {
         self.format("json", path).await
     }
 
     /// Writes in any format that the engine has, such as `delta` or `orc`.
-    pub async fn format(self, name: &str, path: impl AsRef<Path>) -> Result<()> {
+    pub async fn format(self, name: &str, path: impl AsRef<Path>) -> Result<R> {
         let target = Location::new(&self.job.session, path.as_ref(), ErrorKind::Write)?;
         let format = name.to_ascii_lowercase();
-        match FILE_FORMATS.contains(&&*format) {
-            true => self.job.write_files(&format, &target).boxed().await,
-            false => self.job.write_other(&format, Some(&target)).boxed().await,
-        }
+        let written = match &*format {
+            plain if FILE_FORMATS.contains(&plain) => self.job.write_files(plain, &target).boxed(),
+            log if LOGGED_FORMATS.contains(&log) => {
+                self.job.write_logged_path(log, &target).boxed()
+            }
+            other => self.job.write_other(other, Some(&target)).boxed(),
+        };
+        written.await.map(self.report)
     }
 
     /// Writes to a sink that has no path, such as `jdbc`, and is set up by its [options](Self::option).
-    pub async fn sink(self, format: &str) -> Result<()> {
-        self.job.write_other(&format.to_ascii_lowercase(), None).boxed().await
+    pub async fn sink(self, format: &str) -> Result<R> {
+        let format = format.to_ascii_lowercase();
+        let written = match &*format {
+            "jdbc" => self.job.write_database().boxed(),
+            other => self.job.write_other(other, None).boxed(),
+        };
+        written.await.map(self.report)
     }
 
     /// Creates a table in the catalog, or writes to its columns by name.
-    pub async fn table(self, name: impl AsRef<str>) -> Result<()> {
-        self.job.write_table(name.as_ref()).boxed().await
+    pub async fn table(self, name: impl AsRef<str>) -> Result<R> {
+        self.job.write_table(name.as_ref()).boxed().await.map(self.report)
     }
 }
 
 impl Job {
+    fn route(&self, target: Target) -> Result<Route> {
+        route::choose(target, self.intent, self.session.capabilities()).map_err(refusal)
+    }
+
     fn request(&self, format: &str, keys: &[String]) -> Result<Request> {
         let own = ["path", "partitionOverwriteMode"];
-        self.options.refuse(
-            &own,
-            ErrorKind::Write,
-            "the writer's methods set the target and the mode",
-        )?;
+        let remedy = "the writer's methods set the target and the mode";
+        self.options.refuse(&own, ErrorKind::Write, remedy)?;
         Ok(Request::new(&self.session, format, &self.options).partitioned(keys))
     }
 
-    /// A format whose files Colure does not know, and so leaves to the engine.
-    async fn write_other(&self, format: &str, target: Option<&Location>) -> Result<()> {
-        let keys = self.keys()?;
+    /// A format that Colure does not know, and so leaves to its connector.
+    async fn write_other(&self, format: &str, target: Option<&Location>) -> Result<usize> {
+        let (keys, engine) = (self.keys()?, self.session.capabilities());
         let request = self.request(format, &keys)?;
-        let output =
-            self.output(&mut |field, value| Ok(columns::for_engine(value, field, &keys, true)))?;
-        let path =
-            target.map(|target| target.for_writing(self.session.capabilities())).transpose()?;
-        let save = async |rows: Relation, mode| {
-            request.send(rows, mode, path.clone().map(SaveType::Path)).await
-        };
-        match (self.mode, target) {
-            (SaveMode::ErrorIfExists, _) => {
-                save(output.rows, EngineMode::ErrorIfExists).await.map_err(|error| {
-                    let exists = error.to_string().contains("already exists");
-                    if exists { refusal(error.to_string()) } else { error }
-                })
-            }
-            (SaveMode::Append, _) => save(output.rows, EngineMode::Append).await,
-            (SaveMode::Overwrite, _) if TRANSACTIONAL_FORMATS.contains(&format) => {
-                save(output.rows, EngineMode::Overwrite).await
-            }
-            (SaveMode::Overwrite, _) => {
-                let staging = match target {
-                    Some(target) => self.stage_beside(target, output, &[]).await?,
-                    None => self.stage_in_warehouse(output).await?,
-                };
-                let outcome = save(staging.rows()?, EngineMode::Overwrite).await;
-                staging.finish(outcome).await
-            }
-            (SaveMode::OverwritePartitions, _) => Err(refusal(format!(
-                "an engine may delete every partition of a `{format}` path when asked to overwrite \
-                 some: write to it as a table"
-            ))),
+        self.route(if format == "noop" { Target::Nowhere } else { Target::Connector })?;
+        let path = target.map(|target| target.for_writing(engine)).transpose()?;
+        let output = self.output_for_engine(&keys).await?;
+        let sent = request.send(output.rows, self.engine_mode(), path.map(SaveType::Path)).await;
+        sent.map(|()| 0).map_err(left_to_connector)
+    }
+
+    fn engine_mode(&self) -> EngineMode {
+        match self.intent.mode {
+            SaveMode::ErrorIfExists => EngineMode::ErrorIfExists,
+            SaveMode::Append => EngineMode::Append,
+            SaveMode::Overwrite | SaveMode::OverwritePartitions => EngineMode::Overwrite,
         }
     }
 }
 
-impl<T> std::fmt::Debug for Writer<T> {
+impl<T, R> std::fmt::Debug for Writer<T, R> {
     fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        let Job { mode, options, .. } = &self.job;
         formatter
             .debug_struct("Writer")
-            .field("mode", mode)
-            .field("options", options)
+            .field("mode", &self.job.intent.mode)
+            .field("options", &self.job.options)
             .finish_non_exhaustive()
     }
 }
@@ -216,4 +267,34 @@ fn exists(target: impl std::fmt::Display) -> Error {
     refusal(format!(
         "`{target}` already exists: set `.mode(SaveMode::Overwrite)` to replace it, or `SaveMode::Append` to add to it"
     ))
+}
+
+fn conflict(target: impl std::fmt::Display) -> Error {
+    let message = format!("another writer has changed `{target}` during this write");
+    Error::new(ErrorKind::Conflict, message).with_retryable(true)
+}
+
+/// An error from before the target was touched, whatever became of the request that failed.
+fn untouched(error: Error) -> Error {
+    match error.is_outcome_unknown() {
+        true => (error.with_unknown_outcome(false))
+            .map_message(|text| format!("{text}. The target is untouched")),
+        false => error,
+    }
+}
+
+/// An error from after the target was touched.
+fn unsettled(error: Error) -> Error {
+    error.with_unknown_outcome(true)
+}
+
+/// An error of a connector, which may have stored some rows once its query has started.
+fn left_to_connector(error: Error) -> Error {
+    match error.kind() {
+        ErrorKind::Analysis if error.to_string().contains("already exists") => {
+            refusal(error.to_string())
+        }
+        ErrorKind::Analysis | ErrorKind::Setup => error,
+        _ => unsettled(error),
+    }
 }

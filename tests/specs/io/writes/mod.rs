@@ -1,6 +1,11 @@
 //! No write loses data. A local engine's files are moved by the program and a remote one's by the
 //! engine, so each spec runs on a session of either kind.
 
+mod columns;
+mod exports;
+mod interruptions;
+mod neighbours;
+
 use colure::Engine;
 use colure_tests::{fresh_session, on_both, write_parquet};
 
@@ -50,7 +55,7 @@ fn each_mode_does_what_it_says() {
         assert_rows(read().await, &[]);
         assert_fails(next.write().parquet(&path).await, ErrorKind::Write, &["already exists"]);
         assert_eq!(names(&folder.at("")), ["out[1] {a}"]);
-        assert!(!names(&path).iter().any(|name| name.starts_with(".colure")));
+        assert!(!names(&path).iter().any(|name| name.contains("colure") || name == "_temporary"));
     });
 }
 

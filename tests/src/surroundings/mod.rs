@@ -1,0 +1,28 @@
+//! Engines in the shapes that users run, and the targets that they write to.
+//!
+//! `scripts/test-surroundings` starts the S3 store and the database, and names them in variables.
+
+mod actor;
+mod server;
+mod target;
+
+pub use actor::Actor;
+pub use server::{Host, Server};
+pub use target::{Contents, Item, MODES, Target, contents_of, items};
+
+/// What `scripts/test-surroundings` has set a variable to.
+pub fn given(variable: &str) -> String {
+    std::env::var(variable)
+        .unwrap_or_else(|_| panic!("{variable} is not set: run `scripts/test-surroundings`"))
+}
+
+/// A name that nothing has yet.
+pub fn fresh_name() -> String {
+    use std::hash::BuildHasher;
+    format!("t{:016x}", std::hash::RandomState::new().hash_one(()))
+}
+
+/// A URL in the S3 store at which there is nothing yet.
+pub fn in_s3(scheme: &str) -> String {
+    format!("{scheme}://{}/{}/out", given("COLURE_TEST_BUCKET"), fresh_name())
+}

@@ -1,0 +1,226 @@
+//! The hidden files by which a folder shows that it is more than plain files, or not yet whole.
+
+mod described;
+pub mod disk;
+pub mod journal;
+mod record;
+pub mod store;
+
+use std::collections::BTreeSet;
+
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self};
+
+pub use described::{BEING_CREATED, Description, column_list, quoted_parts};
+pub use journal::Entry;
+use journal::{BESIDE, JOURNAL, Waiting};
+pub use record::{Copying, Record};
+pub use store::{Files, Store};
+
+use super::{FILE_FORMATS, Listing, Location, Options, named_table};
+use crate::plan::relation;
+use crate::{Error, ErrorKind, Result, Session};
+
+/// A hidden folder that stays until a new table's log has its first commit. The data files of an
+/// interrupted first write would otherwise pass for a plain dataset.
+pub const UNBORN: &str = "_colure-new-table";
+pub const STREAM_LOG: &str = "_spark_metadata";
+/// The hidden folders of formats whose log says which files count, and those formats.
+const LOGS: [(&str, &str); 4] =
+    [("_delta_log", "delta"), (".hoodie", "hudi"), (STREAM_LOG, "stream"), (UNBORN, UNBORN)];
+
+/// The hidden files in and around a dataset's folder.
+pub struct Marks {
+    base: Location,
+    /// The dataset's folder below `base`, with a slash unless it is empty.
+    prefix: String,
+    files: Files,
+}
+
+impl Marks {
+    /// Looks for journals, and for the hidden folders `names`, in the folder and in its `subfolders`.
+    /// The folder may be a partition, so the folders above it count too, up to its dataset's.
+    pub async fn of(
+        store: &Store,
+        folder: &Location,
+        subfolders: &Files,
+        names: &[&str],
+    ) -> Result<Self> {
+        let (mut base, mut path) = (folder.clone(), Vec::new());
+        while let Some((parent, name)) =
+            split(&base).filter(|_| path.first().is_none_or(|it: &String| it.contains('=')))
+        {
+            base = parent;
+            path.insert(0, name);
+        }
+        let prefix: String = path.iter().map(|name| format!("{name}/")).collect();
+        let above = (path.len().min(1)..=path.len()).map(|depth| path[..depth].join("/"));
+        let roots: Files =
+            above.chain(subfolders.iter().map(|it| format!("{prefix}{it}"))).collect();
+        let (mut inside, mut beside) = (Vec::new(), Vec::new());
+        for root in &roots {
+            let within = |name: &&str| format!("{root}/{name}").trim_start_matches('/').to_owned();
+            inside.extend(names.iter().chain([&JOURNAL]).map(within));
+            let (parent, name) = root.split_at(root.rfind('/').map_or(0, |slash| slash + 1));
+            beside.extend((!name.is_empty()).then(|| format!("{parent}{BESIDE}{name}/{JOURNAL}")));
+        }
+        let files = match store.files_in(&base, [&inside[..], &beside].concat()).await {
+            // A user may have the right to the dataset's folder alone.
+            Err(error) if store::is_final(&error) => store.files_in(&base, inside).await,
+            listed => listed,
+        };
+        Ok(Self { base, prefix, files: files? })
+    }
+
+    /// With the logs of the table formats among the names.
+    pub async fn with_logs(
+        store: &Store,
+        folder: &Location,
+        subfolders: &Files,
+        names: &[&str],
+    ) -> Result<Self> {
+        Self::of(store, folder, subfolders, &[names, &LOGS.map(|(log, _)| log)].concat()).await
+    }
+
+    pub fn entries(&self) -> Vec<Entry> {
+        Entry::all_in(&self.base, &self.files)
+    }
+
+    /// Whether the dataset's own folder has files in the hidden folder `name`.
+    pub fn has(&self, name: &str) -> bool {
+        let start = format!("{}{name}/", self.prefix);
+        self.files.iter().any(|file| file.starts_with(&start))
+    }
+
+    /// The format that keeps a log of the `visible` files, if one does, and the folder that it keeps.
+    pub fn logged_format<'a>(
+        &self,
+        mut visible: impl Iterator<Item = &'a str>,
+    ) -> Option<(&'static str, Location)> {
+        let logged = LOGS.iter().find_map(|(log, format)| {
+            let root =
+                self.files.iter().find_map(|file| Some(file.split_once(&format!("{log}/"))?.0))?;
+            Some((*format, self.base.join(root)))
+        });
+        let is_iceberg =
+            |file: &str| file.contains("metadata/") && file.ends_with(".metadata.json");
+        logged
+            .or_else(|| visible.any(is_iceberg).then(|| ("iceberg", self.base.join(&self.prefix))))
+    }
+}
+
+/// The folder above, and the name in it.
+pub fn split(folder: &Location) -> Option<(Location, String)> {
+    let parent = folder.sibling("")?;
+    let parent = if parent.to_string().is_empty() { Location::literal(".") } else { parent };
+    Some((parent, (*folder.segments().last()?).to_owned()))
+}
+
+/// What a folder in this format is, for a message.
+pub fn described_as(format: &str) -> String {
+    match format {
+        "stream" => "the output of a Spark stream".to_owned(),
+        UNBORN => "a Delta or Iceberg table whose first write has not finished".to_owned(),
+        "delta" => "a Delta table".to_owned(),
+        "iceberg" => "an Iceberg table".to_owned(),
+        other => format!("a table in the format `{other}`"),
+    }
+}
+
+/// Fails if the listed files are not a dataset's rows: they belong to a table format with a log of
+/// its own, or a write to them is unfinished. It waits for a writer that is about to finish.
+pub async fn check_folder(session: &Session, listing: &Listing, options: &Options) -> Result<()> {
+    let folder = listing.location.base();
+    if folder.to_string().starts_with("http") && folder.to_string().contains("://") {
+        return Ok(());
+    }
+    let store = Store::new(session, &folder, options);
+    let (mut subfolders, mut visible) = (BTreeSet::new(), Vec::new());
+    for file in &listing.files {
+        let folders = file.folders.as_deref().unwrap_or_default();
+        let plain = folders.iter().take_while(|name| !name.contains('=')).count();
+        subfolders.extend((1..=plain).map(|depth| folders[..depth].join("/")));
+        visible.extend((plain > 0).then(|| file.location.to_string()));
+    }
+    let marks = Marks::with_logs(&store, &folder, &subfolders, &[]).await?;
+    let message = match marks.logged_format(visible.iter().map(String::as_str)) {
+        Some(("stream", _))
+            if session.capabilities().reads_stream_logs() && marks.has(STREAM_LOG) =>
+        {
+            None
+        }
+        Some(("stream", root)) => Some(format!(
+            "`{root}` is the output of a Spark stream, and may hold files that were never committed: read that folder on Spark"
+        )),
+        Some((UNBORN, root)) => Some(format!("`{root}` is {}", described_as(UNBORN))),
+        Some((format, root)) => Some(format!(
+            "`{root}` is {}, whose files include deleted rows: read it with `format({format:?}, path)`",
+            described_as(format)
+        )),
+        None => None,
+    };
+    if let Some(message) = message {
+        return Err(Error::new(ErrorKind::Analysis, message));
+    }
+    check_whole(&store, &folder, &subfolders, marks).await
+}
+
+async fn check_whole(
+    store: &Store,
+    folder: &Location,
+    subfolders: &Files,
+    marks: Marks,
+) -> Result<()> {
+    let (mut entries, waiting) = (marks.entries(), Waiting::start());
+    while let Some(writer) = entries.iter().find(|entry| entry.is_alive()) {
+        waiting.for_writer(writer).await?;
+        entries = Marks::of(store, folder, subfolders, &[]).await?.entries();
+    }
+    for entry in entries {
+        if !entry.record(store).await?.leaves_whole(&store.files(&entry.dataset).await?) {
+            let message = format!(
+                "a write to `{}` was interrupted, so it holds part of its rows. The next write to it \
+                 finishes or undoes that one: run the write again, or append no rows",
+                entry.dataset
+            );
+            return Err(Error::new(ErrorKind::Conflict, message));
+        }
+    }
+    Ok(())
+}
+
+/// Fails if a write to the catalog's table is unfinished.
+pub async fn check_table(session: &Session, name: &str, options: &Options) -> Result<()> {
+    let table = match Description::of(session, &quoted_parts(name).join(".")).await {
+        // Reading it gives the better error, and not all that can be read can be described.
+        Err(error) if store::is_final(&error) => return Ok(()),
+        described => described?,
+    };
+    let is_plain = table.format().is_some_and(|it| it == "hive" || FILE_FORMATS.contains(&&*it));
+    if let Some(folder) = table.folder().filter(|_| is_plain) {
+        let (store, none) = (Store::new(session, &folder, options), Files::new());
+        check_whole(&store, &folder, &none, Marks::of(&store, &folder, &none, &[]).await?).await?;
+    }
+    if table.creator().is_some() && !has_rows(session, name).await? {
+        let message = format!(
+            "the write that created `{name}` has not finished. If it was interrupted, run it again"
+        );
+        return Err(Error::new(ErrorKind::Conflict, message));
+    }
+    Ok(())
+}
+
+/// Whether the catalog's table has a row.
+pub async fn has_rows(session: &Session, name: &str) -> Result<bool> {
+    has_any(session, named_table(name, &Options::default())).await
+}
+
+/// Whether a relation has a row.
+pub async fn has_any(session: &Session, rows: proto::Relation) -> Result<bool> {
+    let first =
+        relation(RelType::Limit(proto::Limit { input: Some(rows.into()), limit: 1 }.into()));
+    let counts = futures::TryStreamExt::try_fold(session.batches(first), 0, |count, batch| {
+        std::future::ready(Ok(count + batch.num_rows()))
+    });
+    Ok(counts.await? > 0)
+}

@@ -1,0 +1,91 @@
+//! The commit that moves staged files into their folder, and then deletes the old ones.
+//!
+//! The write has happened exactly if all its files have arrived. Each step names its files, whose
+//! names are unique, so it does no harm if it runs twice or late.
+
+use std::time::Duration;
+
+use super::claim::Claim;
+use super::{Staging, mark_empty};
+use crate::Result;
+use crate::storage::Location;
+use crate::storage::marks::store::is_final;
+use crate::storage::marks::{Entry, Files, Record, Store};
+use crate::write::{conflict, refusal, unsettled};
+
+/// The time for an object store to end the copies that a move has started.
+const COPYING: Duration = Duration::from_secs(2);
+
+pub(super) enum Settled {
+    Done,
+    Undone,
+    /// Another writer has settled it, and may have replaced its files since.
+    ByAnother,
+}
+
+pub(super) async fn commit(claim: &Claim, staging: &Staging, old: &Files) -> Result<()> {
+    let (store, entry) = (claim.store(), claim.entry());
+    let moved = match staging.files.is_empty() {
+        true => Ok(()),
+        false => store.move_up(&entry.dataset, &staging.folder(), staging.attempt()).await,
+    };
+    if let Some(lost) = moved.as_ref().err().filter(|error| !is_final(error)) {
+        return Err(unsettled(lost.clone()));
+    }
+    match settle(entry, staging, &staging.files, old).await.map_err(unsettled)? {
+        Settled::Done => Ok(()),
+        Settled::Undone => {
+            let cause = moved.err().map(|error| format!(", or its files cannot be moved: {error}"));
+            let cause = cause.unwrap_or_default();
+            Err(conflict(&entry.dataset).map_message(|text| format!("{text}{cause}")))
+        }
+        Settled::ByAnother => Err(unsettled(conflict(&entry.dataset))),
+    }
+}
+
+/// Finishes the write if all its files have arrived, and otherwise undoes it.
+pub(super) async fn settle(
+    entry: &Entry,
+    staging: &Staging,
+    new: &Files,
+    old: &Files,
+) -> Result<Settled> {
+    let (store, dataset) = (&staging.store, &entry.dataset);
+    let mut files = store.files(dataset).await?;
+    if !new.is_subset(&files) {
+        // A move may still be running. After this, no further file arrives.
+        staging.destroy().await?;
+        if dataset.to_string().contains("://") {
+            tokio::time::sleep(COPYING).await;
+        }
+        files = store.files(dataset).await?;
+    }
+    if new.is_subset(&files) {
+        if files.is_subset(old) {
+            mark_empty(store, dataset).await?;
+        }
+        return remove(store, dataset, old & &files).await.map(|()| Settled::Done);
+    }
+    // Only while the record stands does a missing file mean that it never arrived.
+    if entry.record(store).await? == Record::Nothing {
+        return Ok(Settled::ByAnother);
+    }
+    remove(store, dataset, new & &files).await.map(|()| Settled::Undone)
+}
+
+async fn remove(store: &Store, dataset: &Location, files: Files) -> Result<()> {
+    if files.is_empty() {
+        return Ok(());
+    }
+    if !store.is_own_disk && !store.session.capabilities().has_hadoop_committers() {
+        return Err(refusal(format!(
+            "a write to `{dataset}` was interrupted, and this engine cannot delete single files to \
+             mend it: write to it once from Spark or from a local session"
+        )));
+    }
+    store.remove_files(dataset, files.clone()).await?;
+    match store.files(dataset).await?.intersection(&files).next() {
+        Some(left) => Err(refusal(format!("the engine has not deleted `{}`", dataset.join(left)))),
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,207 @@
+//! What a folder holds before a write, and whether the write may go there.
+
+use super::claim::Claim;
+use super::{folder_of, fresh_id, name_of, partitions};
+use crate::Result;
+use crate::storage::marks::journal::Waiting;
+use crate::storage::marks::{self, Entry, Files, Marks, Record, Store, disk};
+use crate::storage::{Listing, Location};
+use crate::write::request::Request;
+use crate::write::route::Route;
+use crate::write::{SaveMode, exists, refusal, untouched};
+
+/// The hidden folders that show a working copy. No engine lists hidden names unasked.
+const REPOSITORIES: [&str; 3] = [".git", ".hg", ".svn"];
+
+pub(in crate::write) struct Survey {
+    pub files: Files,
+    pub is_marked_empty: bool,
+    /// Whether the first write of a table with a log has started here, and not finished.
+    pub is_unborn: bool,
+    /// The format whose log keeps the folder, and the folder with that log.
+    pub log: Option<(&'static str, Location)>,
+    repositories: Vec<String>,
+}
+
+impl Survey {
+    /// Waits for a writer that is committing, and mends an interrupted write.
+    pub async fn of(store: &Store, target: &Location) -> Result<Self> {
+        let (waiting, none) = (Waiting::start(), Files::new());
+        let names = [&REPOSITORIES[..], &[Listing::EMPTY_MARK]].concat();
+        loop {
+            let stream_log = target.join(marks::STREAM_LOG);
+            let (is_stream, marks, files) = tokio::join!(
+                store.hides_stream_log(&stream_log),
+                Marks::with_logs(store, target, &none, &names),
+                store.files(target)
+            );
+            let files = files?;
+            if files.contains("") {
+                return Err(refusal(format!(
+                    "`{target}` is a file, and a write makes a folder of files: `export` makes one file"
+                )));
+            }
+            let (marks, stream) = (marks?, is_stream?.then(|| ("stream", target.clone())));
+            let Some(other) = marks.entries().into_iter().next() else {
+                return Ok(Self {
+                    is_marked_empty: marks.has(Listing::EMPTY_MARK),
+                    is_unborn: marks.has(marks::UNBORN),
+                    log: marks.logged_format(files.iter().map(String::as_str)).or(stream),
+                    repositories: REPOSITORIES
+                        .into_iter()
+                        .filter(|name| marks.has(name))
+                        .map(String::from)
+                        .collect(),
+                    files,
+                });
+            };
+            if other.is_alive() {
+                waiting.for_writer(&other).await?;
+                continue;
+            }
+            let route = if other.is_beside() { Route::Copy } else { Route::Move };
+            let own = Entry::new(&other.dataset, &other.home, &fresh_id());
+            let claim =
+                Claim::take(store, own, &Record::Nothing, route).await.map_err(untouched)?;
+            claim.release().await.map_err(untouched)?;
+            waiting.for_writer(&other).await?;
+        }
+    }
+
+    /// Fails unless the request may write to this path.
+    pub fn check(
+        &self,
+        target: &Location,
+        mode: SaveMode,
+        request: &Request,
+        route: Route,
+    ) -> Result<()> {
+        if let Some((format, root)) = &self.log {
+            return Err(refusal(format!(
+                "`{root}` is {}, so its readers would not see `{}` files that are put there: write \
+                 in its own format, or to another path",
+                marks::described_as(format),
+                request.format
+            )));
+        }
+        match mode {
+            SaveMode::ErrorIfExists if self.is_marked_empty || !self.files.is_empty() => {
+                Err(exists(target))
+            }
+            SaveMode::Overwrite => self.check_ownership(target, &request.format, route),
+            _ => check_addition(target, &self.files, request),
+        }
+    }
+
+    fn check_ownership(&self, target: &Location, format: &str, route: Route) -> Result<()> {
+        let is_own = |file: &str| {
+            let (name, mut folders) = (name_of(file), folder_of(file).split_terminator('/'));
+            folders.all(|folder| folder.contains('='))
+                && (format_of(name) == Some(format) || is_a_part(name))
+        };
+        let foreign = self.files.iter().filter(|file| !is_own(file));
+        let mut foreign: Files =
+            foreign.chain(&self.repositories).map(|file| outermost_foreign(file)).collect();
+        if route == Route::Copy {
+            foreign.extend(self.hidden_on_this_disk(target));
+        }
+        if foreign.is_empty() {
+            return Ok(());
+        }
+        let more = if foreign.len() > 5 { " and more" } else { "" };
+        let some =
+            Vec::from_iter(foreign.iter().take(5).map(|name| format!("`{name}`"))).join(", ");
+        Err(refusal(format!(
+            "`{target}` holds {some}{more}, which an overwrite would have to delete, and which is no \
+             part of a `{format}` dataset: check the path, or move that away"
+        )))
+    }
+
+    /// A copy empties the folder of hidden files too. They show only if the engine is on this host.
+    fn hidden_on_this_disk(&self, target: &Location) -> Vec<String> {
+        let is_shared = |path: &&std::path::Path| {
+            self.files.first().is_some_and(|file| path.join(file).exists())
+        };
+        let entries = target.on_disk().filter(is_shared).and_then(|path| path.read_dir().ok());
+        let names = entries
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|it| it.file_name().to_string_lossy().into_owned());
+        let engines = [
+            "_SUCCESS",
+            "_temporary",
+            "_colure",
+            "_empty",
+            "_started_",
+            "_committed_",
+            ".DS_Store",
+        ];
+        let is_of_an_engine =
+            |name: &str| name.ends_with(".crc") || engines.iter().any(|it| name.starts_with(it));
+        names.filter(|name| disk::is_hidden(name) && !is_of_an_engine(name)).collect()
+    }
+}
+
+/// Fails if the request's files would not form one dataset with these.
+pub(super) fn check_addition(target: &Location, files: &Files, request: &Request) -> Result<()> {
+    let Request { format, keys, .. } = request;
+    for file in files.iter().filter(|file| !disk::is_summary(name_of(file))) {
+        // Any text format may be saved as `.txt`.
+        let is_other = |other: &&str| {
+            other != format && (*other != "text" || !["csv", "json"].contains(&&**format))
+        };
+        if let Some(other) = format_of(name_of(file)).filter(is_other) {
+            return Err(refusal(format!(
+                "`{}` is a `{other}` file, and `{format}` files beside it would make the folder unreadable",
+                target.join(file)
+            )));
+        }
+        let names: Vec<_> = partitions(file).map(|(name, _)| name).collect();
+        if names != *keys || !keys.is_empty() && folder_of(file).split('/').count() != keys.len() {
+            return Err(refusal(format!(
+                "`{}` is partitioned by {names:?}, and this write by {keys:?}: make `partition_by` match, or overwrite it all",
+                target.join(file)
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// The format that a file's name shows.
+pub(in crate::write) fn format_of(name: &str) -> Option<&'static str> {
+    const COMPRESSIONS: [&str; 8] = ["gz", "bz2", "zst", "zstd", "xz", "lz4", "snappy", "deflate"];
+    let name = name.to_lowercase();
+    let mut extensions = name.split_once('.')?.1.rsplit('.');
+    Some(match extensions.find(|extension| !COMPRESSIONS.contains(extension))? {
+        "parquet" | "parq" | "pq" => "parquet",
+        "csv" | "tsv" => "csv",
+        "json" | "jsonl" | "ndjson" => "json",
+        "arrow" | "feather" | "ipc" => "arrow",
+        "orc" => "orc",
+        "avro" => "avro",
+        "xml" => "xml",
+        "txt" => "text",
+        _ => return None,
+    })
+}
+
+/// Whether Spark, Hive or Sail has named the file as a part of a dataset.
+pub(super) fn is_a_part(name: &str) -> bool {
+    let stem = name.split('.').next().unwrap_or_default();
+    let (start, number) = stem.split_once('_').unwrap_or((stem, "0"));
+    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
+    let is_of_spark =
+        stem.strip_prefix("part-").and_then(|rest| rest.get(..5)).is_some_and(is_number);
+    let is_of_hive = start.len() == 6 && is_number(start) && stem == name && stem != start;
+    let is_random = start.len() == 16 && start.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    let is_of_sail = is_random && is_number(number) && format_of(name).is_some();
+    is_of_spark || is_of_hive || is_of_sail || disk::is_summary(name)
+}
+
+/// The file, or the first folder above it that is no partition.
+fn outermost_foreign(file: &str) -> String {
+    let names: Vec<_> = file.split('/').collect();
+    let depth = names.iter().position(|name| !name.contains('=')).unwrap_or(names.len() - 1);
+    names[..=depth].join("/")
+}
