@@ -38,4 +38,6 @@ flags! {
     unites_only_equal_nullability: Sail;
     /// Letter case follows the JVM's locale, with another rule for sigma.
     maps_case_as_java: Spark before (4, 0);
+    /// Letters that are newer than the engine's Unicode keep their case.
+    maps_case_by_old_unicode: Spark before (4, 2);
 }

@@ -10,6 +10,10 @@ flags! {
     has_harmful_settings: Spark;
     /// A cast has no mode, and SQL's parameters are only literals.
     has_first_protocol: Spark before (4, 0);
+    /// An error comes without its causes, and cut to 2,048 characters.
+    shortens_errors: Spark before (4, 0);
+    /// Each step and each nested lambda takes a round of the analyser, which gives up after 100.
+    runs_out_of_analysis_rounds: Spark before (4, 0);
     /// A session lasts until it expires.
     cannot_release_sessions: Spark before (4, 0);
     /// A temporary view's plan, with any rows in it, stays in memory until its session ends.

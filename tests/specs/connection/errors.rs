@@ -6,7 +6,7 @@ use colure_tests::{block_on, on_both, session};
 use futures::TryStreamExt;
 use spark_connect_proto as proto;
 
-use super::{append, numbers, relation, sql};
+use super::{append, numbers, read, relation, sql};
 
 fn raise(failure: Failure, message: &str) -> String {
     format!("raise_error('{}{message}{}')", failure.start(), Failure::END)
@@ -42,6 +42,9 @@ fn a_long_failure_keeps_its_kind_and_its_end() {
             format!("SELECT if(id = 2, {}, id) FROM range(4)", raise(Failure::Panic, &message));
         let error = numbers(&session, &query).await.unwrap_err();
         assert_eq!(error.kind(), ErrorKind::Panic, "{error}");
+        if session.capabilities().shortens_errors() {
+            return assert!(error.to_string().ends_with("é..."), "{error}");
+        }
         assert!(error.to_string().ends_with("é at job.rs:7"), "{error}");
         // Sail cuts out the middle.
         assert_eq!(error.to_string() == message, session.engine() == Engine::Spark);
@@ -88,9 +91,12 @@ fn the_engines_own_errors_have_a_kind_a_class_and_no_trace() {
 fn spark_names_the_cause_of_a_failed_read() {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("damaged.parquet"), "not Parquet at all").unwrap();
-    let query = format!("SELECT * FROM parquet.`{}`", folder.path().display());
-    let text = block_on(numbers(&session(Engine::Spark), &query)).unwrap_err().to_string();
-    assert!(text.contains("is not a Parquet file") && !text.contains("\tat "), "{text}");
+    let session = session(Engine::Spark);
+    let rows = session.batches(read("parquet", folder.path().to_str().unwrap(), []));
+    let text = block_on(rows.try_collect::<Vec<_>>()).unwrap_err().to_string();
+    assert!(text.contains("damaged.parquet") && !text.contains("\tat "), "{text}");
+    let has_causes = !session.capabilities().shortens_errors();
+    assert_eq!(text.contains("is not a Parquet file"), has_causes, "{text}");
 }
 
 #[test]

@@ -9,6 +9,7 @@ mod security;
 mod sessions;
 mod spans;
 mod vendors;
+mod versions;
 
 use std::time::Duration;
 

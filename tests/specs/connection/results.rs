@@ -71,7 +71,8 @@ fn progress_ends_with_the_whole_count() {
         numbers(&session, "SELECT id FROM range(0, 50000, 1, 5)").await.unwrap();
         let last = last.lock().unwrap().clone().unwrap();
         assert_eq!((last.rows_received, last.done, last.fraction()), (50_000, true, Some(1.0)));
-        assert_eq!(last.total_tasks, if shared.engine() == Engine::Spark { 5 } else { 0 });
+        let has_tasks = shared.engine() == Engine::Spark && !shared.version().starts_with("3.");
+        assert_eq!(last.total_tasks, if has_tasks { 5 } else { 0 });
     });
 }
 

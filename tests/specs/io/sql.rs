@@ -23,10 +23,11 @@ fn parameters_stay_values() {
             &[(text.to_owned(), text.to_owned())],
         );
         assert_rows(rows(session.sql_with("SELECT ?", at)).await, &[at]);
-        assert_rows(
-            rows(session.sql_with("SELECT array_contains(?, 2)", vec![1, 2])).await,
-            &[true],
-        );
+        let found = rows(session.sql_with("SELECT array_contains(?, 2)", vec![1, 2])).await;
+        match session.capabilities().has_first_protocol() {
+            true => assert_fails(found, ErrorKind::Setup, &["a list", "Spark 3.5"]),
+            false => assert_rows(found, &[true]),
+        }
         assert_fails(
             session.sql_with::<i64>("SELECT ?", u64::MAX).await,
             ErrorKind::Value,

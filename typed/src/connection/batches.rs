@@ -18,8 +18,6 @@ use super::execution::Execution;
 use super::ipc::Assembler;
 use crate::{Error, ErrorKind, Result};
 
-pub(crate) const OUTCOME_UNKNOWN: &str = "The write may or may not have taken effect";
-
 /// A query's result as Arrow batches. It ends only when the result is complete, or after an error.
 ///
 /// The query starts at the first poll and is cancelled when the stream is dropped.
@@ -108,7 +106,6 @@ impl Connection {
     }
 
     /// Runs a command, and returns the count that its plan observes, if the server reports it.
-    #[allow(dead_code)]
     pub async fn observed_command(
         self: &Arc<Self>,
         command: proto::Command,

@@ -32,7 +32,7 @@ impl Connection {
                 let call = self.transport.unary(method, &request);
                 match self.unless_stalled(&mut link, call).await {
                     Ok(response) => return Ok(response),
-                    Err(status) => backoff.after(status, self).await?,
+                    Err(status) => Box::pin(backoff.after(status, self)).await?,
                 }
             }
         })

@@ -65,7 +65,7 @@ impl Connection {
         while let Some(relation) = pending.pop() {
             match &mut relation.rel_type {
                 Some(RelType::CachedRemoteRelation(it)) => {
-                    drop(kept.insert(it.relation_id.clone()))
+                    kept.insert(it.relation_id.clone());
                 }
                 Some(step) => pending.extend(walk::parts(step).unwrap_or_default().0),
                 None => {}

@@ -13,12 +13,15 @@ use tonic::{Status, Streaming};
 use super::retry::Backoff;
 use super::status::{is_lost_result, is_unknown_operation};
 use super::tokens::is_refused_token;
-use super::transport::{Link, Prepared};
+use super::transport::{Encode, Link, Prepared};
 use super::{Connection, Progress};
 use crate::{Error, ErrorKind, Result};
 
 /// Small enough that a link which keeps breaking still makes progress through a large batch.
 const CHUNK_SIZE: i64 = 1 << 20;
+
+/// What the engines take by default.
+const LARGEST_REQUEST: usize = 128 << 20;
 
 const RELEASE_INTERVAL: Duration = Duration::from_millis(250);
 const PAUSE_AFTER_EMPTY_STREAM: Duration = Duration::from_millis(100);
@@ -108,7 +111,7 @@ impl Execution {
     /// The next chunk of rows, or `None` once the server has said that the result is complete.
     pub async fn next_chunk(&mut self) -> Result<Option<ArrowBatch>> {
         while self.stage != Stage::Complete {
-            let response = self.next_response().await?;
+            let response = Box::pin(self.next_response()).await?;
             self.observed = observed_count(&response).or(self.observed);
             match response.response_type {
                 Some(ResponseType::ArrowBatch(chunk)) => return Ok(Some(chunk)),
@@ -174,6 +177,10 @@ impl Execution {
             } else if ended_cleanly {
                 // This is all that Sail shows of an interrupt.
                 return Err(Error::new(ErrorKind::Cancelled, "the server cancelled the query"));
+            } else if self.request.as_ref().is_some_and(|it| it.encoded().len() > LARGEST_REQUEST) {
+                // Spark 3.5 hangs up on such a request, and gives no reason.
+                let message = format!("the request has more than {} MiB", LARGEST_REQUEST >> 20);
+                return Err(Error::new(ErrorKind::Limit, message));
             } else if self.stage == Stage::Sent && !self.is_command {
                 self.stage = Stage::Unsent;
                 backoff.after(Status::unavailable("the query is lost"), &self.connection).await?;

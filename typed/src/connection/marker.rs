@@ -21,8 +21,9 @@ impl Connection {
         Ok(())
     }
 
-    /// Puts the marker back after a statement that may have cleared every setting.
-    pub async fn restore_marker(&self) -> Result<()> {
+    /// Makes Colure's own settings again, after a statement that may have cleared every setting.
+    pub async fn restore_settings(&self) -> Result<()> {
+        self.allow_long_analysis().await;
         let Some(key) = self.marker.get() else { return Ok(()) };
         self.set_unchecked(key.clone(), "connected".to_owned()).await
     }

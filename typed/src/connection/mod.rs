@@ -34,7 +34,6 @@ use tokio::runtime::Handle;
 
 pub(crate) use address::Address;
 pub use batches::Batches;
-pub(crate) use batches::OUTCOME_UNKNOWN;
 pub(crate) use checkpoint::Checkpoint;
 pub use progress::Progress;
 pub(crate) use progress::ProgressCallback;
@@ -115,6 +114,7 @@ impl Connection {
         });
         let (capabilities, version) = connection.handshake().await?;
         connection.capabilities.get_or_init(|| capabilities);
+        connection.allow_long_analysis().await;
         connection.mark_session().await?;
         Ok((connection, capabilities, version))
     }

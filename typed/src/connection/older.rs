@@ -2,7 +2,7 @@
 //! What that Spark cannot do exactly is refused here, before anything is sent.
 
 use colure_runtime::Capabilities;
-use colure_runtime::lower::{dialect, expression, function};
+use colure_runtime::lower::{dialect, expression, function, quoted};
 use colure_runtime::types::SqlType;
 use spark_connect_proto as proto;
 use spark_connect_proto::expression::cast::{CastToType, EvalMode};
@@ -22,8 +22,16 @@ fn refusal(engine: Capabilities, what: &str) -> Error {
     Error::new(ErrorKind::Setup, format!("{what} needs a newer engine than {engine}"))
 }
 
+/// What cannot be looked into may hold something that the engine would ignore.
+fn known<T>(engine: Capabilities, parts: Option<T>, what: &str) -> Result<T> {
+    parts.ok_or_else(|| refusal(engine, what))
+}
+
 pub(super) fn fit(engine: Capabilities, root: &mut proto::Relation) -> Result<()> {
-    if !engine.has_first_protocol() && !GAPS.iter().any(|(_, applies, _)| applies(engine)) {
+    if !engine.has_first_protocol()
+        && !engine.maps_case_by_old_unicode()
+        && !GAPS.iter().any(|(_, applies, _)| applies(engine))
+    {
         return Ok(());
     }
     let mut pending = vec![root];
@@ -32,8 +40,7 @@ pub(super) fn fit(engine: Capabilities, root: &mut proto::Relation) -> Result<()
         if let RelType::Sql(sql) = step {
             fit_sql(engine, sql)?;
         }
-        let (inputs, expressions) =
-            walk::parts(step).ok_or_else(|| refusal(engine, "a step of this query"))?;
+        let (inputs, expressions) = known(engine, walk::parts(step), "a step of this query")?;
         pending.extend(inputs);
         fit_expressions(engine, expressions)?;
     }
@@ -49,28 +56,28 @@ pub(super) fn fit_expressions(
             Some(ExprType::Cast(cast))
                 if engine.has_first_protocol() && cast.eval_mode() == EvalMode::Try =>
             {
-                *next = try_cast(cast).ok_or_else(|| refusal(engine, "a nested conversion"))?;
+                *next = try_cast(cast)
+                    .ok_or_else(|| refusal(engine, "converting a struct with `$` in a name"))?;
             }
             Some(ExprType::UnresolvedFunction(call)) => {
                 let is_gap = |gap: &&Gap| gap.0 == call.function_name && gap.1(engine);
                 if let Some((.., what)) = GAPS.iter().find(is_gap) {
                     return Err(refusal(engine, what));
                 }
-                let by_java = match call.function_name.as_str() {
-                    "lower" => Some(dialect::lower_by_java as fn(_) -> _),
-                    "upper" => Some(dialect::upper_by_java as fn(_) -> _),
-                    _ => None,
-                };
-                if let Some(by_java) = by_java.filter(|_| engine.maps_case_as_java())
-                    && let [operand] = call.arguments.as_mut_slice()
+                if let [operand] = call.arguments.as_mut_slice()
+                    && engine.maps_case_by_old_unicode()
                 {
-                    *next = by_java(std::mem::take(operand));
+                    match call.function_name.as_str() {
+                        "lower" => *next = dialect::exact_lower(engine, std::mem::take(operand)),
+                        "upper" => *next = dialect::exact_upper(std::mem::take(operand)),
+                        _ => {}
+                    }
                 }
             }
             _ => {}
         }
         let Some(kind) = &mut next.expr_type else { continue };
-        pending.extend(walk::operands(kind).ok_or_else(|| refusal(engine, "an expression"))?);
+        pending.extend(known(engine, walk::operands(kind), "an expression of this query")?);
     }
     Ok(())
 }
@@ -79,7 +86,7 @@ pub(super) fn fit_expressions(
 /// plainly named column, a lambda over an array of one element brings it to the text.
 fn try_cast(cast: &mut Cast) -> Option<proto::Expression> {
     let Some(CastToType::Type(ty)) = &cast.cast_to_type else { return None };
-    let ty = scalar_name(&SqlType::from_proto(ty))?;
+    let ty = type_text(&SqlType::from_proto(ty))?;
     let text = |expression_text| {
         expression(ExprType::ExpressionString(ExpressionString { expression: expression_text }))
     };
@@ -96,9 +103,20 @@ fn try_cast(cast: &mut Cast) -> Option<proto::Expression> {
     Some(function("get", vec![converted, expression(ExprType::Literal(first))]))
 }
 
-fn scalar_name(ty: &SqlType) -> Option<String> {
-    let is_nested = matches!(ty, SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_));
-    (!is_nested).then(|| ty.to_string())
+/// The type in SQL. Spark would replace a `${…}` in it, even in quotes.
+fn type_text(ty: &SqlType) -> Option<String> {
+    Some(match ty {
+        SqlType::Array(element) => format!("array<{}>", type_text(element)?),
+        SqlType::Map(key, value) => format!("map<{}, {}>", type_text(key)?, type_text(value)?),
+        SqlType::Struct(fields) => {
+            let fields = fields.iter().map(|field| {
+                let name = Some(&field.name).filter(|name| !name.contains('$'))?;
+                Some(format!("{}: {}", quoted(name), type_text(&field.ty)?))
+            });
+            format!("struct<{}>", fields.collect::<Option<Vec<_>>>()?.join(", "))
+        }
+        scalar => scalar.to_string(),
+    })
 }
 
 /// The first protocol takes a statement's parameters only as literals, in fields of their own.

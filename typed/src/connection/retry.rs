@@ -81,11 +81,19 @@ impl Connection {
     }
 
     /// Applies the request timeout to a whole action.
-    pub(super) async fn in_time<T>(&self, action: impl Future<Output = Result<T>>) -> Result<T> {
-        let Some(limit) = self.options.request_timeout else { return action.await };
-        timeout(limit, action).await.unwrap_or_else(|_| {
-            let message = format!("cancelled at the request timeout of {limit:?}");
-            Err(Error::new(ErrorKind::Cancelled, message))
-        })
+    ///
+    /// The action is boxed, since each layer of futures above it would copy it on a debug build's stack.
+    pub(super) fn in_time<T, F: Future<Output = Result<T>>>(
+        &self,
+        action: F,
+    ) -> impl Future<Output = Result<T>> + use<T, F> {
+        let (action, limit) = (Box::pin(action), self.options.request_timeout);
+        async move {
+            let Some(limit) = limit else { return action.await };
+            timeout(limit, action).await.unwrap_or_else(|_| {
+                let message = format!("cancelled at the request timeout of {limit:?}");
+                Err(Error::new(ErrorKind::Cancelled, message))
+            })
+        }
     }
 }

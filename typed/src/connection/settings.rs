@@ -21,6 +21,8 @@ const HARMFUL_TO_WRITES: [(&str, &str, &str); 2] = [
     ("spark.sql.storeAssignmentPolicy", "LEGACY", "stores values that do not fit their column"),
 ];
 
+const ANALYSIS_ROUNDS: (&str, &str) = ("spark.sql.analyzer.maxIterations", "10000");
+
 /// Databricks lets a client neither read nor change most settings.
 fn is_hidden(error: &Error) -> bool {
     error.error_class().is_some_and(|class| class.starts_with("CONFIG_NOT_AVAILABLE"))
@@ -84,6 +86,14 @@ impl Connection {
         };
         self.find_marker(&pairs)?;
         Ok(pairs)
+    }
+
+    /// Where the setting cannot be changed, a long query fails with an error that names it.
+    pub(super) async fn allow_long_analysis(&self) {
+        if self.has(Capabilities::runs_out_of_analysis_rounds) && !self.joined {
+            let (key, value) = ANALYSIS_ROUNDS;
+            self.set_unchecked(key.to_owned(), value.to_owned()).await.ok();
+        }
     }
 
     /// Runs with each action, since whoever shares the session may change a setting at any time.

@@ -202,11 +202,16 @@ fn refusal(status: &Status, server: &str) -> Error {
         Code::Cancelled | Code::DeadlineExceeded => (ErrorKind::Cancelled, "cancelled the request"),
         Code::Unimplemented => (ErrorKind::Setup, "does not offer this part of Spark Connect"),
         // All that Spark says when it cannot decode a request.
-        Code::Unknown if says(status, &["Application error processing RPC"]) => (
-            ErrorKind::Limit,
-            "could not read the request; Spark does this if a plan nests deeper than \
+        Code::Unknown
+            if status.message().is_empty()
+                || says(status, &["Application error processing RPC"]) =>
+        {
+            (
+                ErrorKind::Limit,
+                "could not read the request; Spark does this if a plan nests deeper than \
              spark.connect.grpc.marshallerRecursionLimit",
-        ),
+            )
+        }
         Code::DataLoss => (ErrorKind::Internal, "sent an unreadable answer"),
         _ => (ErrorKind::Execution, "failed the request"),
     };
@@ -251,14 +256,23 @@ fn exception(status: &Status, info: &ErrorInfo, messages: Vec<String>) -> Error 
     if text.is_empty() {
         text.clone_from(&info.reason);
     }
-    if let Some(message) = ragged_row(&text) {
+    if let Some(message) = malformed_csv(&text) {
         return Error::new(ErrorKind::Value, message).with_class(class);
     }
     Error::new(kind, text).with_class(class)
 }
 
 /// Spark's own text advises an option that would hide the row.
-fn ragged_row(text: &str) -> Option<String> {
+fn malformed_csv(text: &str) -> Option<String> {
+    if text.contains("Unescaped quote character") {
+        let file = text.split_once("while reading file ");
+        let file = file.and_then(|(_, rest)| rest.split_whitespace().next());
+        let place = file.map(|file| format!(", in `{}`", file.trim_end_matches('.')));
+        return Some(format!(
+            "a CSV cell has a quote that is not closed, or text after its closing quote{}",
+            place.unwrap_or_default()
+        ));
+    }
     let marks = [
         "Encountered error while reading file",
         "Malformed CSV record",
@@ -271,7 +285,7 @@ fn ragged_row(text: &str) -> Option<String> {
         facts.into_iter().flatten().map(|fact| fact.trim_end_matches([' ', '.'])).collect();
     Some(format!(
         "a CSV row has more or fewer cells than its header, as a total below the table, a delimiter \
-         outside quotes, a line of spaces or mixed line ends can cause: {}",
+         outside quotes or mixed line ends can cause: {}",
         facts.join(". ")
     ))
 }
@@ -288,7 +302,7 @@ fn closure_failure(text: &str) -> Option<(ErrorKind, &str)> {
 
 /// `NAME` in `[NAME] message`.
 fn leading_class(message: &str) -> Option<String> {
-    let (name, _) = message.strip_prefix('[')?.split_once(']')?;
+    let (name, _) = message.trim_start().strip_prefix('[')?.split_once(']')?;
     let valid = |c: char| c.is_ascii_uppercase() || c.is_ascii_digit() || c == '_' || c == '.';
     name.starts_with(char::is_uppercase)
         .then_some(name)

@@ -73,7 +73,7 @@ impl Session {
         let command = proto::Command { command_type: Some(CommandType::SqlCommand(command)) };
         let result = Box::pin(self.connection().command_result(command)).await?;
         if may_reset_settings {
-            Box::pin(self.connection().restore_marker()).await?;
+            Box::pin(self.connection().restore_settings()).await?;
         }
         result.ok_or_else(|| {
             Error::new(ErrorKind::Internal, "the server gave no result for a SQL statement")

@@ -76,6 +76,8 @@ impl Session {
     }
 
     /// The URL of this session's local engine, for other clients. It includes the engine's token.
+    ///
+    /// For Sail the first call opens a port. It is `None` if that fails, or if the engine is not local.
     pub fn local_url(&self) -> Option<String> {
         self.connection.local_url()
     }
