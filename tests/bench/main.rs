@@ -7,6 +7,7 @@ mod collect;
 mod compile;
 mod measure;
 mod opaque;
+mod opening;
 mod operators;
 mod predicates;
 mod queries;
@@ -27,12 +28,14 @@ Sections, all by default:
   opaque      a filter and a grouping against a Scala closure and a Python UDF
   predicates  rewritten predicates against their literal translation
   collect     collect against fetching and dropping the batches
+  opening     opening many small files against the engine's own read of them
   codec       decoding and encoding against other crates; needs the feature `rivals`
   plan        building the longest TPC-H plan against running it
   compile     an incremental `cargo check` against the same closures over a Vec
 
 Options:
   --rows N         rows in a table [20000000]; `collect` takes a quarter, `codec` a twentieth
+  --files N        files for `opening` [10000]
   --scale X        the scale factor for `tpch` [1]
   --closures N     closures for `compile` [200]
   --repetitions N  the least timed runs of each side, after a warm-up [3]
@@ -42,11 +45,12 @@ Options:
   --pyspark DIR    the Python environment for `opaque` [~/.cache/colure/pyspark-4.2.1]
   --chart FILE     where the chart goes [target/data/bench/chart.svg]";
 
-const SECTIONS: [&str; 8] =
-    ["tpch", "operators", "opaque", "predicates", "collect", "codec", "plan", "compile"];
+const SECTIONS: [&str; 9] =
+    ["tpch", "operators", "opaque", "predicates", "collect", "opening", "codec", "plan", "compile"];
 
 struct Options {
     rows: u32,
+    files: usize,
     scale: f64,
     closures: usize,
     repetitions: usize,
@@ -68,6 +72,7 @@ impl Options {
         let home = std::env::home_dir().unwrap_or_default();
         let mut options = Self {
             rows: arguments.opt_value_from_str("--rows")?.unwrap_or(20_000_000),
+            files: arguments.opt_value_from_str("--files")?.unwrap_or(10_000),
             scale: arguments.opt_value_from_str("--scale")?.unwrap_or(1.0),
             closures: arguments.opt_value_from_str("--closures")?.unwrap_or(200),
             repetitions: arguments.opt_value_from_str("--repetitions")?.unwrap_or(3),
@@ -128,6 +133,7 @@ fn main() -> Result<()> {
                 "opaque" => opaque::run(&options).await,
                 "predicates" => predicates::run(&options).await,
                 "collect" => collect::run(&options).await,
+                "opening" => opening::run(&options).await,
                 #[cfg(feature = "rivals")]
                 "codec" => codec::run(&options).await,
                 "plan" => queries::plan_building(&options).await,

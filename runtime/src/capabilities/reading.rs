@@ -13,14 +13,34 @@ flags! {
     skips_plain_subfolders: Spark;
     /// Each byte of `%C3%A9` in a folder's name, as Sail and Arrow write `é`, becomes a character.
     misreads_escaped_partitions: Spark;
-    /// A scan can check each CSV file's header against the names that it is given.
-    checks_csv_headers: Spark;
-    /// By default a CSV row with a stray quote or the wrong number of cells is patched up.
-    forgives_damaged_csv: Spark;
+    /// A file that is named to a scan has no partition columns, whatever folders it is in.
+    loses_partitions_of_named_files: Sail;
+    /// A hidden column gives the name, the size and the age of each row's file, without reading it.
+    names_files_of_rows: Spark;
+    /// A union of many scans costs as much to plan and start as a query for each.
+    plans_unions_slowly: Spark;
+    /// A CSV row with the wrong number of cells can be had as text. Otherwise it ends the query.
+    keeps_unfit_csv_rows: Spark;
+    /// The CSV parser takes a later cell's opening quote for the end of an unclosed one, and so
+    /// joins rows. It also fails on a line of spaces.
+    misreads_damaged_csv: Sail;
+    /// The reader of text fails on bytes that are not UTF-8.
+    fails_on_invalid_text: Sail;
+    /// No schema is inferred from a Parquet file that has nanoseconds, a UUID or a time of day,
+    /// though its columns can be read.
+    refuses_files_for_one_column: Spark;
+    /// A session cannot be copied, to ask a question under another setting.
+    lacks_session_clones: Spark before (4, 1);
     /// A setting may move the old dates of a Parquet file to another calendar.
     rebases_old_dates: Spark;
     /// Columns keep the Arrow types of their files, some of which the protocol cannot describe.
     keeps_arrow_types: Sail;
     /// A scan without a schema runs a job to infer one, for each query.
     infers_schema_by_job: Spark;
+    /// A request to persist a relation is accepted, and nothing is held.
+    ignores_persist: Sail;
+    /// A sort under an offset without a limit is dropped if the steps above need no order.
+    drops_sorts_under_offsets: Sail;
+    /// `substring` takes bytes for text, and fails if they are not UTF-8.
+    slices_only_text: Sail;
 }

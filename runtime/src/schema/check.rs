@@ -1,6 +1,6 @@
 use super::layout;
 use super::mismatch::{Mismatch, Mismatches, Problem};
-use crate::types::{Digits, Field, Int, SqlField, SqlType, Type};
+use crate::types::{Digits, Field, Int, SqlField, SqlType, Struct, Type};
 
 /// Checks that `ty` reads every value of `source` without loss, matching fields by name.
 ///
@@ -88,6 +88,12 @@ impl Checker {
     }
 
     fn value(&mut self, ty: &Type, source: &SqlType, path: &str) {
+        // Parquet stores a UUID as its 16 bytes.
+        let is_uuid =
+            ty.stored() == SqlType::String && ty.contains(&|ty| ty.marker() == Some(Struct::UUID));
+        if is_uuid && *source == SqlType::Binary {
+            return;
+        }
         let ty = ty.peeled();
         match (ty, source) {
             (Type::Option(_), SqlType::Null) => {}

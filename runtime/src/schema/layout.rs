@@ -6,7 +6,7 @@ use std::sync::Arc;
 use crate::types::{Enum, Field, Struct, Type};
 
 /// The fields of the struct column that stores a struct or an enum with data.
-pub(crate) fn fields(ty: &Type) -> Vec<Field> {
+pub fn fields(ty: &Type) -> Vec<Field> {
     let Type::Enum(shape) = ty else { return ty.columns() };
     let tag = Field::new(Enum::TAG, Enum::TAG, Type::String);
     let with_data = shape.variants.iter().filter(|variant| !variant.fields.is_empty());
@@ -35,7 +35,7 @@ pub(crate) fn value_path(map: &str) -> String {
 }
 
 /// A type, as near to its spelling in Rust as is known.
-pub(crate) struct RustName<'a>(pub(crate) &'a Type);
+pub struct RustName<'a>(pub &'a Type);
 
 impl Display for RustName<'_> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {

@@ -45,14 +45,14 @@ impl Display for Problem {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing { unused, .. } if unused.is_empty() => {
-                f.write_str("is missing: remove the field")
+                f.write_str("is missing: remove the field, or give it `#[row(default)]`")
             }
             Self::Missing { column, unused } => {
                 match unused.iter().find(|name| letters(name) == letters(column)) {
                     Some(name) => write!(f, "is missing: write `#[row(rename = {name:?})]`"),
                     None => write!(
                         f,
-                        "is missing: remove the field, or name one of {} with `#[row(rename = \"…\")]`",
+                        "is missing: remove the field, give it `#[row(default)]`, or name one of {} with `#[row(rename = \"…\")]`",
                         list(unused)
                     ),
                 }
@@ -92,7 +92,7 @@ fn list(names: &[Arc<str>]) -> String {
 }
 
 /// The Rust type to suggest for a column without parts.
-fn reader_of(column: &SqlType) -> Option<Type> {
+pub fn reader_of(column: &SqlType) -> Option<Type> {
     Some(match column {
         SqlType::Boolean => Type::Bool,
         SqlType::Byte => Type::Int(Int::I8),

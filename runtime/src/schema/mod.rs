@@ -9,5 +9,6 @@ mod proto_types;
 
 pub use arrow_types::columns_from_arrow;
 pub use check::{bind, check, find};
-pub use mismatch::Mismatches;
+pub use layout::{RustName, fields};
+pub use mismatch::{Mismatches, reader_of};
 pub use proto_types::columns_from_proto;

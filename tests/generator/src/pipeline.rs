@@ -23,7 +23,12 @@ struct Chain<'a> {
 pub fn write(writer: &mut Writer) -> String {
     writer.names = 0;
     let mut chain = Chain::new(writer);
-    for _ in 0..chain.writer.random.pick([2, 2, 3, 3, 4, 5]) {
+    let mut steps = chain.writer.random.pick([2, 2, 3, 3, 4, 5]);
+    if chain.writer.random.percent(15) {
+        chain.reuse();
+        steps -= 2;
+    }
+    for _ in 0..steps {
         chain.step();
     }
     let model = chain.code.replace(OPEN, "or_any(|| ").replace(CLOSE, ")").replace(INNER, "");
@@ -125,6 +130,28 @@ impl<'a> Chain<'a> {
             18 => self.beside_summary(),
             _ => self.code += self.writer.random.pick([".repartition(3)", ".coalesce(1)"]),
         }
+    }
+
+    /// Picks among rows that tie, and uses the pick three times, on different partitions. Which rows
+    /// it has is the engine's choice, but its two halves must hold no others, and so add nothing.
+    fn reuse(&mut self) {
+        self.map('K');
+        let pick = self.writer.random.pick([
+            ".distinct_by_key(|r| r.0 % 3)",
+            ".take(9)",
+            ".sort_by_key(|r| r.0 % 2).take(9)",
+            ".sort_by_key(|r| r.0 % 2).skip(9)",
+            ".distinct().sample(0.5, 1)",
+            ".group_by(|r| r.0 % 3).map_groups(|_, all| all.iter().max_by_key(|r| r.0 % 2).unwrap().clone())",
+            ".window(|r| r.0 % 2, |r| r.0 % 3).map(|r, w| (r, w.row_number())).filter(|r| r.1 < 4).map(|r| r.0)",
+        ]);
+        let rows = &self.code;
+        let [even, odd, whole] =
+            [7, 5, 3].map(|count| format!("{rows}.repartition({count}){pick}"));
+        self.code = format!(
+            "{even}.filter(|r| r.0 % 2 == 0).union(&{INNER}({odd}.filter(|r| r.0 % 2 != 0)))\
+             .except(&{INNER}({whole})).union(&{INNER}({rows}))"
+        );
     }
 
     fn flatten(&mut self, is_option: bool) {

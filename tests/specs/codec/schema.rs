@@ -94,7 +94,7 @@ fn one_error_lists_every_mismatch() {
   - `id` is ambiguous between `Id`, `ID`: give the columns distinct names, and the field one of them
   - `unit_price` is missing: write `#[row(rename = "unitPrice")]`
   - `lines[].qty` is bigint, which `i32` cannot hold: write `i64`
-  - `lines[].sku` is missing: remove the field, or name one of `code` with `#[row(rename = "…")]`
+  - `lines[].sku` is missing: remove the field, give it `#[row(default)]`, or name one of `code` with `#[row(rename = "…")]`
   - `rates[value]` is double, which `f32` cannot hold: write `f64`"#
     );
     let exact = check(&Order::row_type(), &source, true).unwrap_err();

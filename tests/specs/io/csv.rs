@@ -30,7 +30,7 @@ fn files_as_people_save_them_give_the_same_rows() {
     let all: Vec<_> = saved.iter().flat_map(|_| expected()).collect();
     let old_mac = Folder::new();
     let old_mac = old_mac.put("a.csv", "id,shop,amount,day,note\r7,a,1.5,2024-01-01,\r");
-    on_both(async |session| {
+    near_and_far(async |session| {
         assert_rows(rows(session.read().csv(&paths)).await, &all);
         assert_rows(rows(session.read().csv(folder.at("*.csv"))).await, &all);
         assert_rows(rows(session.read().csv(&old_mac)).await, &[sale(7, "a", 1)]);
@@ -41,13 +41,13 @@ fn files_as_people_save_them_give_the_same_rows() {
 fn a_cell_that_does_not_fit_names_its_column_and_value() {
     let folder = Folder::new();
     let cases = [
-        ("x,a,1,2024-01-01,", ErrorKind::Value, ["`id`", "`x`"]),
+        ("x,a,1,2024-01-01,", ErrorKind::Value, ["`id` holds `x`", "bad.csv"]),
         ("1.000,a,1,2024-01-01,", ErrorKind::Value, ["`id`", "`1.000`"]),
         ("2147483648,a,1,2024-01-01,", ErrorKind::Value, ["`id`", "`2147483648`"]),
         ("1,a,1.005,2024-01-01,", ErrorKind::Value, ["`amount`", "`1.005`"]),
         ("1,a,1,2024-02-30,", ErrorKind::Value, ["`day`", "`2024-02-30`"]),
         ("1,a,,2024-01-01,", ErrorKind::UnexpectedNull, ["`amount`", "Option"]),
-        ("1,a,1,2024-01-01,\"x\n2,b,1,2024-01-01,", ErrorKind::Value, ["`note`", "closed"]),
+        ("1,a,1,2024-01-01,\"x\n2,b,1,2024-01-01,", ErrorKind::Value, ["bad.csv", "closed"]),
     ];
     on_both(async |session| {
         for (line, kind, phrases) in cases {
@@ -102,11 +102,11 @@ fn a_damaged_file_names_the_cause() {
     let folder = Folder::new();
     let utf16: Vec<u8> =
         format!("\u{feff}{HEADER}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    on_both(async |session| {
+    near_and_far(async |session| {
         let read = async |content: &[u8]| {
             rows(session.read().csv::<Sale>(folder.put("a.csv", content))).await
         };
-        let titled = format!("Sales\n{HEADER}");
+        let titled = format!("1,a,1,2024-01-01,x\n{HEADER}");
         assert_fails(read(titled.as_bytes()).await, ErrorKind::Schema, &["row 2"]);
         assert_fails(
             read(b"id,shop\n").await,
@@ -143,17 +143,139 @@ fn a_damaged_file_names_the_cause() {
 #[test]
 fn many_files_never_bind_by_position() {
     let folder = Folder::new();
-    for index in 0..9 {
+    for index in 0..300 {
         folder.put(&format!("{index}.csv"), "_1,_2\na,b\n");
     }
-    folder.put("9.csv", "_2,_1\nb,a\n");
+    near_and_far(async |session| {
+        folder.put("99.csv", "_1,_2\na,b\n");
+        let pairs = session.read().csv::<(String, String)>(folder.at("")).await.unwrap();
+        assert_rows(pairs.collect().await, &vec![("a".into(), "b".into()); 300]);
+        let swapped = folder.put("late.csv", "_2,_1\nb,a\n");
+        folder.put("99.csv", "_2;_1\r\nb;a\r\n");
+        assert_rows(pairs.collect().await, &vec![("a".into(), "b".into()); 301]);
+        std::fs::remove_file(swapped).unwrap();
+    });
+}
+
+#[derive(Row, Debug, Clone, PartialEq)]
+struct Note {
+    id: i32,
+    note: String,
+}
+
+fn note(id: i32, note: &str) -> Note {
+    Note { id, note: note.into() }
+}
+
+#[test]
+fn titles_and_blank_lines_are_no_rows() {
+    let saved = [
+        "Notes, 2024\u{a0}\n\nid,note,more\n1,a,\n2,\"b\n \nc\",\n",
+        "\u{feff}\"Notes\nof 2024\",\r\n,\r\nid,note\r\n1,a\r\n\r\n2,\"b\n \nc\"",
+        "sep=:\nid:note\n1:a\n2:\"b\n \nc\"\n",
+        " \nid,note\n1,a\n2,\"b\n \nc\"\n",
+        "id,note\n   \n1,a\n\t\n2,\"b\n \nc\"\n ",
+        "id,note\n1,a\n2,\"b\n \nc\"\n",
+    ];
+    let folder = Folder::new();
+    near_and_far(async |session| {
+        for text in saved {
+            println!("{text:?}");
+            let found = rows(session.read().csv(folder.put("a.csv", text))).await;
+            assert_rows(found, &[note(1, "a"), note(2, "b\n \nc")]);
+        }
+        let plain = folder.put("a.csv", "id,note\n  \n1,a\n");
+        assert_rows(rows(session.read().csv(plain)).await, &[note(1, "a")]);
+        let one_column = folder.put("a.csv", "id\n1\n  \n2\n");
+        assert_rows(rows(session.read().csv(&one_column)).await, &[Some(1), Some(2)]);
+        assert_rows(
+            rows(session.read().csv(&one_column)).await,
+            &["1", "  ", "2"].map(String::from),
+        );
+    });
+}
+
+#[test]
+fn quotes_keep_spaces_and_never_join_rows() {
+    let folder = Folder::new();
     on_both(async |session| {
-        let pairs = rows(session.read().csv::<(String, String)>(folder.at(""))).await;
-        match session.engine() {
-            Engine::Sail => assert_rows(pairs, &vec![("a".into(), "b".into()); 10]),
-            Engine::Spark => assert_fails(pairs, ErrorKind::Execution, &["header", "9.csv"]),
+        let padded =
+            folder.put("a.csv", "id, note\n1,\"  keep  \"\n2, \" a, \"\"b\"\"\" \n3,  c \n");
+        let expected = [note(1, "  keep  "), note(2, " a, \"b\""), note(3, "c")];
+        assert_rows(rows(session.read().csv(padded)).await, &expected);
+        let inches = folder.put("a.csv", "id,note\n1,5\" pipe\n2,\"x\ny, z\"\n3,6\"\n");
+        let expected = [note(1, "5\" pipe"), note(2, "x\ny, z"), note(3, "6\"")];
+        assert_rows(rows(session.read().csv(inches)).await, &expected);
+        for rows_of_file in ["1,\"open\n2,b\n3,\"open\n4,d\n", "1,\"a\"b\n"] {
+            let damaged = folder.put("a.csv", format!("id,note\n{rows_of_file}"));
+            let error = rows(session.read().csv::<Note>(damaged)).await.unwrap_err();
+            let text = error.to_string();
+            assert!(text.contains("quote") && text.contains("a.csv"), "{error:?}");
         }
     });
+}
+
+#[test]
+fn fields_and_readers_state_their_formats() {
+    #[derive(Row, Debug, PartialEq)]
+    struct Payment {
+        #[row(format = "%d.%m.%Y")]
+        day: NaiveDate,
+        #[row(format = "%m/%d/%Y %H:%M")]
+        at: Option<NaiveDateTime>,
+        amount: Decimal,
+        count: i64,
+    }
+    let day = NaiveDate::from_ymd_opt(2024, 3, 14).unwrap();
+    let expected = [
+        Payment { day, at: day.and_hms_opt(8, 30, 0), amount: dec!(1234.50), count: 1_234_567 },
+        Payment { day, at: None, amount: dec!(-1000), count: 12 },
+    ];
+    let folder = Folder::new();
+    let file = |numbers: [&str; 2]| {
+        let [first, second] = numbers;
+        folder.put(
+            "a.csv",
+            format!(
+                "day;at;amount;count\n14.03.2024;03/14/2024 08:30;{first}\n 14.3.2024;;{second}\n"
+            ),
+        )
+    };
+    on_both(async |session| {
+        let english = session.read().thousands_separator(',');
+        assert_rows(rows(english.csv(file(["1,234.50;12,34,567", "-1000;12"]))).await, &expected);
+        let german = session.read().decimal_comma().thousands_separator('.');
+        assert_rows(rows(german.csv(file(["1.234,50;1.234.567", "-1.000;12"]))).await, &expected);
+        let french = session.read().decimal_comma().thousands_separator(' ');
+        assert_rows(
+            rows(french.csv(file(["1\u{202f}234,5;1 234 567", "-1\u{a0}000;12"]))).await,
+            &expected,
+        );
+
+        let misplaced = rows(english.csv::<Payment>(file(["12,50;1", "1;1"]))).await;
+        assert_fails(misplaced, ErrorKind::Value, &["`amount` holds `12,50`"]);
+        let both =
+            session.read().thousands_separator('.').csv::<Payment>(file(["1;1", "1;1"])).await;
+        assert_fails(both, ErrorKind::Analysis, &["decimal_comma"]);
+        let iso = folder.put("a.csv", "day,at,amount,count\n2024-03-14,,1,1\n");
+        assert_fails(
+            rows(english.csv::<Payment>(iso)).await,
+            ErrorKind::Value,
+            &["`day`", "%d.%m.%Y"],
+        );
+
+        let lines =
+            r#"{"day":"14.03.2024","at":"03/14/2024 08:30","amount":1234.5,"count":1234567}"#;
+        assert_rows(rows(session.read().json(folder.put("a.json", lines))).await, &expected[..1]);
+    });
+}
+
+#[test]
+fn an_empty_text_stored_as_a_pair_of_quotes_still_reads() {
+    let folder = Folder::new();
+    let path = folder.put("a.csv", "_1,_2\n1,\"\"\"\"\"\"\n2,\n3,\"\"\"\"\"\"\"\"\"\"\n");
+    let expected = [(1, Some(String::new())), (2, None), (3, Some("\"\"".to_owned()))];
+    on_both(async |session| assert_rows(rows(session.read().csv(&path)).await, &expected));
 }
 
 #[test]

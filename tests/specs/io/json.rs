@@ -109,3 +109,56 @@ fn a_line_that_does_not_fit_is_an_error() {
         assert_fails(rows(session.read().json::<Order>(latin)).await, ErrorKind::Value, &["UTF-8"]);
     });
 }
+
+#[test]
+fn an_array_of_objects_reads_like_lines() {
+    let folder = Folder::new();
+    let array = "\u{feff}[\n  {\n    \"id\": 9007199254740993,\n    \"total\": 0.100000000000000001,\n    \"lines\": [{\"name\": \":1:\\\"2:\\\"\"}]\n  },\n  {\"id\": 2, \"total\": \"1\", \"lines\": []}\n]\n";
+    folder.put("all/a.json", array);
+    folder.put("all/b.json", " [ ] ");
+    folder.put("all/c.json", r#"{"id":3,"total":1,"lines":[]}"#);
+    let plain = |id| Order { id, total: dec!(1), lines: vec![], tags: None };
+    let lines = vec![Line { name: ":1:\"2:\"".into(), size: None }];
+    let first = Order { total: dec!(0.100000000000000001), lines, ..plain(9007199254740993) };
+    near_and_far(async |session| {
+        assert_rows(
+            rows(session.read().json(folder.at("all"))).await,
+            &[first.clone(), plain(2), plain(3)],
+        );
+        assert_rows::<Order>(rows(session.read().json(folder.at("all/b.json"))).await, &[]);
+        for damaged in [format!("{array}{array}"), array.replace("\n]", "")] {
+            let found = rows(session.read().json::<Order>(folder.put("bad.json", damaged))).await;
+            assert_fails(found, ErrorKind::Value, &["not one JSON object", "bad.json"]);
+        }
+    });
+}
+
+#[test]
+fn a_missing_key_takes_its_default_and_a_null_does_not() {
+    #[derive(Row, Debug, PartialEq, Default)]
+    struct Counts {
+        #[row(default)]
+        views: i32,
+    }
+    #[derive(Row, Debug, PartialEq)]
+    struct Page {
+        id: i32,
+        #[row(default)]
+        counts: Counts,
+        #[row(default)]
+        tags: Vec<String>,
+    }
+    let folder = Folder::new();
+    let page = |id, views| Page { id, counts: Counts { views }, tags: vec![] };
+    on_both(async |session| {
+        let path = folder.put(
+            "a.json",
+            "{\"id\":1}\n{\"id\":2,\"counts\":{}}\n{\"id\":3,\"Counts\":{\"VIEWS\":7}}",
+        );
+        assert_rows(rows(session.read().json(path)).await, &[page(1, 0), page(2, 0), page(3, 7)]);
+        let null =
+            rows(session.read().json::<Page>(folder.put("a.json", r#"{"id":1,"tags":null}"#)))
+                .await;
+        assert_fails(null, ErrorKind::UnexpectedNull, &["`tags`", "a.json"]);
+    });
+}

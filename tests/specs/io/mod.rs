@@ -1,9 +1,13 @@
 //! Sources and sinks.
 
 mod csv;
+mod folders;
+mod infer;
 mod json;
 mod memory;
+mod opening;
 mod parquet;
+mod rejects;
 mod round_trips;
 mod sql;
 mod tables;
@@ -49,6 +53,34 @@ impl Folder {
         std::fs::write(&path, content).unwrap();
         path
     }
+}
+
+/// Runs `body` on each engine as its own program, which shares its disk, and as a client that
+/// learns of files only through queries.
+fn near_and_far(body: impl AsyncFn(Session)) {
+    colure_tests::on_both(async |session| {
+        let (engine, is_near) = (session.engine(), session.local_url().is_some());
+        body(session).await;
+        if is_near {
+            println!("now as a client of {engine:?}");
+            body(colure_tests::fresh_session(engine).await).await;
+        }
+    });
+}
+
+/// Writes a Parquet file of these columns. Those without a NULL are declared to have none.
+fn parquet_file<const N: usize>(
+    folder: &Folder,
+    name: &str,
+    columns: [(&str, arrow::array::ArrayRef); N],
+) -> PathBuf {
+    let columns =
+        columns.map(|(name, column)| (name, column.clone(), column.logical_null_count() > 0));
+    let batch = arrow::array::RecordBatch::try_from_iter_with_nullable(columns).unwrap();
+    let mut writer =
+        ::parquet::arrow::ArrowWriter::try_new(Vec::new(), batch.schema(), None).unwrap();
+    writer.write(&batch).unwrap();
+    folder.put(name, writer.into_inner().unwrap())
 }
 
 /// The names in a folder, sorted.

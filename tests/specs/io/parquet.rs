@@ -64,7 +64,7 @@ fn every_arrow_encoding_reads_from_files_and_from_memory() {
     let ((batch, row), (finer, _)) = (foreign(1_700_000_000_000_001_000), foreign(1001));
     let (path, finer_path) =
         (save(&folder, "a.parquet", &batch), save(&folder, "b.parquet", &finer));
-    on_both(async |session| {
+    near_and_far(async |session| {
         let read = session.read().parquet::<Foreign>(&path).await.unwrap();
         assert_rows(read.collect().await, std::slice::from_ref(&row));
         assert_eq!(query!(read.filter(|r| r.byte > 127)).count().await.unwrap(), 1);

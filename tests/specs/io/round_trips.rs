@@ -122,13 +122,15 @@ fn plain_values_in_parquet() {
 #[test]
 fn plain_values_in_csv() {
     on_both(async |session| {
-        assert_reads_back(&session, "csv", &flat()).await;
-        assert_reads_back(
-            &session,
-            "csv",
-            &[None, Some(String::new()), Some("value".into()), Some(" ".into())],
-        )
-        .await;
+        // An empty value in an `Option` needs a `null_text`.
+        let filled = flat().into_iter().map(|row| Flat {
+            bytes: row.bytes.filter(|bytes| !bytes.is_empty()),
+            maybe: row.maybe.filter(|text| !text.trim_matches('"').is_empty()),
+            ..row
+        });
+        assert_reads_back(&session, "csv", &Vec::from_iter(filled)).await;
+        assert_reads_back(&session, "csv", &[None, Some("value".to_owned()), Some(" ".into())])
+            .await;
         assert_reads_back(
             &session,
             "csv",
@@ -196,6 +198,7 @@ fn a_null_text_keeps_none_apart_for_other_tools() {
         let dataset = session.from_rows(written.clone()).await.unwrap();
         dataset.write().delimiter(';').null_text("\\N").csv(folder.at("a")).await.unwrap();
         assert_rows(rows(session.read().null_text("\\N").csv(folder.at("a"))).await, &written);
+        assert_fails(dataset.write().csv(folder.at("c")).await, ErrorKind::Value, &["null_text"]);
         let marked = session.from_rows([Some("\\N".to_owned())]).await.unwrap();
         assert_fails(
             marked.write().null_text("\\N").csv(folder.at("b")).await,

@@ -5,6 +5,7 @@ mod limits;
 mod order;
 mod pushdown;
 mod quality;
+mod reuse;
 mod rows;
 mod skipping;
 mod windows;

@@ -69,3 +69,8 @@ fn sort_then_take_is_a_top_k() {
         assert!(explain.engine_plan().contains(operator), "{}", explain.engine_plan());
     });
 }
+
+#[test]
+fn a_sort_decides_what_is_skipped_under_a_union() {
+    pipeline!(Rows, [a = orders()] a.sort_by_key(|r| (r.day, -r.id)).skip(35).union(&a.take(0)).map(|r| r.id));
+}

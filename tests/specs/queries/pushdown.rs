@@ -322,5 +322,12 @@ fn explain_shows_lines_and_what_was_not_pushed() {
             "{explain}"
         );
         assert!(!explain.pushed_filters().concat().contains('%'), "{explain}");
+
+        let doubled =
+            query!(visits.filter(|v| v.weight > 0.0 && v.weight * 2.0 < 9.0).map(|v| v.n));
+        let explain = doubled.explain().await.unwrap();
+        let listed = [explain.pushed_filters(), explain.unpushed_filters()]
+            .map(|it| it.concat().contains('*'));
+        assert_eq!(listed, [false, true], "{explain}");
     });
 }

@@ -10,7 +10,7 @@ use futures::stream::BoxStream;
 use futures::{Stream, TryStreamExt, stream};
 
 use crate::explain::Explain;
-use crate::plan::{Frame, relation};
+use crate::plan::{Frame, Plan, relation};
 use crate::{Error, Result, Row, Session, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
@@ -69,7 +69,7 @@ impl<T: Row> TypedDataset<T> {
 
     /// The first row, or any row if the dataset is not sorted.
     pub async fn first(&self) -> Result<Option<T>> {
-        Ok(self.take(1).collect().await?.pop())
+        Ok(self.peek(1).collect().await?.pop())
     }
 
     /// Prints up to `count` rows as a table. Times appear in the session's zone.
@@ -80,19 +80,7 @@ impl<T: Row> TypedDataset<T> {
 
     /// The text that [`show`](Self::show) prints.
     pub async fn to_table(&self, count: usize) -> Result<String> {
-        let num_rows = i32::try_from(count).unwrap_or(i32::MAX).min(i32::MAX - 32);
-        // One more row lets the engine say that there are more.
-        let rows = self.take(num_rows as usize + 1);
-        self.plan.prepare().await?;
-        let input = rows.translate(|context, frame| {
-            let columns = frame.named_columns(&T::row_type());
-            frame.into_columns(context, columns)
-        })?;
-        let table =
-            proto::ShowString { input: Some(input.into()), num_rows, truncate: 0, vertical: false };
-        Ok(collect::<String>(&self.session, relation(RelType::ShowString(table.into())))
-            .await?
-            .concat())
+        table(&self.session, &self.plan, &T::row_type(), count).await
     }
 
     /// How the engine would run the query. No row is read.
@@ -101,6 +89,26 @@ impl<T: Row> TypedDataset<T> {
         let plan = self.session.physical_plan(self.rows_relation()?).await?;
         Ok(Explain::new(self.session.engine(), &self.plan, plan))
     }
+}
+
+/// Up to `count` of the plan's rows, which are of type `ty`, as a table.
+pub(crate) async fn table(
+    session: &Session,
+    plan: &Plan,
+    ty: &Type,
+    count: usize,
+) -> Result<String> {
+    let num_rows = i32::try_from(count).unwrap_or(i32::MAX).min(i32::MAX - 32);
+    plan.prepare().await?;
+    let input = {
+        let (mut frame, context) = plan.translate(session.capabilities())?;
+        // One more row lets the engine say that there are more.
+        frame.peek(&context, num_rows as usize + 1)?;
+        let columns = frame.named_columns(ty);
+        Some(frame.into_columns(&context, columns)?.into())
+    };
+    let table = proto::ShowString { input, num_rows, truncate: 0, vertical: false };
+    Ok(collect::<String>(session, relation(RelType::ShowString(table.into()))).await?.concat())
 }
 
 pub(crate) async fn collect<T: Row>(session: &Session, relation: Relation) -> Result<Vec<T>> {

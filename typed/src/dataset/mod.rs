@@ -1,6 +1,7 @@
 //! `TypedDataset`, and the steps that take one dataset to another row by row.
 
 mod actions;
+mod cache;
 mod combine;
 mod group;
 mod join;
@@ -17,10 +18,10 @@ use colure_runtime::check::{Describe, Lambda, Own, Ref, Token};
 use colure_runtime::ops::iter::Collection;
 use colure_runtime::program::{Context, Program};
 
-pub(crate) use actions::collect;
+pub(crate) use actions::{collect, table};
+pub use cache::Cached;
 pub use group::{Grouped, Subtotals};
 pub use order::SortKey;
-pub use physical::Cached;
 pub use quality::{Quarantined, Report, Rules, Threshold};
 pub use window::Windowed;
 
@@ -79,7 +80,7 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// As [`Self::step`], for a change in place.
-    fn edit<U>(
+    pub(crate) fn edit<U>(
         &self,
         name: &'static str,
         closure: Option<&Program>,

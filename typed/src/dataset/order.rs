@@ -20,10 +20,16 @@ impl<T: Row> TypedDataset<T> {
         })
     }
 
-    /// The first `count` rows, or any if the dataset is not sorted.
+    /// The first `count` rows. Among rows that tie, or if the dataset is not sorted, their contents
+    /// decide, so each use gets the same rows. [`show`](Self::show) is the quick way to see a few.
     #[must_use]
     pub fn take(&self, count: usize) -> Self {
         self.edit("take", None, move |context, frame| frame.take(context, count))
+    }
+
+    /// As [`Self::take`], for one action, which need not get the rows that another gets.
+    pub(crate) fn peek(&self, count: usize) -> Self {
+        self.edit("take", None, move |context, frame| frame.peek(context, count))
     }
 
     /// All but the first `count` rows.
@@ -41,7 +47,7 @@ impl<T: Row> TypedDataset<T> {
         self.step("distinct", None, |context, frame| frame.distinct(context))
     }
 
-    /// One row for each distinct key: the first, or any if the dataset is not sorted.
+    /// One row for each distinct key: the first, as [`take`](Self::take) counts them.
     #[must_use]
     pub fn distinct_by_key<K: Key>(&self, key: impl Translated<(Ref<T>,), K>) -> Self {
         let key = Token::redeem(key);

@@ -1,40 +1,23 @@
 //! Steps about how and where rows are held, rather than what they are.
 
-use std::ops::Deref;
-use std::sync::Arc;
-
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
 
-use crate::plan::Boundary;
 use crate::{Error, ErrorKind, Result, Row, TypedDataset};
 
-/// A dataset whose rows the engine keeps, from [`TypedDataset::cache`].
-#[derive(Clone)]
-pub struct Cached<T> {
-    dataset: TypedDataset<T>,
-    boundary: Arc<Boundary>,
-}
-
 impl<T: Row> TypedDataset<T> {
-    /// Each row with probability `fraction`. The same seed picks the same rows of the same files.
+    /// Each row with probability `fraction`. The same seed picks the same rows of the same dataset,
+    /// however they are partitioned. Equal rows are drawn one by one, for which the rows are shuffled.
     #[must_use]
     pub fn sample(&self, fraction: f64, seed: i64) -> Self {
-        self.wrapped("sample", move |input| {
+        self.edit("sample", None, move |context, frame| {
             if !(0.0..=1.0).contains(&fraction) {
                 return Err(Error::new(
                     ErrorKind::Limit,
                     format!("`sample` takes a fraction from 0 to 1, and was given {fraction}"),
                 ));
             }
-            let sample = proto::Sample {
-                input,
-                upper_bound: fraction,
-                with_replacement: Some(false),
-                seed: Some(seed),
-                ..Default::default()
-            };
-            Ok(RelType::Sample(sample.into()))
+            frame.sample(context, fraction, seed)
         })
     }
 
@@ -58,32 +41,6 @@ impl<T: Row> TypedDataset<T> {
                 proto::Hint { input, name: "broadcast".into(), parameters: Vec::new() }.into(),
             ))
         })
-    }
-
-    /// Asks the engine to keep the rows once an action has computed them, until
-    /// [`Cached::release`] or the session's end. Sail computes them each time regardless.
-    pub async fn cache(&self) -> Result<Cached<T>> {
-        self.plan.prepare().await?;
-        let (boundary, has_negative_zeros) = self.translate(|context, frame| {
-            Ok((Arc::new(frame.into_boundary(context)?), context.negative_zeros.are_made))
-        })?;
-        self.session.set_cached(boundary.relation.clone(), true).await?;
-        let shared = boundary.clone();
-        // The steps before stay in the plan, for `explain` and for a write to know its sources.
-        let plan = crate::plan::Plan::new(
-            "cache",
-            None,
-            vec![self.plan.clone()],
-            move |context, inputs| {
-                // The kept rows no longer show which zeros were negative.
-                if has_negative_zeros && context.negative_zeros.are_faults {
-                    return inputs[0].build(context);
-                }
-                context.negative_zeros.are_made |= has_negative_zeros;
-                shared.open(&T::row_type())
-            },
-        );
-        Ok(Cached { dataset: Self { plan, ..self.clone() }, boundary })
     }
 
     fn partitioned(&self, name: &'static str, count: usize, shuffle: bool) -> Self {
@@ -111,26 +68,5 @@ impl<T: Row> TypedDataset<T> {
         wrapper: impl Fn(Option<Box<Relation>>) -> Result<RelType> + Send + Sync + 'static,
     ) -> Self {
         self.edit(name, None, move |context, frame| frame.table(context)?.try_wrap(&wrapper))
-    }
-}
-
-impl<T> Cached<T> {
-    /// Lets the engine drop the rows. The dataset still works, by computing them again.
-    pub async fn release(&self) -> Result<()> {
-        self.dataset.session.set_cached(self.boundary.relation.clone(), false).await
-    }
-}
-
-impl<T> Deref for Cached<T> {
-    type Target = TypedDataset<T>;
-
-    fn deref(&self) -> &TypedDataset<T> {
-        &self.dataset
-    }
-}
-
-impl<T> std::fmt::Debug for Cached<T> {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        formatter.debug_tuple("Cached").field(&self.dataset).finish()
     }
 }

@@ -5,6 +5,8 @@ use super::text::{columns, conjuncts, functions, items, split, unnumbered};
 
 /// The functions that a data source's filter can express.
 const PUSHABLE: [&str; 5] = ["isnull", "isnotnull", "StartsWith", "EndsWith", "Contains"];
+const ARITHMETIC: [&str; 11] = ["+", "-", "*", "/", "%", "div", "&", "|", "^", "<<", ">>"];
+const COMPARISONS: [&str; 6] = ["=", "<=>", "<", "<=", ">", ">="];
 
 /// The scans, and the filters that reach none.
 pub(super) fn read(plan: &str) -> (Vec<Scan>, Vec<String>) {
@@ -43,6 +45,7 @@ pub(super) fn read(plan: &str) -> (Vec<Scan>, Vec<String>) {
         };
         functions(condition).all(|name| PUSHABLE.contains(&name))
             && !condition.contains("CASE ")
+            && has_only_bare_columns(condition)
             && pushed.iter().any(is_twin)
     };
     let unpushed = conditions
@@ -51,4 +54,18 @@ pub(super) fn read(plan: &str) -> (Vec<Scan>, Vec<String>) {
         .map(|condition| unnumbered(condition, '#'))
         .collect();
     (scans, unpushed)
+}
+
+/// Whether each column is tested as it is: not calculated with, nor compared with another.
+fn has_only_bare_columns(condition: &str) -> bool {
+    let words: Vec<_> = condition.split(' ').collect();
+    let is_column = |word: &str| !columns(word, '#').is_empty();
+    let is_negated = |word: &str| word.trim_start_matches('(').starts_with(['-', '~']);
+    let misuses_column = |operation: &[&str]| {
+        let (left, right) = (is_column(operation[0]), is_column(operation[2]));
+        ARITHMETIC.contains(&operation[1]) && (left || right)
+            || COMPARISONS.contains(&operation[1]) && left && right
+    };
+    !words.windows(3).any(misuses_column)
+        && !words.iter().any(|word| is_column(word) && is_negated(word))
 }

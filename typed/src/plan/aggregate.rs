@@ -90,7 +90,7 @@ impl Frame {
             .map(|call| Aggregate { frame: Some(Extent::Rows(None, None)), ..call });
         self.table.add_windows(
             whole_group.collect(),
-            &Over { partition: keys.clone(), order: Vec::new(), unit: None },
+            &Over { partition: keys.clone(), ..Over::default() },
         )?;
         self.table.aggregate(context, keys, outer, grouping)?;
 

@@ -69,7 +69,12 @@ impl Frame {
             false => ("posexplode", vec![&position, item]),
         };
         let name = columns.into_iter().map(|column| name_of(column).to_owned()).collect();
-        // Rows that tie may come in any order, but the elements of each must stay together.
+        // Rows that tie go by their contents, and the elements of each stay together.
+        if !self.order.is_empty() {
+            let digests = self.row.digests();
+            let digests = self.table(context)?.add_columns(&digests)?;
+            self.order.extend(digests.into_iter().map(|expr| SortKey { expr, descending: false }));
+        }
         let identity = (!self.order.is_empty())
             .then(|| Expr::call("monotonically_increasing_id", [], SqlType::Long));
         let identity = self.table(context)?.add_columns(identity.as_slice())?;

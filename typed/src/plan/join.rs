@@ -2,7 +2,7 @@
 
 use colure_runtime::expr::{Expr, Fault, Faults};
 use colure_runtime::lower::{self, Lowerer, dialect};
-use colure_runtime::program::{Context, Program};
+use colure_runtime::program::{Context, Outcome, Program};
 use colure_runtime::proto::join::JoinType;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression};
@@ -11,7 +11,7 @@ use colure_runtime::value::Value;
 
 use super::aggregate::key_parts;
 use super::filter::tolerant;
-use super::{Frame, Table};
+use super::{Frame, Grouping, Table};
 use crate::Result;
 
 pub(crate) type JoinKind = JoinType;
@@ -76,6 +76,25 @@ impl Frame {
             frame.filter(&condition);
         }
         Ok(frame)
+    }
+
+    /// The same rows, and whether `other` has the key of each.
+    pub fn look_up(
+        mut self,
+        context: &mut Context,
+        other: Self,
+        (key, other_key): JoinKeys,
+    ) -> Result<(Self, Expr)> {
+        let known =
+            other.aggregate(context, Some((other_key, Grouping::Plain)), |_, value, _| {
+                Outcome { value, faults: Faults::default() }
+            })?;
+        let (keys, order) = ((key, known.row.clone()), std::mem::take(&mut self.order));
+        let mut joined = self.join(context, known, JoinType::LeftOuter, Some(keys), None)?;
+        let [row, found] =
+            ["0", "1"].map(|side| joined.row.field(side).cloned().unwrap_or(Value::Never));
+        (joined.row, joined.order) = (row, order);
+        Ok((joined, found.option().0))
     }
 
     /// Applies the side's filters. For a side that may be missing, gives whether it is there.

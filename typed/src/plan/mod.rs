@@ -33,10 +33,15 @@ use crate::{Error, ErrorKind, Result};
 
 type Build = dyn Fn(&mut Context, &[Arc<Plan>]) -> Result<Frame> + Send + Sync;
 
-/// A source's files or table, which may have changed since it was opened.
-pub(crate) trait Refresh: Send + Sync {
+/// Rows that lie outside the plan: files, a table or a cache.
+pub(crate) trait Stored: Send + Sync {
     /// Looks at them again, so that the next translation reads them as they are now.
     fn refresh(&self) -> BoxFuture<'_, Result<()>>;
+
+    /// Whether they are read in place of the step's inputs.
+    fn replaces_inputs(&self) -> bool {
+        false
+    }
 }
 
 /// One step, and those that it reads.
@@ -48,7 +53,7 @@ pub(crate) struct Plan {
     pub inputs: Vec<Arc<Plan>>,
     length: usize,
     build: Box<Build>,
-    stored: Option<Arc<dyn Refresh>>,
+    stored: Option<Arc<dyn Stored>>,
 }
 
 impl Plan {
@@ -83,30 +88,35 @@ impl Plan {
         Arc::new(Self { name, location, inputs, length, build: Box::new(build), stored: None })
     }
 
-    /// A source that [`prepare`](Self::prepare) looks at again.
+    /// A step whose rows [`prepare`](Self::prepare) looks at again.
     pub fn stored(
         name: &'static str,
-        stored: Arc<dyn Refresh>,
-        open: impl Fn(&mut Context) -> Result<Frame> + Send + Sync + 'static,
+        stored: Arc<dyn Stored>,
+        inputs: Vec<Arc<Plan>>,
+        build: impl Fn(&mut Context, &[Arc<Plan>]) -> Result<Frame> + Send + Sync + 'static,
     ) -> Arc<Self> {
-        let build = Box::new(move |context: &mut Context, _: &[Arc<Plan>]| open(context));
-        let stored = Some(stored);
-        Arc::new(Self { name, location: None, inputs: Vec::new(), length: 1, build, stored })
+        let mut plan = Self::new(name, None, inputs, build);
+        if let Some(unshared) = Arc::get_mut(&mut plan) {
+            unshared.stored = Some(stored);
+        }
+        plan
     }
 
     /// Lets each source list and check its files again. An action awaits this before it translates.
     pub async fn prepare(&self) -> Result<()> {
-        let refreshes: Vec<_> = self.sources().into_iter().map(Refresh::refresh).collect();
+        let refreshes: Vec<_> = self.sources().into_iter().map(Stored::refresh).collect();
         stream::iter(refreshes).buffered(8).try_collect().await
     }
 
     /// Each once, however many steps read it.
-    fn sources(&self) -> Vec<&dyn Refresh> {
+    fn sources(&self) -> Vec<&dyn Stored> {
         let (mut sources, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![self]);
         while let Some(step) = pending.pop() {
             if seen.insert(std::ptr::from_ref(step)) {
                 sources.extend(step.stored.as_deref());
-                pending.extend(step.inputs.iter().map(Arc::as_ref));
+                if !step.stored.as_ref().is_some_and(|stored| stored.replaces_inputs()) {
+                    pending.extend(step.inputs.iter().map(Arc::as_ref));
+                }
             }
         }
         sources

@@ -27,6 +27,22 @@ impl Frame {
         }
     }
 
+    /// Keys by which only equal rows tie. A pick by them does not depend on the engine's timing.
+    pub(super) fn tie_breakers(&self) -> Vec<SortKey> {
+        let digests = self.row.digests().into_iter().filter(|it| it.as_literal().is_none());
+        digests.map(|expr| SortKey { expr, descending: false }).collect()
+    }
+
+    /// As [`Self::take`], but without an order it takes whichever rows come first, and reads no more.
+    pub fn peek(&mut self, context: &Context, count: usize) -> Result<()> {
+        if !self.order.is_empty() {
+            return self.take(context, count);
+        }
+        let limit = row_count("take", count)?;
+        self.table(context)?.wrap(|input| RelType::Limit(Box::new(proto::Limit { input, limit })));
+        Ok(())
+    }
+
     pub fn take(&mut self, context: &Context, count: usize) -> Result<()> {
         if count == usize::MAX {
             return Ok(());
@@ -39,8 +55,13 @@ impl Frame {
         Ok(())
     }
 
-    pub fn skip(&mut self, context: &Context, count: usize) -> Result<()> {
+    pub fn skip(&mut self, context: &mut Context, count: usize) -> Result<()> {
         let offset = row_count("skip", count)?;
+        if context.engine.drops_sorts_under_offsets() {
+            let number = self.number_rows(context, &Value::unit())?;
+            self.filter(&number.above(offset));
+            return Ok(());
+        }
         // A row with a fault would take another's place among those skipped.
         let check = Expr::from(false).raising(&self.pending);
         self.sort_now(context, &check)?
@@ -53,7 +74,8 @@ impl Frame {
             .as_literal()
             .is_none()
             .then(|| SortKey { expr: goes_first.clone(), descending: true });
-        let keys: Vec<_> = first.into_iter().chain(self.order.clone()).collect();
+        let keys: Vec<_> =
+            first.into_iter().chain(self.order.clone()).chain(self.tie_breakers()).collect();
         let table = self.table(context)?;
         let order = table.add_order(&keys)?;
         table.sort(order);

@@ -10,7 +10,7 @@ use colure_runtime::proto::expression::window::window_frame::frame_boundary::Bou
 use colure_runtime::proto::expression::window::window_frame::{FrameBoundary, FrameType};
 use colure_runtime::proto::expression::{self, ExprType, SortOrder};
 use colure_runtime::sql;
-use colure_runtime::types::SqlType;
+use colure_runtime::types::{Int, SqlType};
 use colure_runtime::value::{SortKey, Value};
 
 use super::aggregate::{conditions, key_parts, used};
@@ -20,9 +20,12 @@ use super::{Frame, Table};
 use crate::Result;
 
 /// What the window functions of one step have in common.
+#[derive(Default)]
 pub(super) struct Over {
     pub partition: Vec<Expression>,
     pub order: Vec<SortOrder>,
+    /// The rest of the order, for the functions that tell tied rows apart.
+    pub tie_breakers: Vec<SortOrder>,
     /// For range frames: the order as one number, and how much that grows with each unit.
     pub unit: Option<(SortOrder, i128)>,
 }
@@ -70,10 +73,39 @@ impl Frame {
 
     /// Keeps one row for each distinct key: the first, if there is an order.
     pub fn keep_first(&mut self, context: &mut Context, key: &Value) -> Result<()> {
+        let number = self.number_rows(context, key)?;
+        self.filter(&number.equals(1));
+        Ok(())
+    }
+
+    /// Each row's place in the order, among those with its key.
+    pub(super) fn number_rows(&mut self, context: &mut Context, key: &Value) -> Result<Expr> {
         let over = self.over(context, key, self.order.clone(), &Faults::default())?;
         let number = row_number(context);
         self.table.add_windows(context.aggregates.take(), &over)?;
-        self.filter(&number.equals(1));
+        Ok(number)
+    }
+
+    /// Whether no other row has this key.
+    pub fn is_alone(&mut self, context: &mut Context, key: &Value) -> Result<Expr> {
+        let over = self.over(context, key, Vec::new(), &Faults::default())?;
+        let count = Expr::call("count", [1.into()], SqlType::Long);
+        let count = context.aggregates.add(count, false, Some(Extent::Rows(None, None)));
+        self.table.add_windows(context.aggregates.take(), &over)?;
+        Ok(count.equals(1))
+    }
+
+    /// Draws a lot for each row from its contents, and from its number among the rows that are equal.
+    pub fn sample(&mut self, context: &mut Context, fraction: f64, seed: i64) -> Result<()> {
+        let digests = self.row.digests();
+        let digest = self.table(context)?.add_columns(&digests[..1])?.remove(0);
+        let alike = Value::int(Int::I64, digest.clone());
+        let over = self.over(context, &alike, Vec::new(), &Faults::default())?;
+        let number = row_number(context);
+        self.table.add_windows(context.aggregates.take(), &over)?;
+        let lot = sql!(xxhash64(Expr::long(seed.into()), digest, number) -> SqlType::Long);
+        let limit = i128::from(i64::MIN) + (fraction * 2f64.powi(64)) as i128;
+        self.filter(&i64::try_from(limit).map_or(true.into(), |limit| lot.below(limit)));
         Ok(())
     }
 
@@ -86,6 +118,9 @@ impl Frame {
         faults: &Faults,
     ) -> Result<Over> {
         self.pending = self.pending.union(faults).union(&partition.faults());
+        let is_new = |key: &&SortKey| order.iter().all(|known| known.expr.id() != key.expr.id());
+        let mut tie_breakers = self.tie_breakers();
+        tie_breakers.extend(self.order.iter().filter(is_new).cloned());
         // Sail ranks by no first key of bytes.
         if order.first().is_none_or(|key| *key.expr.ty() == SqlType::Binary) {
             order.insert(0, SortKey { expr: 0.into(), descending: false });
@@ -97,7 +132,9 @@ impl Frame {
             .iter()
             .map(|column| lower::column(name_of(column)))
             .collect();
-        Ok(Over { partition, order: table.add_order(&order)?, unit: None })
+        let mut keys = table.add_order(&[&order[..], &tie_breakers].concat())?;
+        let tie_breakers = keys.split_off(order.len());
+        Ok(Over { partition, order: keys, tie_breakers, unit: None })
     }
 }
 
@@ -131,7 +168,7 @@ impl Table {
             Some((key, unit)) => opposite(&key)?.pop().map(|key| (key, unit)),
             None => None,
         };
-        Ok(Over { order, unit, ..over })
+        Ok(Over { order, unit, tie_breakers: Vec::new(), ..over })
     }
 
     /// Adds each call's column. A call may use the columns of those before it.
@@ -160,7 +197,7 @@ impl Table {
         }
         let key = self.add_columns(std::slice::from_ref(key))?.remove(0);
         let order = vec![sort_order(&key, false)];
-        let by_key = Over { partition: over.partition.clone(), order, unit: None };
+        let by_key = Over { partition: over.partition.clone(), order, ..Over::default() };
         let place = Expr::fresh_column(SqlType::Int);
         // Without a frame Sail assumes a range, for which it refuses a struct.
         let so_far = Extent::Rows(None, Some(0));
@@ -195,7 +232,17 @@ impl Table {
 
 impl Over {
     fn apply(&self, function: Expression, extent: Extent) -> Result<Expression> {
-        let (order_spec, limits) = match (extent, &self.unit) {
+        let name = match &function.expr_type {
+            Some(ExprType::UnresolvedFunction(function)) => &*function.function_name,
+            _ => "",
+        };
+        let sees_positions = match extent {
+            Extent::None => !matches!(name, "rank" | "dense_rank"),
+            Extent::Rows(None, None) => name == "collect_list",
+            Extent::Rows(..) => true,
+            Extent::Range(..) => false,
+        };
+        let (mut order_spec, limits) = match (extent, &self.unit) {
             (Extent::Rows(first, last), _) => {
                 let offset = |offset: Option<i64>| {
                     offset.map(|offset| Expr::integer(offset.into(), SqlType::Int))
@@ -212,6 +259,9 @@ impl Over {
             }
             _ => (self.order.clone(), None),
         };
+        if sees_positions {
+            order_spec.extend(self.tie_breakers.iter().cloned());
+        }
         let frame_spec = match limits {
             Some((kind, first, last)) => Some(Box::new(WindowFrame {
                 frame_type: kind.into(),

@@ -29,7 +29,8 @@ impl Binding {
     /// The row, given the name under which each of the source's columns is at hand.
     pub fn row<'a>(&'a self, name: impl Fn(&'a SqlField) -> &'a str) -> Value {
         let read = self.columns.iter().zip(self.ty.columns()).map(|(column, field)| {
-            column.read(&Expr::column(name(&column.found), column.found.ty.clone()), &field.ty)
+            let found = Expr::column(name(&column.found), column.found.ty.clone());
+            column.read(self.engine, &found, &field)
         });
         value::read_row(self.engine, &self.ty, &read.collect::<Vec<_>>())
     }

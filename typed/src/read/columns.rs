@@ -2,30 +2,32 @@
 
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::proto::Relation;
-use colure_runtime::types::{SqlField, SqlType, Type};
+use colure_runtime::types::{Field, SqlField, SqlType, Type};
 use colure_runtime::{Capabilities, schema, value};
 
-use super::Part;
-use crate::plan::Frame;
+use super::{Part, absent};
+use crate::plan::{Frame, Table};
 use crate::storage::partition::Partition;
 use crate::storage::reshape::reshape;
 use crate::storage::{Listing, parse, value_fault};
 use crate::{Error, ErrorKind, Result, Session};
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) struct Column {
     /// As the engine delivers it.
     pub found: SqlField,
     pub form: Form,
 }
 
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub(super) enum Form {
     /// Values of this type, which the engine may deliver as another.
     Typed(SqlType),
     /// Text, to be parsed as its field's type.
     Text,
     Partition(Partition),
+    /// Not in the source, so that its field takes its default, or `None`.
+    Absent,
 }
 
 impl Column {
@@ -41,19 +43,45 @@ impl Column {
         Self { form: Form::Partition(Partition::of(listing, name, engine)), ..Self::text(name) }
     }
 
-    /// The column as values for a field of type `ty`.
-    pub fn read(&self, column: &Expr, ty: &Type) -> (SqlField, Expr) {
-        let name = &*self.found.name;
+    /// The same column, where any part of it may be NULL.
+    pub fn loosened(&self) -> Self {
+        let found = SqlField::new(&self.found.name, loosened(&self.found.ty));
+        match &self.form {
+            Form::Typed(meant) => Self { found, form: Form::Typed(loosened(meant)) },
+            form => Self { found, form: form.clone() },
+        }
+    }
+
+    /// Its name, and the type of its values if it states one.
+    pub fn meant(&self) -> SqlField {
+        match &self.form {
+            Form::Typed(meant) => SqlField { ty: meant.clone(), ..self.found.clone() },
+            _ => self.found.clone(),
+        }
+    }
+
+    /// The values of a field whose column the source lacks.
+    pub fn stand_in(engine: Capabilities, field: &Field) -> (SqlField, Expr) {
+        let value = absent::stand_in(engine, field);
+        (SqlField::new(field.column, value.ty().clone()), value)
+    }
+
+    /// The column as values for a field.
+    pub fn read(&self, engine: Capabilities, column: &Expr, field: &Field) -> (SqlField, Expr) {
+        let (name, ty) = (&*self.found.name, &field.ty);
         let read = match &self.form {
             Form::Typed(meant) if *meant == self.found.ty => {
-                return (self.found.clone(), column.clone());
+                let filled = absent::filled(engine, column, ty);
+                return (SqlField { ty: filled.ty().clone(), ..self.found.clone() }, filled);
             }
             Form::Typed(meant) => {
                 let (converted, lost) = reshape(column, meant, &convert);
                 let message =
                     format!("column `{name}` holds nanoseconds, and a row holds microseconds");
-                converted.with_faults(&value_fault(&lost, message.as_str()))
+                absent::filled(engine, &converted, ty)
+                    .with_faults(&value_fault(&lost, message.as_str()))
             }
+            Form::Absent => return Self::stand_in(engine, field),
             Form::Text => parse::checked(column, column, &ty.stored(), name),
             Form::Partition(partition) => {
                 parse::checked(&partition.text(column, &ty.stored()), column, &ty.stored(), name)
@@ -77,25 +105,80 @@ pub(super) fn wanted(ty: &Type, name: &str, count: usize) -> Option<SqlType> {
     field.map(|field| field.ty.stored())
 }
 
-/// The place in `columns` of each of the row's, after checking that they fit.
-pub(super) fn positions(ty: &Type, columns: &[Column], is_exact: bool) -> Result<Vec<usize>> {
-    let meant = |column: &Column| {
-        let ty = match &column.form {
-            Form::Typed(meant) => Some(meant.clone()),
-            _ => wanted(ty, &column.found.name, columns.len()).filter(parse::is_scalar),
-        };
-        SqlField { ty: ty.unwrap_or(SqlType::String), ..column.found.clone() }
+/// The place in `columns` of each of the row's, after checking that they fit. A column has none if
+/// its field may do without it, given the columns that the source's files have `everywhere`.
+pub(super) fn places(
+    ty: &Type,
+    columns: &[Column],
+    everywhere: &[&[Column]],
+    is_exact: bool,
+) -> Result<Vec<Option<usize>>> {
+    let meant = |column: &Column| match &column.form {
+        Form::Typed(_) => column.meant(),
+        _ => {
+            let ty = wanted(ty, &column.found.name, columns.len()).filter(parse::is_scalar);
+            SqlField { ty: ty.unwrap_or(SqlType::String), ..column.found.clone() }
+        }
     };
-    let fields: Vec<_> = columns.iter().map(meant).collect();
+    let own: Vec<_> = columns.iter().map(meant).collect();
+    // A file that shares no column with another is not an older form of it.
+    let is_related = |other: &&&[Column]| {
+        other.iter().any(|it| {
+            !matches!(it.form, Form::Partition(_)) && absent::is_named(&own, &it.found.name)
+        })
+    };
+    let others: Vec<Vec<_>> = everywhere
+        .iter()
+        .filter(is_related)
+        .map(|other| other.iter().map(Column::meant).collect())
+        .collect();
+    let is_lone = own.len() == 1 && !matches!(ty.peeled(), Type::Struct(_));
+    let fields = match &own[..] {
+        [only] if is_lone => {
+            let types: Vec<_> = others.iter().flatten().map(|other| &other.ty).collect();
+            vec![SqlField { ty: absent::completed_type(ty, &only.ty, &types), ..only.clone() }]
+        }
+        _ => absent::completed(
+            &ty.columns(),
+            &own,
+            &Vec::from_iter(others.iter().map(Vec::as_slice)),
+        ),
+    };
     schema::check(ty, &fields, is_exact)
         .map_err(|mismatches| Error::new(ErrorKind::Schema, mismatches.to_string()))?;
-    let bound = schema::bind(ty, &fields).into_iter().flatten();
-    Ok(bound.filter_map(|bound| fields.iter().position(|it| std::ptr::eq(it, bound))).collect())
+    let place =
+        |bound: &SqlField| fields[..own.len()].iter().position(|it| std::ptr::eq(it, bound));
+    Ok(schema::bind(ty, &fields).into_iter().flatten().map(place).collect())
+}
+
+/// The places in `columns` of those that the row reads, after checking that they fit.
+pub(super) fn positions(ty: &Type, columns: &[Column], is_exact: bool) -> Result<Vec<usize>> {
+    Ok(places(ty, columns, &[], is_exact)?.into_iter().flatten().collect())
 }
 
 /// The column for each of the row's.
 pub(super) fn bind(ty: &Type, columns: &[Column], is_exact: bool) -> Result<Vec<Column>> {
-    Ok(positions(ty, columns, is_exact)?.into_iter().map(|at| columns[at].clone()).collect())
+    bind_among(ty, columns, &[], is_exact)
+}
+
+/// As [`bind`], for some of a source's files.
+pub(super) fn bind_among(
+    ty: &Type,
+    columns: &[Column],
+    everywhere: &[&[Column]],
+    is_exact: bool,
+) -> Result<Vec<Column>> {
+    let column = |(place, field): (Option<usize>, Field)| match place {
+        Some(place) => columns[place].clone(),
+        None => {
+            Column { found: SqlField::new(field.column, field.ty.stored()), form: Form::Absent }
+        }
+    };
+    Ok(places(ty, columns, everywhere, is_exact)?
+        .into_iter()
+        .zip(ty.columns())
+        .map(column)
+        .collect())
 }
 
 pub(super) fn found(columns: &[Column]) -> Vec<SqlField> {
@@ -106,12 +189,33 @@ pub(super) fn found(columns: &[Column]) -> Vec<SqlField> {
 pub(super) fn part(source: Relation, ty: &Type, bound: Vec<Column>) -> Part {
     let ty = ty.clone();
     Box::new(move |context| {
-        let (table, renamed) = Frame::rename(source.clone(), &found(&bound))?;
-        let fields = bound.iter().zip(&renamed).zip(ty.columns());
-        let read: Vec<_> =
-            fields.map(|((column, expr), field)| column.read(expr, &field.ty)).collect();
+        let present: Vec<_> =
+            bound.iter().filter(|it| it.form != Form::Absent).map(|it| it.found.clone()).collect();
+        let (table, renamed) = match present.is_empty() {
+            true => (Table::new(source.clone()), Vec::new()),
+            false => Frame::rename(source.clone(), &present)?,
+        };
+        let mut renamed = renamed.iter();
+        let read = bound.iter().zip(ty.columns()).map(|(column, field)| {
+            match (column.form != Form::Absent).then(|| renamed.next()).flatten() {
+                Some(expr) => column.read(context.engine, expr, &field),
+                None => Column::stand_in(context.engine, &field),
+            }
+        });
+        let read: Vec<_> = read.collect();
         Ok(Frame::new(table, value::read_row(context.engine, &ty, &read), Faults::default()))
     })
+}
+
+fn loosened(ty: &SqlType) -> SqlType {
+    match ty {
+        SqlType::Array(element) => SqlType::array(loosened(element)),
+        SqlType::Map(key, value) => SqlType::map(loosened(key), loosened(value)),
+        SqlType::Struct(fields) => {
+            SqlType::structure(fields.iter().map(|it| SqlField::new(&it.name, loosened(&it.ty))))
+        }
+        plain => plain.clone(),
+    }
 }
 
 fn convert(value: &Expr, meant: &SqlType) -> (Expr, Expr) {

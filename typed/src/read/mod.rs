@@ -1,12 +1,16 @@
 //! Sources.
 
+mod absent;
 pub(crate) mod binding;
 mod columns;
 mod csv;
-mod header;
+mod files;
+mod infer;
 mod json;
 mod memory;
 mod parquet;
+mod peek;
+mod rejects;
 mod sail;
 mod source;
 mod sql;
@@ -14,15 +18,16 @@ mod sql;
 use colure_runtime::program::Context;
 use colure_runtime::proto::Relation;
 use colure_runtime::types::Type;
-use futures::future::BoxFuture;
 use futures::{StreamExt, TryStreamExt, stream};
 
 use columns::Column;
+pub use infer::Inferred;
+pub use rejects::{Records, Reject};
 use source::{Origin, Source, union};
 pub use sql::Parameters;
 
 use crate::plan::Frame;
-use crate::storage::{self, Listing, Location, Options, Paths, marks};
+use crate::storage::{self, Location, Options, Paths};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 /// Rows that one scan reads. A source is the union of its parts.
@@ -30,13 +35,14 @@ type Part = Box<dyn Fn(&mut Context) -> Result<Frame> + Send + Sync>;
 
 /// Reads files and tables, from [`Session::read`].
 ///
-/// The columns are checked against the row type at once, and the rows are read by an action.
+/// The columns are checked against the row type at once, and again by each action, which reads the rows.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Reader {
     session: Session,
     options: Options,
     is_exact: bool,
+    keeps_rejects: bool,
     csv: storage::cells::Dialect,
 }
 
@@ -44,14 +50,11 @@ impl Session {
     /// A reader of files and tables.
     pub fn read(&self) -> Reader {
         let (options, csv) = Default::default();
-        Reader { session: self.clone(), options, is_exact: false, csv }
+        Reader { session: self.clone(), options, is_exact: false, keeps_rejects: false, csv }
     }
 }
 
 impl Reader {
-    /// Up to this many paths are each checked on their own.
-    const SEPARATE_PATHS: usize = 16;
-
     /// Makes a column that the row type lacks an error. By default it is dropped.
     pub fn exact(self) -> Self {
         Self { is_exact: true, ..self }
@@ -72,27 +75,21 @@ impl Reader {
         self.format("csv", paths).await
     }
 
-    /// JSON Lines files, or folders of them.
+    /// JSON files, or folders of them. Each holds an object on each line, or one array of objects.
     pub async fn json<T: Row>(&self, paths: impl Paths) -> Result<TypedDataset<T>> {
         self.format("json", paths).await
     }
 
     /// Files in any format that the engine has, such as `delta` or `orc`.
     pub async fn format<T: Row>(&self, name: &str, paths: impl Paths) -> Result<TypedDataset<T>> {
-        let locate =
-            |path: &std::path::PathBuf| Location::new(&self.session, path, ErrorKind::Analysis);
-        let locations = paths.paths().iter().map(locate).collect::<Result<Vec<_>>>()?;
-        if locations.is_empty() {
-            return Err(Error::new(ErrorKind::Analysis, "the list of paths to read is empty"));
-        }
         let format = name.to_ascii_lowercase();
         let step = ["parquet", "csv", "json"].into_iter().find(|known| *known == format);
-        self.open(step.unwrap_or("format"), Origin::Paths { format, locations }).await
+        self.open(step.unwrap_or("format"), self.origin(&format, paths)?, T::row_type()).await
     }
 
     /// A table or a view in the catalog, such as `sales` or `shop.sales`.
     pub async fn table<T: Row>(&self, name: impl AsRef<str>) -> Result<TypedDataset<T>> {
-        self.open("table", Origin::Table(name.as_ref().to_owned())).await
+        self.open("table", Origin::Table(name.as_ref().to_owned()), T::row_type()).await
     }
 
     /// A source that has no path, such as `jdbc`, and is set up by its [options](Self::option).
@@ -108,9 +105,28 @@ impl Reader {
         Ok(TypedDataset::source(&self.session, step, self.typed(source, &T::row_type()).await?))
     }
 
-    async fn open<T: Row>(&self, step: &'static str, origin: Origin) -> Result<TypedDataset<T>> {
+    fn origin(&self, format: &str, paths: impl Paths) -> Result<Origin> {
+        Ok(Origin::Paths { format: format.to_owned(), locations: self.locations(paths)? })
+    }
+
+    fn locations(&self, paths: impl Paths) -> Result<Vec<Location>> {
+        let paths = paths.paths();
+        if paths.is_empty() {
+            return Err(Error::new(ErrorKind::Analysis, "the list of paths to read is empty"));
+        }
+        paths.iter().map(|path| Location::new(&self.session, path, ErrorKind::Analysis)).collect()
+    }
+
+    /// The dataset of a source whose records are read as `ty`.
+    async fn open<T: Row>(
+        &self,
+        step: &'static str,
+        origin: Origin,
+        ty: Type,
+    ) -> Result<TypedDataset<T>> {
         let empty = self.session.from_rows::<T>([]).await?.plan().clone();
-        let plan = Source::open(self.clone(), step, origin, T::row_type(), empty).await?;
+        let plan =
+            Source::open(self.clone(), step, origin, [ty, T::row_type()], Some(empty)).await?;
         Ok(TypedDataset::of_plan(&self.session, plan))
     }
 
@@ -127,80 +143,21 @@ impl Reader {
         }
     }
 
-    /// Boxed, so that it is compiled once and not for each row type.
-    fn files<'a>(
-        &'a self,
-        format: &'a str,
-        locations: &'a [Location],
-        ty: &'a Type,
-    ) -> BoxFuture<'a, Result<Vec<Part>>> {
-        Box::pin(async move {
-            if !storage::FILE_FORMATS.contains(&format) {
-                let paths =
-                    locations.iter().map(|path| path.for_writing(self.session.capabilities()));
-                let source =
-                    storage::scan(format, paths.collect::<Result<_>>()?, &self.options, &[]);
-                return Ok(vec![self.typed(source, ty).await?]);
-            }
-            let list = |location| Listing::to_read(&self.session, location, &self.options);
-            let mut listings = few_at_once(locations.iter().map(list).collect()).await?;
-            let check = |listing| marks::check_folder(&self.session, listing, &self.options);
-            let folders = listings.iter().filter(|listing| !listing.is_file());
-            few_at_once(folders.map(check).collect()).await?;
-            listings.retain(|listing| !listing.files.is_empty());
-            // Spark cannot scan two partitioned folders as one.
-            let is_together = listings.len() > Self::SEPARATE_PATHS
-                && listings.iter().all(|listing| listing.partition_names().is_empty());
-            let mut parts = Vec::new();
-            for listings in listings.chunks(if is_together { listings.len() } else { 1 }) {
-                let files = Files::new(self, listings)?;
-                match format {
-                    "csv" => parts.extend(self.csv_parts(&files, ty).await?),
-                    "json" => parts.push(self.json_part(&files, ty).await?),
-                    _ => parts.push(self.typed_files(format, &files, ty).await?),
-                }
-            }
-            Ok(parts)
-        })
+    fn option_named(&self, name: &str) -> Option<String> {
+        let mut options = self.options.to_proto().into_iter();
+        options.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, it)| it.to_lowercase())
+    }
+
+    /// Whether an option makes the engine see other text than a file's bytes spell.
+    fn alters_text(&self) -> bool {
+        let names = ["comment", "encoding", "charset", "compression"];
+        names.into_iter().any(|name| self.option_named(name).is_some())
     }
 }
 
-/// Paths that one scan reads.
-struct Files<'a> {
-    listings: &'a [Listing],
-    paths: Vec<String>,
-    options: Options,
-    partitions: Vec<Column>,
-}
-
-impl<'a> Files<'a> {
-    fn new(reader: &Reader, listings: &'a [Listing]) -> Result<Self> {
-        let engine = reader.session.capabilities();
-        let paths = listings.iter().map(|listing| listing.paths(engine));
-        let (mut options, mut partitions) = (reader.options.clone(), Vec::new());
-        for listing in listings {
-            let names = listing.partition_names();
-            if let Some(file) = listing.files.iter().find(|file| file.partition_names() != names) {
-                let message = format!(
-                    "the files in `{}` are not all partitioned alike: by {names:?}, but `{}` by {:?}",
-                    listing.location,
-                    file.location,
-                    file.partition_names()
-                );
-                return Err(Error::new(ErrorKind::Schema, message));
-            }
-            if engine.skips_plain_subfolders() && names.is_empty() {
-                options = options.with("recursiveFileLookup", "true");
-            }
-            partitions.extend(names.iter().map(|name| Column::partition(listing, name, engine)));
-        }
-        Ok(Self {
-            listings,
-            paths: paths.collect::<Result<Vec<_>>>()?.concat(),
-            options,
-            partitions,
-        })
-    }
+fn not_utf8(file: &Location) -> Error {
+    let message = format!("`{file}` is not UTF-8 text: if it is UTF-16, save it as UTF-8");
+    Error::new(ErrorKind::Value, message)
 }
 
 fn dataset<T: Row>(session: &Session, step: &'static str, parts: Vec<Part>) -> TypedDataset<T> {

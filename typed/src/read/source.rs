@@ -6,67 +6,189 @@ use colure_runtime::program::Context;
 use colure_runtime::types::Type;
 use futures::future::BoxFuture;
 
-use super::{Part, Reader};
-use crate::plan::{Frame, Plan, Refresh};
-use crate::storage::{self, Location, marks};
+use super::files::{File, Files};
+use super::peek::dangling_link;
+use super::{Part, Reader, csv, few_at_once, json, parquet};
+use crate::plan::{Frame, Plan, Stored};
+use crate::storage::{self, Listing, Location, marks};
 use crate::{Error, ErrorKind, Result};
 
+/// Up to this many paths are each scanned on their own.
+const SEPARATE_PATHS: usize = 16;
+
+#[derive(Clone)]
 pub(super) enum Origin {
     Paths { format: String, locations: Vec<Location> },
     Table(String),
+}
+
+/// How much a look at files may cost.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Depth {
+    /// Enough to check the columns, when the source is opened.
+    Columns,
+    /// All that it takes to read the rows exactly.
+    Rows,
 }
 
 pub(super) struct Source {
     reader: Reader,
     origin: Origin,
     ty: Type,
-    /// What the last look found.
-    parts: Mutex<Arc<[Part]>>,
+    last: Mutex<Arc<Look>>,
+}
+
+/// What a look at the source found.
+struct Look {
+    parts: Vec<Part>,
+    files: Vec<File>,
+    depth: Depth,
 }
 
 impl Source {
+    /// Checks the columns against `ty`. The plan's rows are of type `rows`, and `empty` has none.
+    ///
     /// Boxed, so that it is compiled once and not for each row type.
     pub fn open(
         reader: Reader,
         step: &'static str,
         origin: Origin,
-        ty: Type,
-        empty: Arc<Plan>,
+        [ty, rows]: [Type; 2],
+        empty: Option<Arc<Plan>>,
     ) -> BoxFuture<'static, Result<Arc<Plan>>> {
         Box::pin(async move {
-            let source = Arc::new(Self { reader, origin, ty, parts: Mutex::default() });
-            source.refresh().await?;
-            Ok(Plan::stored(step, source.clone(), move |context| {
-                let parts = source.parts.lock().unwrap_or_else(PoisonError::into_inner).clone();
-                match parts.is_empty() {
-                    true => empty.build(context),
-                    false => union(context, &parts, &source.ty),
+            let nothing = Look { parts: Vec::new(), files: Vec::new(), depth: Depth::Columns };
+            let source = Arc::new(Self { reader, origin, ty, last: Arc::new(nothing).into() });
+            source.look(Depth::Columns).await?;
+            Ok(Plan::stored(step, source.clone(), Vec::new(), move |context, _| {
+                match (&source.last().parts[..], &empty) {
+                    ([], Some(empty)) => empty.build(context),
+                    (parts, _) => union(context, parts, &rows),
                 }
             }))
         })
     }
 
-    async fn look(&self) -> Result<Vec<Part>> {
-        let Reader { session, options, .. } = &self.reader;
-        match &self.origin {
-            Origin::Paths { format, locations } => {
-                self.reader.files(format, locations, &self.ty).await
+    fn last(&self) -> Arc<Look> {
+        self.last.lock().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    async fn look(&self, depth: Depth) -> Result<()> {
+        let look = match &self.origin {
+            Origin::Paths { format, locations } if storage::FILE_FORMATS.contains(&&**format) => {
+                match self.look_at_files(format, locations, depth).await? {
+                    Some(changed) => changed,
+                    None => return Ok(()),
+                }
             }
-            Origin::Table(name) => {
-                marks::check_table(session, name, options).await?;
-                Ok(vec![self.reader.typed(storage::named_table(name, options), &self.ty).await?])
+            origin => {
+                if let Origin::Table(name) = origin {
+                    marks::check_table(&self.reader.session, name, &self.reader.options).await?;
+                }
+                let part = self.reader.typed(origin.relation(&self.reader)?, &self.ty).await?;
+                Look { parts: vec![part], files: Vec::new(), depth }
             }
+        };
+        *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(look);
+        Ok(())
+    }
+
+    /// A new look, unless the last one still holds.
+    async fn look_at_files(
+        &self,
+        format: &str,
+        locations: &[Location],
+        depth: Depth,
+    ) -> Result<Option<Look>> {
+        let listings = self.reader.list(locations).await?;
+        let sets = self.reader.sets(&listings).await?;
+        let files: Vec<_> = sets.iter().flat_map(|set| set.all.iter().cloned()).collect();
+        let last = self.last();
+        if last.depth >= depth && last.files == files && files.iter().all(|it| it.stamp.is_some()) {
+            return Ok(None);
         }
+        let (parts, depth) = match format {
+            "csv" => (csv::parts(&sets, &self.ty, depth).await?, depth),
+            "json" => (json::parts(&sets, &self.ty).await?, Depth::Rows),
+            _ => (parquet::parts(&sets, format, &self.ty).await?, Depth::Rows),
+        };
+        Ok(Some(Look { parts, files, depth }))
     }
 }
 
-impl Refresh for Source {
+impl Stored for Source {
     fn refresh(&self) -> BoxFuture<'_, Result<()>> {
-        Box::pin(async {
-            let parts = self.look().await?.into();
-            *self.parts.lock().unwrap_or_else(PoisonError::into_inner) = parts;
-            Ok(())
+        Box::pin(self.look(Depth::Rows))
+    }
+}
+
+impl Origin {
+    /// The rows, as the engine itself reads them.
+    pub fn relation(&self, reader: &Reader) -> Result<colure_runtime::proto::Relation> {
+        Ok(match self {
+            Self::Table(name) => storage::named_table(name, &reader.options),
+            Self::Paths { format, locations } => {
+                let engine = reader.session.capabilities();
+                let paths = locations.iter().map(|path| path.for_writing(engine));
+                storage::scan(format, paths.collect::<Result<_>>()?, &reader.options, &[])
+            }
         })
+    }
+}
+
+impl Reader {
+    /// The files at each path, which are known to be all of a dataset's rows.
+    pub(super) async fn list(&self, locations: &[Location]) -> Result<Vec<Listing>> {
+        few_at_once(locations.iter().map(|location| self.list_one(location)).collect()).await
+    }
+
+    async fn list_one(&self, location: &Location) -> Result<Listing> {
+        let listing = Listing::to_read(&self.session, location, &self.options).await?;
+        if !listing.is_file() {
+            marks::check_folder(&self.session, &listing, &self.options).await?;
+            self.check_links(&listing).await?;
+        }
+        Ok(listing)
+    }
+
+    /// The engines pass over a link without a target, so only a folder on this disk can show one.
+    async fn check_links(&self, listing: &Listing) -> Result<()> {
+        let (base, pattern) = (listing.location.base(), listing.location.clone());
+        let first = listing.files.first().and_then(|file| file.location.on_disk());
+        let (Some(folder), Some(first)) = (base.on_disk(), first) else { return Ok(()) };
+        let (folder, first) = (folder.to_owned(), first.to_owned());
+        self.blocking(move || {
+            let is_matched = |link: &std::path::PathBuf| {
+                let names = link.strip_prefix(&folder).unwrap_or(link).iter();
+                pattern.matches(&names.filter_map(|name| name.to_str()).collect::<Vec<_>>())
+            };
+            match first.exists().then(|| dangling_link(&folder)).flatten().filter(is_matched) {
+                Some(link) => Err(Error::new(
+                    ErrorKind::Analysis,
+                    format!("`{}` is a link to a file that does not exist", link.display()),
+                )),
+                None => Ok(()),
+            }
+        })
+        .await
+    }
+
+    /// The files in sets that one scan can read. Spark cannot scan two partitioned folders as one.
+    pub(super) async fn sets<'a>(&'a self, listings: &'a [Listing]) -> Result<Vec<Files<'a>>> {
+        let is_together = listings.len() > SEPARATE_PATHS
+            && listings.iter().all(|it| !it.files.is_empty() && it.partition_names().is_empty());
+        let sets = listings.chunks(if is_together { listings.len() } else { 1 });
+        let sets = few_at_once(sets.map(|listings| Files::new(self, listings)).collect());
+        Ok(sets.await?.into_iter().flatten().collect())
+    }
+
+    /// Works on this machine's disk, without holding up other tasks.
+    pub(super) async fn blocking<T: Send + 'static>(
+        &self,
+        work: impl FnOnce() -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let done = self.session.connection().runtime().spawn_blocking(work).await;
+        done.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?
     }
 }
 

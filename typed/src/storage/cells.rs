@@ -5,8 +5,8 @@
 //! pairs of quotes with one pair more. Other programs misread that, so it is read but not written.
 
 use colure_runtime::expr::Expr;
-use colure_runtime::sql;
-use colure_runtime::types::{SqlType, Type};
+use colure_runtime::types::{Field, SqlType, Type};
+use colure_runtime::{Capabilities, sql};
 
 use super::{Options, format, parse, value_fault};
 use crate::{Error, ErrorKind, Result};
@@ -36,6 +36,7 @@ pub struct Dialect {
     pub delimiter: Option<char>,
     pub null_text: Option<String>,
     pub has_decimal_comma: bool,
+    pub thousands_separator: Option<char>,
     pub has_no_header: bool,
     pub is_verbatim: bool,
 }
@@ -77,13 +78,52 @@ impl Dialect {
         self.delimiter.map(byte).transpose()
     }
 
+    pub fn decimal_point(&self) -> char {
+        if self.has_decimal_comma { ',' } else { '.' }
+    }
+
+    /// Fails if a number could be read in two ways.
+    pub fn check_separators(&self) -> Result<()> {
+        let is_unfit =
+            |it: &char| *it == self.decimal_point() || it.is_alphanumeric() || "+-".contains(*it);
+        let Some(separator) = self.thousands_separator.filter(is_unfit) else { return Ok(()) };
+        let message = format!(
+            "{separator:?} cannot separate thousands, since it is a part of a number: for `1.234,5`, add `decimal_comma()`"
+        );
+        Err(Error::new(ErrorKind::Analysis, message))
+    }
+
+    /// The characters that may stand between thousands.
+    pub fn thousands_separators(&self) -> Vec<char> {
+        match self.thousands_separator {
+            Some(' ') => vec![' ', '\u{a0}', '\u{202f}'],
+            Some('\'') => vec!['\'', '\u{2019}'],
+            other => Vec::from_iter(other),
+        }
+    }
+
+    /// The number without its separators, if they stand where they can: `1,234,567` or `12,34,567`.
+    fn ungrouped(&self, text: &Expr) -> Expr {
+        let escaped = |character: char| format!(r"\x{{{:x}}}", u32::from(character));
+        let gap: String = self.thousands_separators().into_iter().map(escaped).collect();
+        if gap.is_empty() {
+            return text.clone();
+        }
+        let (gap, point) = (format!("[{gap}]"), escaped(self.decimal_point()));
+        let whole = format!(
+            "[1-9][0-9]{{0,2}}(?:{gap}[0-9]{{3}})+|[1-9][0-9]?(?:{gap}[0-9]{{2}})+{gap}[0-9]{{3}}"
+        );
+        let is_grouped = parse::matches(text, &format!(" *[+-]?(?:{whole})(?:{point}[0-9]*)? *"));
+        is_grouped.select(format::replaced(text, &gap, ""), text)
+    }
+
     fn null_text(&self) -> Option<&str> {
         self.null_text.as_deref().filter(|text| !text.is_empty())
     }
 
     /// The value in a cell, which is NULL if it is empty.
-    pub fn read(&self, cell: &Expr, ty: &Type, column: &str) -> Expr {
-        let stored = ty.stored();
+    pub fn read(&self, engine: Capabilities, cell: &Expr, field: &Field, column: &str) -> Expr {
+        let (ty, stored) = (&field.ty, field.ty.stored());
         let filled = if can_be_empty(ty) { cell.or_else("") } else { cell.clone() };
         let mut text = match (self.null_text(), ty.is_nullable()) {
             (Some(null), true) => filled.only_if(&filled.equals(null).not()),
@@ -92,6 +132,16 @@ impl Dialect {
             }
             _ => filled,
         };
+        if let Some(format) = field.format {
+            let text = text.only_if(&cell.is_not_null());
+            let value = parse::stated(engine, &text, format, ty);
+            let complaint = parse::complaint(column, cell, &parse::expected_format(format));
+            return value
+                .with_faults(&value_fault(&text.is_not_null().and(value.is_null()), complaint));
+        }
+        if stored.digits().is_some() || matches!(stored, SqlType::Float | SqlType::Double) {
+            text = self.ungrouped(&text);
+        }
         if self.has_decimal_comma
             && matches!(stored, SqlType::Float | SqlType::Double | SqlType::Decimal(_))
         {

@@ -1,7 +1,6 @@
 //! The files under a path, as the engine sees them. The client may not share its file system.
 
 use colure_runtime::Capabilities;
-use percent_encoding::percent_decode_str;
 
 use super::{Location, Options, scan};
 use crate::{Error, ErrorKind, Result, Session};
@@ -51,18 +50,23 @@ impl Listing {
             listed => (listed?, false),
         };
         urls.sort();
-        let base = location.base();
-        let base = base.segments();
-        let file = |url: &String| {
-            let location = Location::literal(&percent_decode_str(url).decode_utf8_lossy());
-            DataFile { folders: folders_below(&base, &location.segments()), location }
+        let locations: Vec<_> = urls.iter().map(|url| Location::of_url(url)).collect();
+        let depth = match locations.first() {
+            Some(first) => depth_of(session, &location.base(), first, &options).await?,
+            None => None,
+        };
+        let file = |location: Location| {
+            let names = location.segments();
+            let below = depth.and_then(|depth| Some(names.get(depth..)?.split_last()?.1));
+            let folders = below.map(|names| names.iter().map(|name| (*name).to_owned()).collect());
+            DataFile { folders, location }
         };
         let is_matched = |file: &DataFile| {
             let names = file.location.segments();
             let depth = file.folders.as_ref().map_or(0, |folders| folders.len() + 1);
             location.matches(&names[names.len() - depth..])
         };
-        let files = urls.iter().map(file).filter(is_matched).collect();
+        let files = locations.into_iter().map(file).filter(is_matched).collect();
         Ok(Self { location: location.clone(), files, is_absent })
     }
 
@@ -116,12 +120,30 @@ impl Listing {
     }
 }
 
-/// `base` may be relative to a directory that only the engine knows.
-fn folders_below(base: &[&str], file: &[&str]) -> Option<Vec<String>> {
-    let start = match base.len() {
-        0 => file.iter().position(|segment| segment.contains('=')).unwrap_or(0),
-        length => file.windows(length).position(|window| window == base)? + length,
-    };
-    let (_name, folders) = file[start..].split_last()?;
-    Some(folders.iter().map(|folder| (*folder).to_owned()).collect())
+/// How many names at the start of a listed file's path are those of `base`.
+async fn depth_of(
+    session: &Session,
+    base: &Location,
+    file: &Location,
+    options: &Options,
+) -> Result<Option<usize>> {
+    let (own, names) = (base.segments(), file.segments());
+    let mut depths = (own.len()..=names.len()).filter(|depth| names[..*depth].ends_with(&own));
+    if !base.is_relative() || depths.clone().count() < 2 {
+        return Ok(depths.next());
+    }
+    // Only the engine knows its directory, so it is asked from where the rest of the path leads to the file.
+    for depth in depths.rev() {
+        let path =
+            if depth == names.len() { base.clone() } else { base.join(&names[depth..].join("/")) };
+        let source =
+            scan("binaryFile", vec![path.for_reading(session.capabilities())?], options, &[]);
+        let found = session.connection().input_files(source).await;
+        if matches!(found.as_deref(), Ok([url]) if Location::of_url(url) == *file)
+            && (depth < names.len() || !own.is_empty())
+        {
+            return Ok(Some(depth));
+        }
+    }
+    Ok(None)
 }

@@ -54,13 +54,18 @@ pub fn project(input: Relation, expressions: Vec<proto::Expression>) -> Relation
     relation(RelType::Project(Box::new(proto::Project { input: Some(input.into()), expressions })))
 }
 
+/// Any `limit` rows of `input`.
+pub fn limit(input: Relation, limit: i32) -> Relation {
+    relation(RelType::Limit(Box::new(proto::Limit { input: Some(input.into()), limit })))
+}
+
 /// A fault on the rows that meet `condition`, reported as an [`ErrorKind::Value`](crate::ErrorKind).
 pub fn value_fault(condition: &Expr, message: impl Into<Expr>) -> Faults {
     Fault::new(&[], condition, &Fault::message(Failure::Value, [message.into()])).into()
 }
 
 /// The protocol takes a reader's schema only as text. Fields that no row type reads are left out.
-fn declarations(fields: &[SqlField], separator: &str) -> String {
+pub fn declarations(fields: &[SqlField], separator: &str) -> String {
     let declare = |field: &SqlField| {
         Some(format!("{}{separator}{}", lower::quoted(&field.name), declaration(&field.ty)?))
     };

@@ -1,8 +1,9 @@
 //! Text as values. The engines' casts round, truncate and guess, so a pattern stands before each.
 
 use colure_runtime::expr::Expr;
-use colure_runtime::sql;
-use colure_runtime::types::{Digits, SqlType};
+use colure_runtime::ops::time::parse_stated;
+use colure_runtime::types::{Digits, SqlType, Type};
+use colure_runtime::{Capabilities, sql};
 
 use super::format::replaced;
 use super::value_fault;
@@ -50,7 +51,7 @@ pub fn value(text: &Expr, ty: &SqlType) -> Expr {
     if *ty == SqlType::String {
         return text.clone();
     }
-    let text = sql!(btrim(text, " \t\r\u{a0}") -> SqlType::String);
+    let text = trimmed(text);
     let cast =
         |text: &Expr, pattern: &str| text.only_if(&matches(text, pattern)).try_cast(ty.clone());
     match ty {
@@ -87,6 +88,20 @@ pub fn value(text: &Expr, ty: &SqlType) -> Expr {
         // Data frames write whole numbers as `5.0`. In `5.000` the point may separate thousands.
         _ => cast(&replaced(&text, r"\.00?\z", ""), "[+-]?[0-9]+"),
     }
+}
+
+/// The time that `text` spells in a field's own format, or NULL.
+pub fn stated(engine: Capabilities, text: &Expr, format: &str, ty: &Type) -> Expr {
+    parse_stated(engine, &trimmed(text), format, ty)
+}
+
+/// What a text must be for a field with a format of its own.
+pub fn expected_format(format: &str) -> String {
+    format!("a date or a time in the format `{format}`")
+}
+
+fn trimmed(text: &Expr) -> Expr {
+    sql!(btrim(text, " \t\r\u{a0}") -> SqlType::String)
 }
 
 /// `2024/01/31` as `2024-01-31`. With the year first, the order is beyond doubt.
@@ -130,7 +145,9 @@ pub fn expected(ty: &SqlType) -> String {
             digits.whole(),
             digits.scale
         ),
-        SqlType::Date => "a date such as `2024-01-31`".into(),
+        SqlType::Date => {
+            "a date such as `2024-01-31` (for another form, write `#[row(format = \"…\")]`)".into()
+        }
         SqlType::TimestampNtz => {
             "a time such as `2024-01-31T08:30:00`, to the microsecond and without an offset".into()
         }

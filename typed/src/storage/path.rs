@@ -47,7 +47,7 @@ const WILDCARDS: [char; 2] = ['*', '?'];
 const PATTERN_SYNTAX: [char; 6] = ['*', '?', '[', ']', '{', '}'];
 
 /// A path or a URL, in which every character stands for itself unless it is a pattern.
-#[derive(Clone)]
+#[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Location {
     text: String,
     /// Whether `*` and `?` are wildcards.
@@ -77,6 +77,16 @@ impl Location {
             _ => text,
         };
         Self { text: text.to_owned(), is_pattern: false }
+    }
+
+    /// The file at a URL that an engine gave.
+    pub fn of_url(url: &str) -> Self {
+        Self::literal(&percent_encoding::percent_decode_str(url).decode_utf8_lossy())
+    }
+
+    /// Whether it is relative to a directory that only the engine knows.
+    pub fn is_relative(&self) -> bool {
+        self.origin().0.is_empty() && !self.text.starts_with('/')
     }
 
     /// The same text as a pattern, if it has wildcards.
@@ -151,7 +161,7 @@ impl Location {
         }
     }
 
-    fn is_web(&self) -> bool {
+    pub fn is_web(&self) -> bool {
         self.text.starts_with("http://") || self.text.starts_with("https://")
     }
 

@@ -1,10 +1,12 @@
 //! The least and the greatest row.
 
+mod digest;
+
 use super::Rows;
 use crate::expr::Expr;
 use crate::ops::number::float;
 use crate::program::Context;
-use crate::types::{SqlType, Type};
+use crate::types::{Int, SqlType, Type};
 use crate::value::Value;
 
 /// One end of an order.
@@ -38,12 +40,19 @@ impl Rows {
                 );
                 Value::Scalar(ty.clone(), extreme.within(least, greatest)).some_unless_null()
             }
-            item => self.extreme_by(context, end, item),
+            item => self.extreme_by_whole_key(context, end, item),
         }
     }
 
-    /// The item whose `key` is at the end. Of several, any.
+    /// The item whose `key` is at the end. Of several, their contents decide.
     pub(super) fn extreme_by(&self, context: &mut Context, end: End, key: &Value) -> Value {
+        let digests = self.item.digests().into_iter().map(|digest| Value::int(Int::I64, digest));
+        let key = Value::tuple(std::iter::once(key.clone()).chain(digests));
+        self.extreme_by_whole_key(context, end, &key)
+    }
+
+    /// As [`Self::extreme_by`], for a key that only equal items share.
+    fn extreme_by_whole_key(&self, context: &mut Context, end: End, key: &Value) -> Value {
         if self.slides(context) {
             return self.sliding_extreme_by(context, end, key);
         }

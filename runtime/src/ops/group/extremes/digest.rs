@@ -1,0 +1,54 @@
+//! Numbers that stand for a row's contents. Where Rust would pick among rows by their position, a
+//! query picks by these, and so picks the same row each time that it runs.
+
+use crate::expr::Expr;
+use crate::sql;
+use crate::types::SqlType;
+use crate::value::{Value, map_entries};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Detail {
+    /// Without what may vary from run to run: a float's last digits, and the order of a list.
+    Steady,
+    Exact,
+}
+
+impl Value {
+    /// One or two hashes which, taken in turn, tell the value from any other.
+    pub fn digests(&self) -> Vec<Expr> {
+        let columns = self.columns();
+        let mut digests = vec![hash(&columns, Detail::Steady), hash(&columns, Detail::Exact)];
+        digests.dedup_by_key(|digest| digest.id());
+        digests
+    }
+}
+
+fn hash(values: &[Expr], detail: Detail) -> Expr {
+    let parts = values.iter().flat_map(|value| parts(&value.without_faults(), detail));
+    match Vec::from_iter(parts.filter(|part| part.as_literal().is_none())) {
+        parts if parts.is_empty() => Expr::long(0),
+        parts => Expr::call("xxhash64", parts, SqlType::Long),
+    }
+}
+
+/// The hash function passes over a NULL, so each part comes with whether it is one.
+fn parts(value: &Expr, detail: Detail) -> Vec<Expr> {
+    let mut parts = match value.ty() {
+        SqlType::Null => return Vec::new(),
+        SqlType::Map(..) => return parts(&map_entries(value), detail),
+        SqlType::Struct(fields) => {
+            (0..fields.len()).flat_map(|index| parts(&value.field(index), detail)).collect()
+        }
+        SqlType::Array(_) => {
+            let hashes = value.transform(|item| hash(std::slice::from_ref(item), detail));
+            match detail {
+                Detail::Steady => vec![sql!(sort_array(&hashes) -> hashes.ty().clone())],
+                Detail::Exact => vec![hashes],
+            }
+        }
+        SqlType::Double if detail == Detail::Steady => vec![value.cast(SqlType::Float)],
+        _ => vec![value.clone()],
+    };
+    parts.push(value.is_null());
+    parts
+}

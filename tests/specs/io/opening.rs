@@ -1,0 +1,52 @@
+//! What it costs to open many files.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use colure_tests::write_parquet;
+use tracing::instrument::WithSubscriber;
+use tracing::span::{Attributes, Id, Record};
+use tracing::{Event, Metadata, Subscriber};
+
+use super::*;
+
+/// Counts Colure's spans, of which each query has one.
+struct Counter(Arc<AtomicUsize>);
+
+impl Subscriber for Counter {
+    fn enabled(&self, metadata: &Metadata<'_>) -> bool {
+        metadata.target().starts_with("colure")
+    }
+
+    fn new_span(&self, _: &Attributes<'_>) -> Id {
+        self.0.fetch_add(1, Ordering::Relaxed);
+        Id::from_u64(1)
+    }
+
+    fn event(&self, _: &Event<'_>) {}
+    fn record(&self, _: &Id, _: &Record<'_>) {}
+    fn record_follows_from(&self, _: &Id, _: &Id) {}
+    fn enter(&self, _: &Id) {}
+    fn exit(&self, _: &Id) {}
+}
+
+#[test]
+fn many_files_are_opened_and_read_in_a_few_queries() {
+    let folder = Folder::new();
+    for index in 0..300 {
+        write_parquet(&folder.put(&format!("parquet/{index}"), ""), &[(index,)]);
+        folder.put(&format!("csv/{index}"), format!("_1\n{index}\n"));
+        folder.put(&format!("json/{index}"), format!("{{\"_1\":{index}}}\n"));
+    }
+    near_and_far(async |session| {
+        for format in ["parquet", "csv", "json"] {
+            let queries = Arc::new(AtomicUsize::new(0));
+            let count = async {
+                session.read().format::<(i32,)>(format, folder.at(format)).await?.count().await
+            };
+            assert_eq!(count.with_subscriber(Counter(queries.clone())).await.unwrap(), 300);
+            let queries = queries.load(Ordering::Relaxed);
+            assert!((1..30).contains(&queries), "{queries} queries for {format}");
+        }
+    });
+}

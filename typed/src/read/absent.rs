@@ -1,0 +1,126 @@
+//! Columns and nested fields that a source lacks, and the values that stand in for them.
+
+use colure_runtime::expr::Expr;
+use colure_runtime::types::{Field, SqlField, SqlType, Type};
+use colure_runtime::value::{map_entries, map_from_entries};
+use colure_runtime::{Capabilities, schema};
+
+/// The type without its `Option` and its newtypes.
+pub(super) fn content(ty: &Type) -> &Type {
+    match ty.peeled() {
+        Type::Option(inner) => content(inner),
+        other => other,
+    }
+}
+
+/// The fields that store a struct or an enum with data. Other types have none.
+pub(super) fn fields(ty: &Type) -> Vec<Field> {
+    match content(ty) {
+        ty @ Type::Struct(_) => schema::fields(ty),
+        ty @ Type::Enum(shape) if !shape.is_unit() => schema::fields(ty),
+        _ => Vec::new(),
+    }
+}
+
+/// Whether some field at any depth tells a missing column from a NULL.
+pub(super) fn has_default(ty: &Type) -> bool {
+    let is_telling = |field: &Field| field.default.is_some() && !field.ty.is_nullable();
+    ty.contains(&|ty| {
+        matches!(ty, Type::Struct(_) | Type::Enum(_)) && fields(ty).iter().any(is_telling)
+    })
+}
+
+pub(super) fn is_named(columns: &[SqlField], name: &str) -> bool {
+    let name = name.to_lowercase();
+    columns.iter().any(|column| column.name.to_lowercase() == name)
+}
+
+/// `found`, and after them a column for each wanted field that may do without one: it has a default,
+/// or it is an `Option` whose column one of the `others` has.
+pub(super) fn completed(
+    wanted: &[Field],
+    found: &[SqlField],
+    others: &[&[SqlField]],
+) -> Vec<SqlField> {
+    let mut columns = found.to_vec();
+    for field in wanted {
+        let elsewhere: Vec<_> = others
+            .iter()
+            .filter_map(|other| Some(&schema::find(other, field.column)?.ty))
+            .collect();
+        if let Some(own) = schema::find(found, field.column) {
+            for column in columns.iter_mut().filter(|column| column.name == own.name) {
+                column.ty = completed_type(&field.ty, &own.ty, &elsewhere);
+            }
+        } else if !is_named(found, field.column)
+            && (field.default.is_some() || field.ty.is_nullable() && !elsewhere.is_empty())
+        {
+            columns.push(SqlField::new(field.column, field.ty.stored()));
+        }
+    }
+    columns
+}
+
+/// As [`completed`], for the structs inside a column.
+pub(super) fn completed_type(ty: &Type, found: &SqlType, others: &[&SqlType]) -> SqlType {
+    let inside = |ty: &Type, found: &SqlType, part: fn(&SqlType) -> Option<&SqlType>| {
+        completed_type(ty, found, &Vec::from_iter(others.iter().filter_map(|other| part(other))))
+    };
+    match (content(ty), found) {
+        (Type::List(element) | Type::Set(element), SqlType::Array(found)) => {
+            SqlType::array(inside(element, found, |other| match other {
+                SqlType::Array(element) => Some(element),
+                _ => None,
+            }))
+        }
+        (Type::Map(_, value), SqlType::Map(key, found)) => {
+            let value = inside(value, found, |other| match other {
+                SqlType::Map(_, value) => Some(value),
+                _ => None,
+            });
+            SqlType::map((**key).clone(), value)
+        }
+        (_, SqlType::Struct(found)) => {
+            let others: Vec<_> = others.iter().map(|other| other.fields()).collect();
+            SqlType::structure(completed(&fields(ty), found, &others))
+        }
+        _ => found.clone(),
+    }
+}
+
+/// The column of a field that the source lacks.
+pub(super) fn stand_in(engine: Capabilities, field: &Field) -> Expr {
+    let stored = field.ty.stored();
+    match field.default_column(engine) {
+        Some(default) => default.stored_as(&stored, field.column),
+        None => Expr::null(stored),
+    }
+}
+
+/// `value` with a stand-in for each nested field of `ty` that it lacks.
+pub(super) fn filled(engine: Capabilities, value: &Expr, ty: &Type) -> Expr {
+    if completed_type(ty, value.ty(), &[&ty.stored()]) == *value.ty() {
+        return value.clone();
+    }
+    match (content(ty), value.ty()) {
+        (Type::List(element) | Type::Set(element), _) => {
+            value.transform(|item| filled(engine, item, element))
+        }
+        (Type::Map(key, item), _) => {
+            let entry = Type::entry(key, item);
+            map_from_entries(&map_entries(value).transform(|pair| filled(engine, pair, &entry)))
+        }
+        (_, found) => {
+            let (found, wanted) = (found.fields(), fields(ty));
+            let part = |field: &Field| {
+                let own = schema::find(found, field.column);
+                let column = match found.iter().position(|it| Some(it) == own) {
+                    Some(position) => filled(engine, &value.field(position), &field.ty),
+                    None => stand_in(engine, field),
+                };
+                (field.column, column)
+            };
+            Expr::structure(wanted.iter().map(part)).only_if(&value.is_not_null())
+        }
+    }
+}

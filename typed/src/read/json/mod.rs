@@ -1,0 +1,260 @@
+//! JSON. The engines' readers turn a bad value into NULL or a long number into a float, so records
+//! are read as text and taken apart with every value still as text.
+
+mod decode;
+
+use colure_runtime::expr::{Expr, Faults};
+use colure_runtime::program::Context;
+use colure_runtime::proto::Relation;
+use colure_runtime::types::{SqlField, SqlType, Type};
+use colure_runtime::value::{self, Value};
+use colure_runtime::{schema, sql};
+
+use decode::{Decoder, from_json, members};
+
+use super::columns::{self, Column, Form};
+use super::files::{File, Files, Layout, TextScan, grouped};
+use super::{Part, few_at_once, not_utf8, rejects};
+use crate::dataset::collect;
+use crate::plan::Frame;
+use crate::storage::format::replaced;
+use crate::storage::{Location, limit, parse, value_fault};
+use crate::{ErrorKind, Result, Session};
+
+/// How many records show which keys there are.
+const SAMPLE: i32 = 100;
+/// The text between a string's quotes.
+const INSIDE: &str = r#"[^"\\]*+(?:\\.[^"\\]*+)*+"#;
+const NUMBER: &str = "-?[0-9][0-9.eE+-]*|NaN|-?Infinity";
+/// A string becomes `":text"` and a number `"1.50:"`, which no parser rounds.
+const TAG: &str = ":";
+
+/// A part for the files of lines, and one for the files of arrays.
+pub(super) async fn parts(sets: &[Files<'_>], ty: &Type) -> Result<Vec<Part>> {
+    let Some(reader) = sets.first().map(|files| files.reader) else { return Ok(Vec::new()) };
+    let (is_exact, keeps_rejects) = (reader.is_exact, reader.keeps_rejects);
+    let scans = scans(sets).await?;
+    let checks =
+        scans.iter().map(|scan| scan.check_keys(&reader.session, ty, is_exact && !keeps_rejects));
+    few_at_once(checks.collect()).await?;
+    let part = |scan: JsonScan| -> Part {
+        let ty = ty.clone();
+        Box::new(move |context| scan.rows(context, &ty, is_exact, keeps_rejects))
+    };
+    Ok(scans.into_iter().map(part).collect())
+}
+
+pub(super) async fn scans(sets: &[Files<'_>]) -> Result<Vec<JsonScan>> {
+    let scans = few_at_once(sets.iter().map(scans_of).collect()).await?;
+    Ok(scans.into_iter().flatten().collect())
+}
+
+async fn scans_of(files: &Files<'_>) -> Result<Vec<JsonScan>> {
+    let own = ["multiLine", "mode", "wholeText", "dateFormat", "timestampFormat", "encoding"];
+    files.reader.options.refuse(&own, ErrorKind::Schema, "Colure parses JSON itself")?;
+    let mut scans = Vec::new();
+    // Sail takes the compression of a scan's first files for that of all.
+    for (_, alike) in grouped(files.all.iter().map(|file| (file.compression(), file))) {
+        for (is_array, group) in grouped(are_arrays(files, &alike).await?.into_iter().zip(alike)) {
+            let options = files.reader.options.clone().with("wholeText", is_array.to_string());
+            let columns = [SqlField::new("_line", SqlType::String)];
+            scans.push(JsonScan {
+                source: files.scan_text(&Layout::declared("text", &options, &columns), &group)?,
+                is_array,
+                partitions: files.partitions.clone(),
+                place: if group.len() == 1 {
+                    &group[0].location
+                } else {
+                    &files.listings[0].location
+                }
+                .clone(),
+            });
+        }
+    }
+    Ok(scans)
+}
+
+/// Whether each file is one array. Where it is costly to look at all, they are taken to be like the
+/// first, and one that is not fails when it is read.
+async fn are_arrays(files: &Files<'_>, group: &[&File]) -> Result<Vec<bool>> {
+    let is_cheap = files.have_cheap_heads(group)
+        && (files.are_on_disk()
+            || group.iter().filter(|file| !file.is_small()).count() <= super::files::FEW);
+    let asked = if is_cheap { group } else { &group[..1] };
+    let is_array = |(file, head): (&&File, String)| {
+        let start = head.trim_start_matches('\u{feff}').trim_start();
+        if start.chars().take(4).any(|it| it == '\0') {
+            return Err(not_utf8(&file.location));
+        }
+        Ok(start.strip_prefix('[').is_some_and(|rest| rest.trim_start().starts_with(['{', ']'])))
+    };
+    let answers =
+        asked.iter().zip(files.heads(asked).await?).map(is_array).collect::<Result<Vec<_>>>()?;
+    Ok(answers.into_iter().cycle().take(group.len()).collect())
+}
+
+pub(super) struct JsonScan {
+    source: TextScan,
+    is_array: bool,
+    partitions: Vec<Column>,
+    /// The file or the folder, for a message.
+    place: Location,
+}
+
+/// A frame of records.
+struct Opened {
+    frame: Frame,
+    text: Expr,
+    partitions: Vec<Expr>,
+    file: Option<Expr>,
+}
+
+impl JsonScan {
+    fn open(&self, context: &mut Context) -> Result<Opened> {
+        let (table, mut partitions, file) = self.source.open()?;
+        let raw = partitions.remove(0);
+        let mut text = sql!(btrim(&raw, " \t\r\n\u{feff}") -> SqlType::String);
+        let mut frame = Frame::new(table, Value::unit(), Faults::default());
+        frame.filter(&text.equals("").not());
+        let mut is_damaged = Expr::from(false);
+        if context.engine.passes_invalid_utf8() {
+            // A pattern decodes its text, and puts this character for bytes that are not UTF-8.
+            is_damaged = replaced(&raw, "\u{fffd}", "\u{fffd}").equals(&raw).not();
+        }
+        if self.is_array {
+            frame.filter(&parse::matches(&text, r"\[\s*\]").not());
+            if is_damaged.as_bool().is_none() {
+                is_damaged = frame.table(context)?.add_columns(&[is_damaged])?.remove(0);
+            }
+            text = elements(context, &mut frame, &text)?;
+        }
+        frame.pending = value_fault(&is_damaged, "the text is not UTF-8: save the file as UTF-8");
+        Ok(Opened { frame, text, partitions, file })
+    }
+
+    /// A relation of one column that `make` computes from each record's text.
+    pub fn of_records(&self, session: &Session, make: fn(&Expr) -> Expr) -> Result<Relation> {
+        let mut context = Context::new(session.capabilities());
+        let Opened { mut frame, text, .. } = self.open(&mut context)?;
+        frame.pending = Faults::default();
+        frame.into_columns(&context, vec![(Type::VALUE, make(&text))])
+    }
+
+    /// Checks the keys of the first records as columns. An `Option` may have no key at all.
+    async fn check_keys(&self, session: &Session, ty: &Type, is_exact: bool) -> Result<()> {
+        let keys = self.of_records(
+            session,
+            |text| sql!(json_object_keys(text) -> SqlType::array(SqlType::String)),
+        )?;
+        let sample = collect::<Option<Vec<String>>>(session, limit(keys, SAMPLE)).await.map_err(
+            |error| {
+                if error.to_string().contains("invalid UTF-8") {
+                    not_utf8(&self.place)
+                } else {
+                    error
+                }
+            },
+        )?;
+        if sample.iter().all(Option::is_none) {
+            return Ok(());
+        }
+        let fields = ty.columns();
+        let optional =
+            fields.iter().filter(|field| field.ty.is_nullable() || field.default.is_some());
+        let mut columns = self.partitions.clone();
+        let keys = sample.iter().flatten().flatten().map(String::as_str);
+        for key in keys.chain(optional.map(|field| field.column)) {
+            if !columns.iter().any(|known| known.found.name.to_lowercase() == key.to_lowercase()) {
+                let ty = columns::wanted(ty, key, 0).unwrap_or(SqlType::String);
+                columns.push(Column { form: Form::Typed(ty), ..Column::text(key) });
+            }
+        }
+        // As a struct, so that a row of one value must have the key `value`.
+        let row = Type::record(fields.iter().map(|field| (field.column, field.ty.clone())));
+        let checked = columns::positions(&row, &columns, is_exact);
+        checked
+            .map(drop)
+            .map_err(|error| error.map_message(|text| format!("in `{}`, {text}", self.place)))
+    }
+
+    fn rows(
+        &self,
+        context: &mut Context,
+        ty: &Type,
+        is_exact: bool,
+        keeps_rejects: bool,
+    ) -> Result<Frame> {
+        let Opened { mut frame, text, partitions, file } = self.open(context)?;
+        // In brackets, or Spark would ignore whatever follows the first object.
+        let objects = from_json(&bracketed(&tagged(&text)), SqlType::array(members()));
+        // As a generator's column it is parsed once, however many filters use it.
+        let once = Expr::array([objects.clone()], objects.ty().clone());
+        let opaque = Type::List(Type::String.into());
+        frame.flatten(context, &Value::list(opaque.clone(), once), &opaque)?;
+        let objects = frame.row.expr();
+        let object = objects.at(0).only_if(&objects.count().equals(1));
+
+        let malformed = Expr::concat([
+            "the text `".into(),
+            parse::excerpt(&text),
+            "` is not one JSON object: a file has a whole object on each line, or is one array of objects".into(),
+        ]);
+        let decoder = Decoder { engine: context.engine, is_exact };
+        let problem =
+            decoder.key_problem(&object, ty.columns().iter().map(|it| it.column), "a record");
+        frame.pending = (frame.pending)
+            .union(&value_fault(&object.is_null(), malformed))
+            .union(&value_fault(&problem.is_not_null(), &problem));
+
+        let names = columns::found(&self.partitions);
+        let read = ty.columns().into_iter().map(|field| {
+            let found = schema::find(&names, field.column);
+            if let Some(place) = names.iter().position(|it| Some(it) == found) {
+                return self.partitions[place].read(context.engine, &partitions[place], &field);
+            }
+            let (value, problem) = decoder.field(&object, &field, field.column);
+            let value = value.with_faults(&value_fault(&problem.is_not_null(), &problem));
+            (SqlField::new(field.column, value.ty().clone()), value)
+        });
+        frame.row = value::read_row(context.engine, ty, &read.collect::<Vec<_>>());
+        match keeps_rejects {
+            true => rejects::set_apart(&mut frame, &text, file.as_ref()),
+            false => rejects::name_file(&mut frame, file.as_ref()),
+        }
+        Ok(frame)
+    }
+}
+
+/// Turns a file's row into one for each element of its array. A malformed array stays one record.
+fn elements(context: &mut Context, frame: &mut Frame, text: &Expr) -> Result<Expr> {
+    let list = SqlType::array(SqlType::String);
+    let whole = tagged(text);
+    let arrays = from_json(&bracketed(&whole), SqlType::array(list));
+    let elements = arrays.at(0).only_if(&arrays.count().equals(1));
+    let elements = elements.or_else(Expr::array([whole], SqlType::String));
+    frame.flatten(context, &Value::list(Type::String, elements), &Type::String)?;
+    Ok(json_of(&frame.row.expr().or_else("null")))
+}
+
+/// A parsed value as JSON again. The parser has taken the quotes off a tagged string or number.
+fn json_of(node: &Expr) -> Expr {
+    let starts = |text: &str| sql!(startswith(node, text) -> SqlType::Boolean);
+    let with_numbers = replaced(node, &format!(r#"("{TAG}{INSIDE}")|"({NUMBER}){TAG}""#), "$1$2");
+    let nested = replaced(&with_numbers, &format!(r#""{TAG}({INSIDE})""#), "\"$1\"");
+    let listed =
+        sql!(to_json(Expr::array([node.skip_chars(1)], SqlType::String)) -> SqlType::String);
+    let arms = [
+        (starts("{").or(starts("[")), nested),
+        (starts(TAG), sql!(btrim(listed, "[]") -> SqlType::String)),
+    ];
+    Expr::case(arms, sql!(btrim(node, TAG) -> SqlType::String))
+}
+
+/// The text with each string and each number in the form that [`TAG`] describes.
+pub(super) fn tagged(text: &Expr) -> Expr {
+    replaced(text, &format!(r#""({INSIDE})"|({NUMBER})"#), "\"$2:$1\"")
+}
+
+fn bracketed(text: &Expr) -> Expr {
+    Expr::concat(["[".into(), text.clone(), "]".into()])
+}

@@ -1,0 +1,174 @@
+//! The columns that typed files have, as the engine will deliver them.
+
+use colure_runtime::expr::Expr;
+use colure_runtime::proto::Relation;
+use colure_runtime::types::{SqlField, SqlType, Type};
+use colure_runtime::{lower, schema};
+
+use super::footer::{Footer, Nanoseconds};
+use crate::Result;
+use crate::dataset::collect;
+use crate::read::columns::{self, Column, Form};
+use crate::read::files::{File, Files, Layout};
+use crate::read::peek::select;
+use crate::read::sail;
+use crate::storage::reshape::retype;
+use crate::storage::{Options, limit, project};
+
+/// Files that do not say which calendar they use are in Rust's, whatever the session assumes.
+const CALENDAR: [(&str, &str); 2] =
+    [("datetimeRebaseMode", "CORRECTED"), ("int96RebaseMode", "CORRECTED")];
+const NANOSECONDS_AS_COUNTS: (&str, &str) = ("spark.sql.legacy.parquet.nanosAsLong", "true");
+/// With this option Sail gives INT96 a type of its own, which it cannot describe.
+pub(super) const INT96_APART: (&str, &str) = ("coerceInt96", "ns");
+
+/// Files of one format that are read as one row type.
+pub(in crate::read) struct Typed<'a> {
+    pub(super) files: &'a Files<'a>,
+    pub(super) format: &'a str,
+    pub(super) options: Options,
+    pub(super) ty: &'a Type,
+}
+
+impl<'a> Typed<'a> {
+    pub fn new(files: &'a Files<'a>, format: &'a str, ty: &'a Type) -> Self {
+        let options = match format == "parquet" && files.engine().rebases_old_dates() {
+            true => files.reader.options.or_else(CALENDAR),
+            false => files.reader.options.clone(),
+        };
+        Self { files, format, options, ty }
+    }
+
+    /// A scan whose columns the engine infers from all of these files.
+    pub(super) fn merged(&self, group: &[&File], option: (&str, &str)) -> Result<Relation> {
+        let options = self.options.clone().with_all([option]);
+        self.files.scan_bare(&Layout::inferred(self.format, &options), group)
+    }
+
+    /// Whether the engine takes the relation, whatever its columns are.
+    pub(super) async fn is_valid(&self, source: Relation) -> Result<bool> {
+        let constant = select(source, &[&Expr::from(1)])?;
+        Ok(super::unless_refused(self.files.reader.session.analyze_schema(constant).await)?
+            .is_some())
+    }
+
+    /// The columns that any of the files has. It fails if two give a column different types.
+    pub(super) async fn describe(
+        &self,
+        group: &[&File],
+        footer: Option<&Footer>,
+    ) -> Result<Vec<Column>> {
+        let source = self.merged(group, ("mergeSchema", "true"))?;
+        let described = self.files.reader.columns_of(&source, self.ty).await;
+        if self.format != "parquet" {
+            return described;
+        }
+        let engine = self.files.engine();
+        let error = match described {
+            Ok(columns) if engine.keeps_arrow_types() => {
+                return self.with_int96(group, columns).await;
+            }
+            Err(error) if engine.refuses_files_for_one_column() => error,
+            described => return described,
+        };
+        let is_costly = footer.is_none() && !matches!(group, [only] if only.is_small());
+        if is_costly
+            && !engine.lacks_session_clones()
+            && error.to_string().contains("TIMESTAMP(NANOS")
+            && let Some(columns) = self.with_nanoseconds(group, source).await?
+        {
+            return Ok(columns);
+        }
+        Ok(match (footer, group) {
+            (Some(footer), _) => self.stated(footer),
+            (None, [only]) => self.stated(&Footer::parse(only, &self.files.tail(only).await?)?),
+            (None, _) => return Err(error),
+        })
+    }
+
+    /// The columns by the footer. Nanoseconds are delivered as counts, and may be read as those.
+    fn stated(&self, footer: &Footer) -> Vec<Column> {
+        let (found, meant) =
+            (footer.columns(Nanoseconds::AsCount), footer.columns(Nanoseconds::AsTime));
+        let count = found.len();
+        let column = |(found, meant): (SqlField, SqlField)| {
+            let wanted = columns::wanted(self.ty, &found.name, count);
+            let mut counts = Vec::new();
+            retype(&found.ty, wanted.as_ref(), &mut |ty, wanted| {
+                counts.push(*ty == SqlType::Long && wanted == Some(ty));
+                ty.clone()
+            });
+            let mut counts = counts.into_iter();
+            let meant = retype(&meant.ty, None, &mut |ty, _| match counts.next() {
+                Some(true) => SqlType::Long,
+                _ => ty.clone(),
+            });
+            Column { found, form: Form::Typed(meant) }
+        };
+        found.into_iter().zip(meant).map(column).collect()
+    }
+
+    /// The columns of large files with nanoseconds, unless a `bigint` would pass for a time.
+    async fn with_nanoseconds(
+        &self,
+        group: &[&File],
+        source: Relation,
+    ) -> Result<Option<Vec<Column>>> {
+        let session = &self.files.reader.session;
+        let schema = session.connection().schema_with(source, NANOSECONDS_AS_COUNTS).await;
+        let Some(schema) = super::unless_refused(schema)? else { return Ok(None) };
+        let found = schema::columns_from_proto(&schema);
+        let mut columns = Vec::new();
+        for field in &found {
+            let wanted = columns::wanted(self.ty, &field.name, found.len());
+            let meant = retype(&field.ty, wanted.as_ref(), &mut |ty, wanted| match (ty, wanted) {
+                (SqlType::Long, Some(time @ (SqlType::Timestamp | SqlType::TimestampNtz))) => {
+                    time.clone()
+                }
+                _ => ty.clone(),
+            });
+            if meant != field.ty
+                && (field.ty != SqlType::Long || self.has_integers(group, field).await?)
+            {
+                return Ok(None);
+            }
+            columns.push(Column { found: field.clone(), form: Form::Typed(meant) });
+        }
+        Ok(Some(columns))
+    }
+
+    /// Spark reads an integer as a decimal, and gives up on a file where the column is a time.
+    async fn has_integers(&self, group: &[&File], field: &SqlField) -> Result<bool> {
+        let options = self.options.clone().with("ignoreCorruptFiles", "true");
+        let column = [SqlField::new(&field.name, SqlType::decimal(20, 0))];
+        let rows =
+            self.files.scan_bare(&Layout::declared(self.format, &options, &column), group)?;
+        let first =
+            select(limit(rows, 1), &[&Expr::column(&field.name, column[0].ty.clone()).is_null()])?;
+        Ok(!collect::<bool>(&self.files.reader.session, first).await?.is_empty())
+    }
+
+    /// Sail describes INT96, which is an instant, as a time without a zone.
+    async fn with_int96(&self, group: &[&File], mut columns: Vec<Column>) -> Result<Vec<Column>> {
+        let count = columns.len();
+        for column in &mut columns {
+            let wanted = columns::wanted(self.ty, &column.found.name, count);
+            let Form::Typed(meant) = &column.form else { continue };
+            let as_instants =
+                retype(meant, wanted.as_ref(), &mut |ty, wanted| match (ty, wanted) {
+                    (SqlType::TimestampNtz, Some(SqlType::Timestamp)) => SqlType::Timestamp,
+                    _ => ty.clone(),
+                });
+            if as_instants == *meant || matches!(column.found.ty, SqlType::Other(_)) {
+                continue;
+            }
+            let alone =
+                project(self.merged(group, INT96_APART)?, vec![lower::column(&column.found.name)]);
+            let described = self.files.reader.session.analyze_schema(alone).await;
+            if described.is_err_and(|error| sail::undescribed(&error).is_some()) {
+                column.form = Form::Typed(as_instants);
+            }
+        }
+        Ok(columns)
+    }
+}

@@ -1,0 +1,148 @@
+//! Typed files, sorted by their columns. An engine takes a folder's columns from a sample of its
+//! files, and casts the others to those, so each scan gets only files that are alike.
+
+use super::describe::{INT96_APART, Typed};
+use super::footer::Footer;
+use super::unless_refused;
+use crate::Result;
+use crate::read::absent::has_default;
+use crate::read::columns::Column;
+use crate::read::few_at_once;
+use crate::read::files::{File, all_of, grouped};
+
+/// Files that have the same columns.
+pub(in crate::read) struct Group<'a> {
+    pub files: Vec<&'a File>,
+    pub columns: Vec<Column>,
+}
+
+impl<'a> Typed<'a> {
+    pub async fn groups(&self) -> Result<Vec<Group<'a>>> {
+        let (mut known, mut unknown) = (Vec::new(), Vec::new());
+        let tails = match self.format {
+            "parquet" => self.files.tails().await?,
+            _ => vec![None; self.files.all.len()],
+        };
+        let ignores_damage =
+            self.files.reader.option_named("ignoreCorruptFiles").is_some_and(|it| it == "true");
+        for (file, tail) in self.files.all.iter().zip(tails) {
+            match tail.filter(|tail| !Footer::is_encrypted(tail)).map(|it| Footer::parse(file, &it))
+            {
+                Some(Err(_)) if ignores_damage => {}
+                Some(footer) => known.push((footer?, file)),
+                // Spark gives no stamp for a file without bytes, and leaves it out of a merge.
+                None if file.stamp.is_none()
+                    && self.files.engine().names_files_of_rows()
+                    && self.format == "parquet" =>
+                {
+                    match Footer::parse(file, &self.files.tail(file).await?) {
+                        Err(_) if ignores_damage => {}
+                        footer => known.push((footer?, file)),
+                    }
+                }
+                None => unknown.push(file),
+            }
+        }
+        let known = grouped(known);
+        let described = known.iter().map(|(footer, files)| self.of_footer(footer, files));
+        let mut groups = Vec::new();
+        for ((_, files), columns) in known.iter().zip(few_at_once(described.collect()).await?) {
+            match columns {
+                Some(columns) => groups.push(Group { files: files.clone(), columns }),
+                None => unknown.extend(files),
+            }
+        }
+        for group in self.by_halves(unknown).await? {
+            self.add(&mut groups, group).await?;
+        }
+        Ok(groups)
+    }
+
+    /// The columns of files with this footer, unless their writers noted different Arrow types.
+    async fn of_footer(&self, footer: &Footer, files: &[&File]) -> Result<Option<Vec<Column>>> {
+        if !self.merges(files).await? {
+            return Ok(None);
+        }
+        let columns = self.describe(&files[..1], Some(footer)).await;
+        columns.map(Some).map_err(|error| files[0].blame(error))
+    }
+
+    /// Asks the engine about all the files, and about each half of any list that is not alike.
+    async fn by_halves(&self, files: Vec<&'a File>) -> Result<Vec<Group<'a>>> {
+        let (mut groups, mut lists) = (Vec::new(), vec![&files[..]]);
+        lists.retain(|list| !list.is_empty());
+        while !lists.is_empty() {
+            let answers =
+                few_at_once(lists.iter().map(|list| self.if_alike(list)).collect()).await?;
+            for (list, answer) in std::mem::take(&mut lists).into_iter().zip(answers) {
+                match answer {
+                    Some(columns) => groups.push(Group { files: list.to_vec(), columns }),
+                    None => lists.extend(list.chunks(list.len().div_ceil(2))),
+                }
+            }
+        }
+        groups.sort_by_cached_key(|group| group.files[0].location.to_string());
+        Ok(groups)
+    }
+
+    async fn if_alike(&self, files: &[&File]) -> Result<Option<Vec<Column>>> {
+        if let [only] = files {
+            let columns = self.describe(files, None).await;
+            // Sail finds no columns in a file without bytes.
+            if self.format == "parquet"
+                && columns.as_ref().is_ok_and(Vec::is_empty)
+                && !self.has_columns(only).await?
+            {
+                Footer::parse(only, &[])?;
+            }
+            return columns.map(Some).map_err(|error| only.blame(error));
+        }
+        // The types of these are not stored, so the engine fits them to all the files.
+        if matches!(self.format, "text" | "xml") {
+            return self.describe(files, None).await.map(Some);
+        }
+        if self.files.engine().infers_schema_by_job() {
+            // A merge does not show which files lack a column, which matters only to a default.
+            return match has_default(self.ty) {
+                true => Ok(None),
+                false => unless_refused(self.describe(files, None).await),
+            };
+        }
+        // A union by name refuses a file that lacks a column.
+        let each = files.iter().map(|file| self.merged(&[file], INT96_APART));
+        if !self.merges(files).await?
+            || !self.is_valid(all_of(each.collect::<Result<_>>()?)).await?
+        {
+            return Ok(None);
+        }
+        let (all, first) =
+            (self.describe(files, None).await, self.describe(&files[..1], None).await);
+        let first = unless_refused(first)?;
+        Ok(unless_refused(all)?.filter(|all| Some(all) == first.as_ref()))
+    }
+
+    /// Whether the file has columns, though the engine could describe none.
+    async fn has_columns(&self, file: &File) -> Result<bool> {
+        let source = self.merged(&[file], INT96_APART)?;
+        Ok(self.files.reader.session.analyze_schema(source).await.is_err())
+    }
+
+    /// Whether the engine can scan the files together, where it infers their columns to do so.
+    async fn merges(&self, files: &[&File]) -> Result<bool> {
+        if files.len() == 1 || !self.files.engine().keeps_arrow_types() {
+            return Ok(true);
+        }
+        self.is_valid(self.merged(files, INT96_APART)?).await
+    }
+
+    async fn add(&self, groups: &mut Vec<Group<'a>>, group: Group<'a>) -> Result<()> {
+        for known in groups.iter_mut().filter(|known| known.columns == group.columns) {
+            if self.merges(&[known.files[0], group.files[0]]).await? {
+                known.files.extend(group.files);
+                return Ok(());
+            }
+        }
+        groups.push(group);
+        Ok(())
+    }
+}
