@@ -36,10 +36,18 @@ pub fn expr(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     query::expr(input.into()).into()
 }
 
-/// Makes a function, or all the functions of an `impl` block, callable from translated closures.
+#[doc(hidden)]
+#[proc_macro]
+pub fn provided(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    function::provided(input.into()).into()
+}
+
+/// Makes a function, or all those of a trait or an `impl` block, callable from translated closures.
 ///
 /// The function stays plain Rust. Its body follows the rules of a closure's, and is translated
-/// where it is called, so filters push down through it. It cannot be generic or recursive.
+/// where it is called, so filters push down through it. It can be generic, but not recursive.
+///
+/// Of the standard traits, an `impl` of `Display`, `FromStr` or `From` can be marked.
 #[proc_macro_attribute]
 pub fn function(
     options: proc_macro::TokenStream,

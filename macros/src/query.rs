@@ -5,7 +5,7 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::{Error, Expr, ExprClosure, Ident, Pat, Type};
 
-use crate::closure::{Translation, Translator};
+use crate::closure::{Translation, Translator, passed};
 
 /// Splits off the path to the `colure` crate, which the declarative macro puts first.
 fn split(input: TokenStream) -> (Option<TokenTree>, TokenStream) {
@@ -81,8 +81,29 @@ fn translate_chain(root: &Option<TokenTree>, mut chain: &mut Expr) {
         chain = match chain {
             Expr::MethodCall(call) => {
                 let is_ours = takes_row_closures(&call.method);
-                for argument in &mut call.args {
+                let functions = match is_dataset(&call.receiver) {
+                    true => closure_positions(&call.method, call.args.len()),
+                    false => 0..0,
+                };
+                for (position, argument) in call.args.iter_mut().enumerate() {
                     match ungrouped(argument.clone()) {
+                        Expr::Path(function)
+                            if functions.contains(&position) && is_item(&function) =>
+                        {
+                            let span = function.span();
+                            let closure = syn::parse_quote_spanned!(span=> |__colure_row| #function(__colure_row));
+                            *argument = Expr::Verbatim(expand(root, closure));
+                        }
+                        value @ (Expr::Path(_)
+                        | Expr::Field(_)
+                        | Expr::Index(_)
+                        | Expr::Reference(_)
+                        | Expr::Call(_)
+                        | Expr::MethodCall(_))
+                            if functions.contains(&position) =>
+                        {
+                            *argument = Expr::Verbatim(passed(root, &value));
+                        }
                         Expr::Closure(closure) if is_ours => {
                             *argument = Expr::Verbatim(expand(root, closure))
                         }
@@ -102,6 +123,44 @@ fn translate_chain(root: &Option<TokenTree>, mut chain: &mut Expr) {
             _ => return,
         };
     }
+}
+
+/// Whether a chain is still one of datasets, as far as its syntax shows.
+fn is_dataset(chain: &Expr) -> bool {
+    const SOURCES: [&str; 9] =
+        ["parquet", "csv", "json", "delta", "table", "sql", "sql_with", "from_rows", "from_arrow"];
+    match chain {
+        Expr::Try(attempt) => match &*attempt.expr {
+            Expr::Await(opened) => {
+                matches!(&*opened.base, Expr::MethodCall(call) if SOURCES.iter().any(|name| call.method == name))
+            }
+            other => is_dataset(other),
+        },
+        Expr::Await(_) => false,
+        Expr::MethodCall(syn::ExprMethodCall { receiver: inner, .. })
+        | Expr::Field(syn::ExprField { base: inner, .. })
+        | Expr::Paren(syn::ExprParen { expr: inner, .. })
+        | Expr::Group(syn::ExprGroup { expr: inner, .. }) => is_dataset(inner),
+        _ => true,
+    }
+}
+
+/// The arguments of a dataset's method that are closures of one row.
+fn closure_positions(method: &Ident, count: usize) -> std::ops::Range<usize> {
+    match method.to_string().as_str() {
+        "filter" | "partition" | "map" | "filter_map" | "flat_map" | "group_by" | "sort_by_key"
+        | "distinct_by_key" | "partition_by" | "window" => 0..count,
+        "rule" => 1..count,
+        name if name.contains("join") && count >= 3 => 1..3,
+        _ => 0..0,
+    }
+}
+
+/// Whether the path names a function or a constructor, and no variable or static.
+fn is_item(function: &syn::ExprPath) -> bool {
+    let last = function.path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+    last.contains(char::is_lowercase)
+        && (function.path.get_ident().is_none() || last.starts_with(char::is_uppercase))
 }
 
 /// A chain may go on to handle a `Result`, with closures that run here.
@@ -131,8 +190,7 @@ fn expand(root: &Option<TokenTree>, mut original: ExprClosure) -> TokenStream {
         };
     closure.inputs.iter_mut().for_each(|parameter| annotate_group(root, parameter));
     let (token, method) = (token(), Ident::new("lambda", start));
-    let body =
-        quote_spanned!(start=> #prelude #token.#method(#closure).giving(#result).with(#program));
+    let body = quote_spanned!(start=> #prelude (&&&#token.#method(#closure).giving(#result)).owned_result().with(#program));
     with_token(root, capture.into_token_stream(), signature(root, &closure), body)
 }
 

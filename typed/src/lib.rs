@@ -41,10 +41,13 @@ mod write;
 
 pub use colure_macros::{Row, engine_function, function};
 pub use colure_runtime::Engine;
-pub use colure_runtime::check::Key;
+pub use colure_runtime::check::{
+    ExactClone, ExactEq, ExactOrd, Key, Ordinal, Own, Ref, Translatable,
+};
 pub use colure_runtime::codec::{AsText, Conversion, NotOption, Row};
 pub use colure_runtime::ops::Ordered;
 pub use colure_runtime::ops::group::{Distance, FrameRows, Group, Statistics, Window};
+pub use colure_runtime::program::Function;
 pub use connection::{Batches, Progress};
 pub use dataset::*;
 pub use error::{Error, ErrorKind, Result};
@@ -69,6 +72,7 @@ pub mod prelude {
 /// What the macros' output refers to.
 #[doc(hidden)]
 pub mod __private {
-    pub use colure_macros::{expr, query};
+    pub use crate::__provides_nothing as provides_nothing;
+    pub use colure_macros::{expr, provided, query};
     pub use colure_runtime::*;
 }

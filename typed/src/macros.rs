@@ -35,6 +35,38 @@ macro_rules! expr {
     ($($closure:tt)*) => { $crate::__private::expr!($crate $($closure)*) };
 }
 
+/// Translates a closure into a [`Function`](crate::Function), which owns what it captures.
+///
+/// The one parameter must be annotated as a reference, and the result must be owned.
+///
+/// ```
+/// # use colure::prelude::*;
+/// # #[derive(Row)]
+/// # struct Sale { quantity: i32 }
+/// # fn check(sales: TypedDataset<Sale>) {
+/// let floor = 10;
+/// let is_large = colure::closure!(|s: &Sale| s.quantity > floor);
+/// assert!(is_large(&Sale { quantity: 11 }));
+///
+/// let small = query!(sales.filter(|s| !is_large(s)));
+/// let large = query!(sales.filter(is_large));
+/// # }
+/// ```
+#[macro_export]
+macro_rules! closure {
+    (move $($closure:tt)*) => { $crate::closure!($($closure)*) };
+    ($($closure:tt)*) => {
+        $crate::Function::new($crate::Function::translate($crate::expr!($($closure)*)), move $($closure)*)
+    };
+}
+
+/// Stands in for the macro that a marked trait declares to list its provided methods.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __provides_nothing {
+    ($($ignored:tt)*) => {};
+}
+
 /// A `Decimal` constant, such as `dec!(1.19)`. A number that a `Decimal` cannot hold does not compile.
 #[macro_export]
 macro_rules! dec {

@@ -53,10 +53,12 @@ impl Translator {
         let is_shared =
             local.is_none() && matches!(base(&call.receiver), Expr::Path(_) | Expr::Index(_));
 
+        let is_unrolled = super::repetition::is_unrolled(call);
         let mut ties = Ties::new();
         let receiver = self.receiver(&mut call.receiver, &mut ties)?;
         parenthesize(&mut call.receiver);
-        let arguments = self.arguments(&name, Some(receiver.1), &mut call.args)?;
+        let arguments =
+            self.arguments(&name, (!is_unrolled).then_some(receiver.1), &mut call.args)?;
         let operands = std::iter::once(receiver).chain(arguments).collect();
         self.chain.kind = format;
         let (mut node, result) = self.operate(&operation, span, line(span), operands, fixed);
@@ -152,10 +154,14 @@ impl Translator {
                 quote_spanned!(ty.span()=> ::core::marker::PhantomData::<#ty>),
             )
         };
+        let mut bare_name = None;
         let owner = match (&callee.qself, path::owner(&callee.path)) {
             (Some(qualified), _) => named(self, &qualified.ty),
             (_, Some(generic)) if path::is_standard(&generic, &GENERIC_OWNERS) => {
                 self.guards.genuine(&generic);
+                if path::last_name(&generic) == "Ord" && ["min", "max", "cmp"].contains(&&*name) {
+                    name.insert_str(0, "Ord::");
+                }
                 match slots.first() {
                     Some(receiver) if !is_constructor(&name) => *receiver,
                     _ => self.result_type(call, &callee.path),
@@ -168,18 +174,28 @@ impl Translator {
                     && !slots.is_empty() =>
             {
                 self.guards.genuine(&callee.path);
+                name.insert_str(0, "Ord::");
                 slots[0]
             }
             (_, None) => {
                 name = "()".to_owned();
-                self.callee(&callee.path)
+                let marker = self.callee(&callee.path);
+                if !super::callee::may_be_variable(&callee.path) {
+                    marker
+                } else {
+                    let (slot, value) = self.chain.callee(&callee.path, marker);
+                    *call.func = syn::parse_quote_spanned!(value.span()=> (*#value));
+                    *bare_name.insert(slot)
+                }
             }
         };
         self.chain.kind = format;
         let result =
             self.chain.operation(Operation { name: &name, span, owner, arguments: &slots, fixed });
         let (fact, line) = (result.fact(), line(span));
-        Ok((quote!(N::Call(#fact, &[#(#nodes),*], #line)), result))
+        let node = quote!(N::Call(#fact, &[#(#nodes),*], #line));
+        let named = bare_name.map(Slot::fact).map(|callee| quote!(N::Named(#callee, &#node)));
+        Ok((named.unwrap_or(node), result))
     }
 
     /// A slot with the type of the call's result, which stands for the owner of a constructor.

@@ -97,6 +97,31 @@ impl Chain {
         slot
     }
 
+    /// A slot for what a bare name stands for, given that of the type of the same name, and the
+    /// variable through which the closure calls it.
+    pub fn callee(&mut self, name: &syn::Path, marker: Slot) -> (Slot, Ident) {
+        let span = own(syn::spanned::Spanned::span(name));
+        let (recorder, position, marker) = (recorder(span), self.count, marker.at(span));
+        let value = format_ident!("__colure_callee_{position}", span = span);
+        self.before.extend(quote_spanned!(span=> let #value = &#name;));
+        let callee = quote_spanned!(span=> __colure::check::callee(#value, #marker));
+        (
+            self.declare(
+                span,
+                quote_spanned!(span=> #callee.called(&mut #recorder, #position, #value)),
+            ),
+            value,
+        )
+    }
+
+    /// Gives the slot that `?` asked for, if it did, the type of its closure's result.
+    pub fn alike(&mut self, returns: Option<Slot>, result: Slot) {
+        if let Some(returns) = returns {
+            let [returns, result] = [returns, result].map(|slot| slot.at(Span::call_site()));
+            self.before.extend(quote!(__colure::check::alike(#returns, #result);));
+        }
+    }
+
     /// A slot for a value that is tapped.
     pub fn value(&mut self, span: Span) -> Slot {
         let span = own(span);

@@ -53,20 +53,15 @@ impl Translator {
             Expr::Try(attempt) => {
                 let span = attempt.question_token.span;
                 let operand = self.value(&mut attempt.expr)?;
-                let (option, result) = self.operate("?", span, line(span), vec![operand], false);
+                let returned = (unit(), self.scopes.returns(|| self.chain.literal(span)));
+                let operands = vec![operand, returned];
+                let (option, result) = self.operate("?", span, line(span), operands, false);
                 tap(&mut attempt.expr, result, Ties::new());
                 let label = self.scopes.exit(false, |kind| *kind == Kind::Closure);
                 quote!(N::Try(#label, &#option))
             }
             Expr::While(syn::ExprWhile { while_token, .. }) => return unbounded(while_token),
             Expr::Loop(syn::ExprLoop { loop_token, .. }) => return unbounded(loop_token),
-            Expr::Repeat(_) => {
-                return refuse(
-                    expr,
-                    "Colure does not translate `[value; count]`",
-                    "list the elements, or bind the array with `let` outside the closure",
-                );
-            }
             _ => {
                 return refuse(
                     expr,
@@ -86,7 +81,9 @@ impl Translator {
         let mark = self.scopes.mark();
         let mut nodes = Vec::new();
         let mut gives_value = false;
-        for statement in &mut block.stmts {
+        let counted = super::repetition::counted_closures(block);
+        for (statement, is_counted) in block.stmts.iter_mut().zip(counted) {
+            self.is_counted = is_counted;
             if let Stmt::Macro(call) = statement {
                 let expr = Expr::Macro(syn::ExprMacro {
                     attrs: call.attrs.clone(),

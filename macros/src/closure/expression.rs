@@ -22,6 +22,8 @@ impl Translator {
     }
 
     pub(super) fn translated(&mut self, expr: &mut Expr) -> Result<Translated> {
+        self.expand_element(expr);
+        super::element::expand_formats(expr);
         if let Some((literal, is_negative)) = literal(expr) {
             let literal = literal.clone();
             return self.literal(expr, &literal, is_negative);
@@ -70,6 +72,14 @@ impl Translator {
                 let elements = self.expressions(&mut array.elems)?;
                 self.typed(expr, |fact| quote!(N::List(#fact, &[#(#elements),*])))
             }
+            Expr::Repeat(repeat) => {
+                let (value, length) = (self.value(&mut repeat.expr)?, &repeat.len);
+                let count = self.captured(
+                    &quote!(const { let count: ::core::primitive::usize = #length; count }),
+                );
+                let fact = count.fact();
+                self.repeated(expr, value, (quote!(N::Constant(#fact)), count))
+            }
             Expr::Struct(structure) => {
                 let construct = self.structure(structure)?;
                 self.typed(expr, construct)
@@ -91,6 +101,20 @@ impl Translator {
             Expr::Closure(closure) => self.bound_closure(closure)?.into(),
             _ => self.control(expr)?.into(),
         })
+    }
+
+    /// `[value; count]` or `vec![value; count]`, whose parts are translated.
+    pub(super) fn repeated(
+        &mut self,
+        expr: &mut Expr,
+        value: (Node, Slot),
+        count: (Node, Slot),
+    ) -> Translated {
+        let span = expr.span();
+        let (node, result) =
+            self.operate("[;]", span, super::line(span), vec![value, count], false);
+        tap(expr, result, Ties::new());
+        Translated(node, Some(result))
     }
 
     /// A node that needs the type of `expr`, which is no place.

@@ -36,12 +36,19 @@ impl Translator {
     /// A closure that is bound to a variable or called in place.
     pub(super) fn bound_closure(&mut self, closure: &mut ExprClosure) -> Result<Node> {
         check(closure)?;
-        // Nothing says how often it is called, so it counts as running over a list.
-        let over =
-            self.chain.push("owner", closure.span(), quote!(::core::marker::PhantomData::<[()]>));
+        // Where nothing says how often it is called, it counts as running over a list.
+        let list = quote!(::core::marker::PhantomData::<[()]>);
+        let is_counted = std::mem::take(&mut self.is_counted);
+        let over = (!is_counted).then(|| self.chain.push("owner", closure.span(), list));
         let translate = |this: &mut Self, body: &mut Expr| Ok((this.expression(body)?, ()));
-        let (lambda, _) =
-            self.lambda(&mut closure.inputs, &mut closure.body, Some(over), translate)?;
+        let (lambda, (_, enclosure)) =
+            self.lambda(&mut closure.inputs, &mut closure.body, over, translate)?;
+        if enclosure.returns.is_some() {
+            let result = self.chain.value(closure.span());
+            super::tap::tap(&mut closure.body, result, Vec::new());
+            restore_block(closure);
+            self.chain.alike(enclosure.returns, result);
+        }
         Ok(quote!(N::Closure(&#lambda)))
     }
 
@@ -56,6 +63,7 @@ impl Translator {
         let (lambda, (result, enclosure)) =
             self.lambda(&mut closure.inputs, &mut closure.body, receiver, Self::value)?;
         restore_block(closure);
+        self.chain.alike(enclosure.returns, result);
         let reads = if enclosure.reads_outer { quote!(ReadsLocals) } else { quote!(Isolated) };
         let result = result.at(Span::call_site());
         let slot =
@@ -123,7 +131,11 @@ pub fn expand_function(method: &str, position: usize, count: usize, argument: &m
         {
             1
         }
-        "fold" | "reduce" | "min_by" | "max_by" | "sort_by" | "sort_unstable_by" if is_last => 2,
+        "fold" | "reduce" | "min_by" | "max_by" | "sort_by" | "sort_unstable_by" | "chunk_by"
+            if is_last =>
+        {
+            2
+        }
         _ if is_predicate => 1,
         _ => return,
     };

@@ -59,6 +59,10 @@ impl Translator {
         if is_constant(call) {
             return Ok(self.capture(&quote::quote_spanned!(span=> const { #call })));
         }
+        // It stands outside the closure, where it cannot depend on the row.
+        if name == "regex" {
+            return Ok(self.capture(&call.clone()));
+        }
         if EFFECTS.contains(&name.as_str()) {
             return refuse(
                 &call.path,
@@ -77,16 +81,17 @@ impl Translator {
         if name == "matches" {
             return Ok(self.matches(call)?.into());
         }
-        let mut arguments = call.parse_body_with(Arguments::parse_terminated).or_else(|error| {
-            match name.as_str() {
-                "vec" => refuse(
-                    call,
-                    "Colure does not translate `vec![value; count]`",
-                    "list the elements, or `map` and `collect` a range",
-                ),
-                _ => Err(error),
-            }
-        })?;
+        let repetition = |input: ParseStream| {
+            Ok((input.parse::<Expr>()?, input.parse::<Token![;]>()?, input.parse::<Expr>()?))
+        };
+        if name == "vec"
+            && let Ok((mut value, _, mut count)) = call.parse_body_with(repetition)
+        {
+            let parts = (self.value(&mut value)?, self.value(&mut count)?);
+            call.tokens = quote!(#value; #count);
+            return Ok(self.repeated(expr, parts.0, parts.1));
+        }
+        let mut arguments = call.parse_body_with(Arguments::parse_terminated)?;
         let mut ties = Ties::new();
         let node = match name.as_str() {
             "vec" => {

@@ -5,9 +5,11 @@
 //! lowering; and its syntax tree as constant data.
 
 mod call;
+mod callee;
 mod chain;
 mod control;
 mod decimal;
+mod element;
 mod expression;
 mod format;
 mod guards;
@@ -17,6 +19,7 @@ mod operator;
 mod path;
 mod pattern;
 mod probes;
+mod repetition;
 mod scope;
 mod spec;
 mod tap;
@@ -31,6 +34,7 @@ use chain::{Chain, Slot};
 use guards::Guards;
 use scope::Scopes;
 
+pub use callee::passed;
 pub use chain::name_hash;
 
 /// An expression of type `syntax::Node` or `syntax::Pattern`.
@@ -44,6 +48,8 @@ pub struct Translator {
     guards: Guards,
     /// Ends the name of the operation that is translated next, and says what is done with its result.
     suffix: &'static str,
+    /// Whether the closure that is translated next is called a known number of times.
+    is_counted: bool,
 }
 
 /// What the pass gives, beside the rewritten closure.
@@ -68,9 +74,10 @@ impl Translator {
     ) -> Result<Translation> {
         let mut translator = Self::default();
         let untapped = |this: &mut Self, body: &mut Expr| Ok((this.expression(body)?, ()));
-        let (lambda, _) = translator.lambda(parameters, body, None, untapped)?;
+        let (lambda, (_, enclosure)) = translator.lambda(parameters, body, None, untapped)?;
         // Tapping the body would keep a declared result type from reaching it.
         let slot = translator.chain.value(start);
+        translator.chain.alike(enclosure.returns, slot);
         let (result, result_slot) = (translator.chain.record(slot), slot.at(Span::call_site()));
         let (line, variables) = (line(start), translator.scopes.count());
         let source = quote!({
@@ -101,6 +108,8 @@ pub fn scope(root: &impl quote::ToTokens, body: TokenStream) -> TokenStream {
             // Makes another trait's method of the same name ambiguous.
             use #root::Statistics as _;
             use __colure::check::genuine::{Datelike as _, Timelike as _};
+            use __colure::check::{CallsFunction as _, CallsItem as _, Elements as _};
+            use __colure::check::result::{OfBorrowed as _, OfOther as _, OfRow as _};
             #body
         }
     }

@@ -141,7 +141,7 @@ impl Translator {
             ),
             _ => refuse(
                 place,
-                "Colure can assign only to a variable or to a field of one",
+                "Colure can assign only to a `let mut` variable, or to a field or an element of one",
                 "build the new value with `map` or `collect`, or assign one variable at a time",
             ),
         }

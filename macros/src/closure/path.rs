@@ -1,7 +1,7 @@
 //! What a path names. The naming convention gives a guess, and generated code makes rustc confirm it.
 
 use proc_macro2::TokenStream;
-use quote::{quote, quote_spanned};
+use quote::quote_spanned;
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
 use syn::{Ident, Path, PathArguments};
@@ -61,7 +61,7 @@ fn plain(path: &Path) -> Path {
 }
 
 /// The type that `path` has as a pattern.
-fn pattern_type(path: &impl quote::ToTokens, span: proc_macro2::Span) -> TokenStream {
+pub fn pattern_type(path: &impl quote::ToTokens, span: proc_macro2::Span) -> TokenStream {
     let value = Ident::new("value", proc_macro2::Span::mixed_site());
     quote_spanned!(span=> __colure::check::type_of(|#value| if let #path { .. } = *#value {}))
 }
@@ -97,17 +97,6 @@ impl Translator {
 
     /// The slot for a name that is called: a helper, a tuple struct, or anything else.
     pub(super) fn callee(&mut self, path: &Path) -> Slot {
-        let (span, path) = (path.span(), plain(path));
-        let name = Ident::new("__ColureCallee", span);
-        let ty = pattern_type(&name, span);
-        // The import brings in a type only if the name has one, and otherwise the outer one stays.
-        let probe = match path.is_ident("Self") {
-            true => quote!(::core::marker::PhantomData::<Self>),
-            false => quote_spanned!(span=> {
-                use __colure::check::Unmarked as #name;
-                { use #path as #name; #ty }
-            }),
-        };
-        self.chain.push("named", span, probe)
+        self.chain.push("named", path.span(), super::callee::marker(&plain(path)))
     }
 }

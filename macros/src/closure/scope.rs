@@ -30,6 +30,8 @@ pub struct Enclosure {
     pub changes: Vec<usize>,
     /// The receiver of the method that it is passed to, or the loop's iterator.
     pub repeats_over: Option<Slot>,
+    /// Stands for its result, once a `?` needs that.
+    pub returns: Option<Slot>,
 }
 
 #[derive(PartialEq)]
@@ -153,7 +155,14 @@ impl Scopes {
             reads_outer: false,
             changes: Vec::new(),
             repeats_over,
+            returns: None,
         });
+    }
+
+    /// The slot for the result of the innermost closure.
+    pub fn returns(&mut self, declare: impl FnOnce() -> Slot) -> Slot {
+        let closure = self.enclosures.iter_mut().rfind(|enclosure| enclosure.kind == Kind::Closure);
+        *closure.expect("all code is in a closure").returns.get_or_insert_with(declare)
     }
 
     pub fn leave(&mut self) -> Enclosure {

@@ -11,6 +11,7 @@ mod validate;
 use proc_macro2::TokenStream;
 use syn::DeriveInput;
 
+pub use codec::mentions;
 use model::Model;
 
 pub fn derive(input: &DeriveInput) -> TokenStream {

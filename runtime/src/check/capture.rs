@@ -16,7 +16,9 @@ use crate::value::Datum;
 #[diagnostic::on_unimplemented(
     message = "a closure cannot capture a value of type `{Self}`",
     label = "the closure runs in the engine, and this cannot be sent there as a literal",
-    note = "take what you need from it with `let` outside the closure, or derive `Row` for a type of your own"
+    note = "take what you need from it with `let` outside the closure, or derive `Row` for a type of your own",
+    note = "for a type parameter, add the bound `colure::Translatable`",
+    note = "a closure is made by `colure::closure!`, a pattern is a `colure::Regex`, JSON is read by `colure::json`, and a hash comes from `colure::engine_function!`"
 )]
 pub trait Capture {
     /// The described type.

@@ -18,7 +18,9 @@ use crate::types::{Int, Struct, Type};
     message = "Colure has no column for a value of type `{Self}`",
     label = "the engine cannot hold this",
     note = "derive `Row` for a type of your own; the manual's type table lists the others",
-    note = "if the value does not depend on the row, take what you need from it with `let` outside the closure"
+    note = "if the value does not depend on the row, take what you need from it with `let` outside the closure",
+    note = "for a type parameter, add the bound `colure::Translatable`",
+    note = "a pattern is a `colure::Regex`, JSON is read by `colure::json`, and a hash comes from `colure::engine_function!`"
 )]
 pub trait Describe {
     /// The same type without references: `String` for `&str`, `Vec<T>` for a slice.

@@ -23,7 +23,7 @@ pub const fn name(name: &str) -> u64 {
     message = "Colure has no exact translation for this operation on `{Self}`",
     label = "the engine has nothing that is known to give Rust's answer",
     note = "if it does not depend on the row, bind its result with `let` outside the closure",
-    note = "if it is your own, mark its `impl` block with `#[colure::function]`",
+    note = "if it is your own, mark its `impl` block with `#[colure::function]`; for `max`, `min` or `cmp` of your own type, write `Ord::max(a, b)`",
     note = "otherwise see \"What translates\" in the manual, or call an engine function with `colure::engine_function!`"
 )]
 pub trait Method<const NAME: u64, A, O> {
@@ -192,6 +192,10 @@ pub struct Advances;
 #[derive(Debug)]
 pub struct Aggregates;
 
+/// Looks at the rows of a frame until it finds one, and does not say how many are left.
+#[derive(Debug)]
+pub struct Searches;
+
 /// An effect that may happen where `Rule` holds.
 pub trait Obeys<Rule> {}
 
@@ -231,11 +235,13 @@ requirement! {
     "a group cannot be aggregated again for each element of `{Self}`",
     "the engine passes over a group's rows once",
     "bind the aggregate with `let` before the iteration",
+    "`map` over a written-out range or array, such as `(1..=12)`, gives one aggregate for each element",
 }
 grant!(CallsOnce: bool, @[T] Option<T>);
 
 // The rule is the receiver of the call whose closure the operation stands in.
 impl<Gate, S: CallsOnce> Obeys<Slot<Gate, S>> for Aggregates {}
+impl<Gate, S: CallsOnce> Obeys<Slot<Gate, S>> for Searches {}
 impl<Gate, S> Obeys<Slot<Gate, S>> for Pure {}
 impl<Gate, S> Obeys<Slot<Gate, S>> for Mutates {}
 impl<Gate, S> Obeys<Slot<Gate, S>> for Advances {}

@@ -4,8 +4,10 @@
 //! type to a [`Slot`]. A [`Recorder`] then asks, by trait bounds on those slots, for each
 //! operation's [`Method`]. An unmet bound is a refusal.
 
+mod callee;
 mod capture;
 mod describe;
+mod generic;
 mod method;
 mod names;
 mod properties;
@@ -13,13 +15,20 @@ mod recorder;
 mod slot;
 mod token;
 
+pub use callee::{CallsFunction, CallsItem, Helper, callee, passed};
 pub use capture::Capture;
 pub(crate) use capture::capture;
 pub use describe::{Closure, Combines, Computes, Describe, Described, Isolated, ReadsLocals};
 pub(crate) use describe::{describe, described, for_tuples, plain};
+pub use generic::*;
 pub use method::*;
 pub use names::*;
 pub use properties::*;
 pub use recorder::*;
 pub use slot::*;
-pub use token::{Lambda, Own, Ref, Token};
+pub use token::{Lambda, Own, Ref, Token, result};
+
+pub use crate::ops::general::Converts;
+pub use crate::ops::list::Elements;
+pub use crate::ops::text::display::Displayed;
+pub use crate::ops::text::parse::Parses;

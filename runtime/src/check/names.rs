@@ -63,6 +63,8 @@ requirement! {
     "the closure runs in the engine, which has no Rust code to call",
     "mark the function with `#[colure::function]`",
     "if the call does not depend on the row, bind its result with `let` outside the closure",
+    "a closure from outside must be a `colure::Function`, which `colure::closure!` makes",
+    "in place of serde_json, call `colure::json::parse`",
 }
 
 requirement! {
@@ -117,7 +119,8 @@ pub mod genuine {
     pub use std::string::ToString;
     pub use std::vec::Vec;
     pub use std::{
-        assert, assert_eq, assert_ne, format, matches, panic, todo, unimplemented, unreachable, vec,
+        assert, assert_eq, assert_ne, format, matches, panic, todo, unimplemented, unreachable,
+        vec, write, writeln,
     };
 
     pub use chrono::{DateTime, Datelike, Timelike};

@@ -14,6 +14,7 @@ requirement! {
     "Colure does not know what `==` means for `{Self}`",
     "the engine compares field by field, and a hand-written `PartialEq` may not",
     "derive `PartialEq` for it and for its fields' types, or compare the fields that matter",
+    "a type parameter needs the bound `colure::ExactEq`",
 }
 
 requirement! {
@@ -22,6 +23,7 @@ requirement! {
     "Colure does not know how `{Self}` is ordered",
     "the engine orders field by field, and a hand-written `PartialOrd` or `Ord` may not",
     "derive `PartialOrd` and `Ord` for it and for its fields' types, or order by a tuple of fields",
+    "a type parameter needs the bound `colure::ExactOrd`",
 }
 
 requirement! {
@@ -30,6 +32,7 @@ requirement! {
     "Colure does not know what `clone` does for `{Self}`",
     "the engine copies field by field, and a hand-written `Clone` may not",
     "derive `Clone` for it and for its fields' types, or build the copy from its fields",
+    "a type parameter needs the bound `colure::ExactClone`",
 }
 
 requirement! {
@@ -58,6 +61,7 @@ requirement! {
     "a helper function cannot take the arguments `{Self}`",
     "it takes plain values, not groups or iterators",
     "aggregate or collect in the closure, and pass the result",
+    "a slice can be a group if the helper only takes its `len` and totals of its `iter()`; otherwise declare it as `&colure::Group<Row>`",
 }
 
 #[diagnostic::do_not_recommend]

@@ -51,7 +51,7 @@ where
 
 /// A closure's facts, each at the position that the macro gave it.
 #[derive(Debug)]
-pub struct Recorder<Gate>(Vec<Fact>, PhantomData<Gate>);
+pub struct Recorder<Gate>(pub(super) Vec<Fact>, PhantomData<Gate>);
 
 /// A recorder for `count` facts.
 pub fn recorder<I: Fallback>(_zero: I, count: usize) -> Recorder<I::Done> {
@@ -86,7 +86,7 @@ impl<Gate> Recorder<Gate> {
     ) where
         Gate: Translates<NAME, Owner, A::Types, O, Place>,
     {
-        self.0[position] = Fact { ty: Gate::OUTPUT, lower: Some(Gate::LOWER), datum: None };
+        self.0[position] = Fact { ty: Gate::OUTPUT, lower: Some((NAME, Gate::LOWER)), datum: None };
     }
 
     /// The closure, ready to translate.
@@ -113,3 +113,6 @@ pub fn owner<T: Describe + ?Sized>(_: PhantomData<T>) -> Slot<(), T::As> {
 pub fn named<T: Named>(_: PhantomData<T>) -> Slot<(), T::As> {
     slot()
 }
+
+/// Gives two slots one type.
+pub fn alike<G, H, S>(_: Slot<G, S>, _: Slot<H, S>) {}

@@ -27,6 +27,55 @@ pub struct Lambda<R>(Program, PhantomData<fn() -> R>);
 #[derive(Debug)]
 pub struct Checked<R>(PhantomData<fn() -> R>);
 
+impl<R> Lambda<R> {
+    pub(super) fn of(program: Program) -> Self {
+        Self(program, PhantomData)
+    }
+}
+
+/// The type that a dataset gets for a closure's result, which may borrow: `String` for `&str`.
+///
+/// Method lookup tries these in turn. A result that is a row, or still unknown, stays as it is.
+#[allow(missing_docs)]
+pub mod result {
+    use std::borrow::Cow;
+
+    use super::{Checked, PhantomData};
+    use crate::check::{Capture, Describe, for_tuples, grant};
+    use crate::codec::Row;
+
+    /// A type that is a reference or may hold one.
+    pub trait MayBorrow {}
+    grant!(MayBorrow: @[T: ?Sized] &T, @[T] Option<T>, @[T] Vec<T>, @[T] std::cmp::Reverse<T>);
+    grant!(MayBorrow: @[T: ToOwned + ?Sized] Cow<'_, T>, @[const N: usize] [&str; N]);
+
+    macro_rules! tuple {
+        ($($element:ident)*) => { grant!(MayBorrow: @[$($element),*] ($($element,)*)); };
+    }
+    for_tuples!(tuple);
+
+    pub trait OfRow<R> {
+        fn owned_result(&self) -> Checked<R> {
+            Checked(PhantomData)
+        }
+    }
+    impl<R: Row> OfRow<R> for &&Checked<R> {}
+
+    pub trait OfBorrowed<R: Describe> {
+        fn owned_result(&self) -> Checked<R::As> {
+            Checked(PhantomData)
+        }
+    }
+    impl<R: MayBorrow + Describe<As: Capture>> OfBorrowed<R> for &Checked<R> {}
+
+    pub trait OfOther<R> {
+        fn owned_result(&self) -> Checked<R> {
+            Checked(PhantomData)
+        }
+    }
+    impl<R> OfOther<R> for Checked<R> {}
+}
+
 impl<R> Checked<R> {
     /// Ties the type of its result to a slot.
     pub fn giving<Gate: Taps<R, S> + ?Sized, S: ?Sized>(self, _: Slot<Gate, S>) -> Self {
@@ -50,7 +99,10 @@ macro_rules! signatures {
     ($(<$($generic:ident),*> ($($marker:ty),*) = ($($parameter:ty),*);)*) => {$(
         impl<$($generic),*> Token<($($marker,)*)> {
             /// Checks the closure, which is never called, against the parameters.
-            pub fn lambda<R>(self, _closure: impl Fn($($parameter),*) -> R) -> Checked<R> {
+            pub fn lambda<'a, R>(self, _closure: impl Fn($($parameter),*) -> R) -> Checked<R>
+            where
+                $($generic: 'a),*
+            {
                 Checked(PhantomData)
             }
         }
@@ -59,7 +111,7 @@ macro_rules! signatures {
 
 signatures! {
     <A> (Own<A>) = (A);
-    <A> (Ref<A>) = (&A);
-    <A, B> (Own<A>, Ref<B>) = (A, &B);
-    <A, B> (Ref<A>, Ref<B>) = (&A, &B);
+    <A> (Ref<A>) = (&'a A);
+    <A, B> (Own<A>, Ref<B>) = (A, &'a B);
+    <A, B> (Ref<A>, Ref<B>) = (&'a A, &'a B);
 }

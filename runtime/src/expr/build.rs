@@ -187,6 +187,11 @@ impl Expr {
         sql!(transform(self, Self::lambda(&[&element], body)) -> ty)
     }
 
+    /// What `body` makes of the value, which is computed once though a lambda inside uses it.
+    pub fn bound(&self, body: impl FnOnce(&Expr) -> Expr) -> Self {
+        Self::array([self.clone()], self.ty().clone()).transform(body).at(0)
+    }
+
     /// The array's elements that pass `test`.
     pub fn keep(&self, test: impl FnOnce(&Expr) -> Expr) -> Self {
         let element = Self::variable(self.ty().element());
@@ -229,6 +234,11 @@ impl Expr {
             let character = text.skip_chars(position).first_chars(1);
             return character.only_if(&character.equals("").not());
         }
+        // Sail counts from 1, and raises if that overflows.
+        let position = match position.range().1 < i32::MAX.into() {
+            true => position,
+            false => sql!(least(position, i32::MAX - 1) -> SqlType::Int),
+        };
         sql!(get(self, position) -> self.ty().element())
     }
 

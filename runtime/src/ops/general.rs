@@ -30,7 +30,8 @@ requirement! {
     Converts<To> as IsConversion:
     "Colure has no exact translation for the conversion of `{Self}` into `{To}`",
     "its implementation could be hand-written, or has no counterpart in the engine",
-    "build the value from its parts, or put the conversion in a function marked `#[colure::function]`",
+    "mark your `impl From` with `#[colure::function]`, or build the value from its parts",
+    "before a `?`, `map_err` can convert the error",
 }
 grant!(Converts<_>: @[T] (T, T), @[T] (T, Option<T>), (char, String));
 
@@ -49,6 +50,12 @@ methods! {
     // Inside a closure or a loop, where a copy of an iterator over a group would be a second pass.
     impl[T: Capture] T {
         "clone repeatedly" where HasExactClone<T> => |call, value| copy(call, value);
+    }
+    // With the trait's name, no method of the type's own can be meant.
+    impl[T] T {
+        "Ord::min" where HasExactOrd<T> => |call, a, b| least(call, a, b);
+        "Ord::max" where HasExactOrd<T> => |call, a, b| greatest(call, a, b);
+        "Ord::cmp" where HasExactOrd<T> => |_, a, b| ordering(&a, &b);
     }
     impl[T: Builtin] T {
         "eq" [](T, T) where HasExactEq<T> => |_, a, b| Value::bool(a.equals(&b));

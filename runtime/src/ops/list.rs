@@ -4,6 +4,8 @@ mod edit;
 
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
+pub use edit::Elements;
+
 use super::iter::{Lazy, Pass, array, contains};
 use crate::check::{HasExactClone, HasExactEq, HasExactOrd, grant, methods, requirement};
 use crate::expr::{Comparison, Expr};
@@ -57,7 +59,7 @@ methods! {
             let (part, failures) = index(&list, &position);
             part.some_if(Expr::any(failures.into_iter().map(|(fails, _)| fails)).not())
         };
-        "[]" [I](Self, I) where IsPosition<I> => |call, list, position| {
+        "[]" | "__colure_element" [I](Self, I) where IsPosition<I> => |call, list, position| {
             let (part, failures) = index(&list, &position);
             failures.into_iter().fold(part, |part, (fails, message)| part.with_faults(&call.panic_if(&fails, message)))
         };

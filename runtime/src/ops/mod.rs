@@ -4,7 +4,7 @@ pub mod engine;
 pub mod general;
 pub mod group;
 pub mod iter;
-mod list;
+pub(crate) mod list;
 mod map;
 pub mod number;
 mod option;

@@ -9,6 +9,7 @@ use crate::value::Value;
 methods! {
     impl[T] Option<T> {
         "?" => |_, option| option;
+        "inspect" where super::iter::IsForEffect<Self> => |_| Value::Never;
         "as_ref" | "as_deref" | "copied" => |_, option| option;
         "cloned" where HasExactClone<T> => |call, option| crate::ops::general::copy(call, option);
         "is_some" => |_, option| Value::bool(option.option().0);

@@ -6,11 +6,11 @@ use std::num::{ParseFloatError, ParseIntError, TryFromIntError};
 use std::str::ParseBoolError;
 use std::sync::Arc;
 
-use super::general::default;
+use super::general::{Converts, default};
 use super::text::debug;
 use crate::check::{
     Capture, Describe, Described, ExactClone, ExactEq, Method, Pure, describe, described, grant,
-    methods, name, plain, requirement,
+    methods, name, plain,
 };
 use crate::expr::Expr;
 use crate::program::{Call, Context, Lower};
@@ -35,17 +35,26 @@ errors!(ParseIntError, ParseFloatError, ParseBoolError, ParseCharError, TryFromI
 errors!(Infallible, rust_decimal::Error, chrono::ParseError, chrono::RoundingError);
 grant!(ExactEq: ParseIntError, ParseFloatError, ParseBoolError, ParseCharError, Infallible);
 
-requirement! {
-    /// Never met.
-    Propagated as IsPropagated:
-    "Colure does not translate `?` on a `Result`",
-    "it converts the error with a `From` that could be hand-written",
-    "write `.ok()?` and return an `Option`, or match on the result",
+// Its second argument stands for the result of the closure that it leaves.
+impl<T, E, U, F, O> Method<{ name("?") }, (Self, Result<U, F>), O> for Result<T, E>
+where
+    E: Converts<F>,
+    U: Described,
+    F: Described,
+{
+    type Effect = Pure;
+    type Needs = ();
+    const LOWER: Lower = |call, arguments| {
+        let Parts { is_ok, value, error } = Parts::of(&arguments[0]);
+        let convert = E::OWN.unwrap_or(<F as Method<{ name("from") }, (F,), F>>::LOWER);
+        let error = call.under(&is_ok.not(), |cx| cx.operate(convert, F::ty(), vec![error]));
+        let failure = Parts { is_ok: false.into(), value: Value::Never, error };
+        Value::tuple([value.some_if(is_ok), failure.joined(&Result::<U, F>::ty())])
+    };
 }
 
 methods! {
     impl[T, E] Result<T, E> {
-        "?" where IsPropagated<Self> => |_| Value::Never;
         "as_ref" | "as_deref" | "copied" => |_, result| result;
         "is_ok" => |_, result| Value::bool(Parts::of(&result).is_ok);
         "is_err" => |_, result| Value::bool(Parts::of(&result).is_ok.not());

@@ -3,6 +3,7 @@
 use std::ops::{Deref, DerefMut};
 
 use super::control::Exit;
+use super::handle::Handles;
 use super::{Lower, Program};
 use crate::expr::{Expr, Fault, Faults, fresh_number};
 use crate::ops::group::Aggregates;
@@ -27,6 +28,10 @@ pub struct Context {
     /// Every fault of an operation, and whether the closure asked for it with a `panic!`.
     log: Vec<(Fault, bool)>,
     pub(super) site: (&'static str, u32),
+    pub(super) handles: Handles,
+    /// How many helpers are being translated inside each other.
+    pub(super) depth: usize,
+    pub(super) is_recursing: bool,
 }
 
 /// What a closure gives.
@@ -60,6 +65,9 @@ impl Context {
             exits: Vec::new(),
             log: Vec::new(),
             site: ("", 0),
+            handles: Handles::default(),
+            depth: 0,
+            is_recursing: false,
         }
     }
 
@@ -78,6 +86,7 @@ impl Context {
 
     /// Translates a dataset's closure.
     pub fn run(&mut self, program: &Program, arguments: Vec<Value>) -> Outcome {
+        self.handles.visible.clear();
         let value = self.call_program(program, arguments);
         let value = self.settled(value);
         let used = value.faults();

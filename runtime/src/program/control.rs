@@ -184,8 +184,14 @@ impl Activation<'_> {
     }
 
     pub fn question_mark(&mut self, label: Label, value: &'static Node) -> Option<Value> {
-        let (present, content) = self.evaluate(value)?.option();
-        self.exit(label, &present.not(), Value::Never.some_if(false));
+        // Of a `Result`, the operation has made an `Option` and what is returned in place of `None`.
+        let (option, returned) = match self.evaluate(value)? {
+            pair @ Value::Struct(..) => pair.pair().into(),
+            Value::Enum(..) => return None,
+            option => (option, Value::Never.some_if(false)),
+        };
+        let (present, content) = option.option();
+        self.exit(label, &present.not(), returned);
         Some(content)
     }
 }

@@ -5,8 +5,12 @@ use std::rc::Rc;
 use super::syntax::{FactId, Lambda, Node, Pattern};
 use super::{Call, Context, Fact, Program};
 use crate::expr::Expr;
+use crate::ops::group;
 use crate::types::{SqlType, Type};
 use crate::value::{Datum, Value};
+
+/// The most helpers inside each other. Rustc cannot see a recursion through generic code or traits.
+const MAX_CALLS: usize = 40;
 
 /// Each variable's value. A shared `Rc` shows that two branches left it alone.
 pub(super) type Variables = Vec<Option<Rc<Value>>>;
@@ -21,6 +25,11 @@ pub struct Closure {
 }
 
 impl Closure {
+    /// Whether it can see the rows of a group.
+    pub fn sees_rows(&self) -> bool {
+        self.variables.iter().flatten().any(|value| matches!(**value, Value::Rows(_)))
+    }
+
     /// For a closure that [`crate::check::Combines`]: one that gives only the operand.
     pub fn operand(&self) -> Option<Value> {
         let [Pattern::Bind(accumulator, _), _] = self.parameters else { return None };
@@ -48,19 +57,35 @@ pub(super) struct Activation<'a> {
 }
 
 impl Context {
+    /// Translates a call of a helper that needs a group's rows as a list.
+    pub fn call_on_lists(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
+        let arguments = arguments.into_iter().map(|argument| group::listed(self, argument));
+        let arguments = arguments.collect();
+        self.call_program(program, arguments)
+    }
+
     /// Translates a call of a helper function.
     pub fn call_program(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
+        let ty = (program.facts[program.source.result].ty)();
+        // The other calls of a recursion end too, since there may be very many.
+        self.is_recursing = self.depth >= MAX_CALLS || self.is_recursing && self.depth > 1;
+        if self.is_recursing {
+            let text = "helper functions call each other in a circle, or more than 40 deep";
+            return Value::garbage(&ty).with_faults(&self.unheld(&true.into(), text));
+        }
         let variables = vec![None; program.source.variables];
         let Lambda(parameters, body) = &program.source.lambda;
         let closure = Closure { program: program.clone(), parameters, body, variables };
+        self.depth += 1;
         let result = self.apply(&Value::Closure(Rc::new(closure)), arguments);
-        result.completed(&(program.facts[program.source.result].ty)())
+        self.depth -= 1;
+        result.completed(&ty)
     }
 
     /// Translates a call of a closure.
     pub fn apply(&mut self, closure: &Value, arguments: impl IntoIterator<Item = Value>) -> Value {
         let Value::Closure(closure) = closure else {
-            return Value::invalid("a call of something that is no closure");
+            return self.call_function(closure, arguments.into_iter().collect());
         };
         let (site, base) = (self.site, self.branches.len());
         self.site = (closure.program.source.file, closure.program.source.line);
@@ -97,6 +122,7 @@ impl Activation<'_> {
             }
             Node::Field(base, name) => self.field(base, name)?,
             Node::Call(fact, arguments, line) => self.call(*fact, arguments, *line)?.0,
+            Node::Named(callee, call) => self.named_call(*callee, call)?,
             Node::Update(call) => self.update(call)?,
             Node::And(operands) => self.short_circuit(operands, true)?,
             Node::Or(operands) => self.short_circuit(operands, false)?,
@@ -199,11 +225,29 @@ impl Activation<'_> {
         }
         self.context.site.1 = line;
         let mut call = Call { context: self.context, output: ty(), receiver: None };
-        let result = lower.map_or_else(
-            || Value::invalid("a call without a lowering"),
-            |lower| lower(&mut call, arguments),
-        );
+        let result = match (*lower, arguments.first()) {
+            (Some((name, lower)), Some(Value::Rows(_))) => {
+                group::in_place_of_list(name).unwrap_or(lower)(&mut call, arguments)
+            }
+            (Some((_, lower)), _) => lower(&mut call, arguments),
+            (None, _) => Value::invalid("a call without a lowering"),
+        };
         Some((result.completed(&call.output), call.receiver))
+    }
+
+    fn named_call(&mut self, callee: FactId, call: &'static Node) -> Option<Value> {
+        let (Fact { datum: Some(datum), ty, .. }, Node::Call(result, arguments, _)) =
+            (self.fact(callee), call)
+        else {
+            return self.evaluate(call);
+        };
+        let (arguments, result) = (self.evaluate_all(arguments)?, self.type_of(*result));
+        if let Datum::Text(problem) = datum {
+            let faults = self.context.unheld(&true.into(), problem);
+            return Some(Value::garbage(&result).with_faults(&faults));
+        }
+        let function = self.context.constant(datum, &ty());
+        Some(self.context.apply(&function, arguments).completed(&result))
     }
 
     fn update(&mut self, call: &'static Node) -> Option<Value> {

@@ -7,6 +7,8 @@ mod context;
 mod control;
 mod evaluate;
 mod for_loop;
+mod function;
+mod handle;
 mod pattern;
 pub mod syntax;
 
@@ -14,6 +16,8 @@ use std::sync::Arc;
 
 pub use context::{Call, Context, Outcome};
 pub use evaluate::Closure;
+pub use function::{Function, Translation};
+pub use handle::Handle;
 
 use crate::types::Type;
 use crate::value::{Datum, Value};
@@ -25,7 +29,8 @@ pub type Lower = fn(&mut Call<'_>, Vec<Value>) -> Value;
 #[derive(Debug, Clone)]
 pub struct Fact {
     pub(crate) ty: fn() -> Type,
-    pub(crate) lower: Option<Lower>,
+    /// The operation's name and translation.
+    pub(crate) lower: Option<(u64, Lower)>,
     pub(crate) datum: Option<Datum>,
 }
 

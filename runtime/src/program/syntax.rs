@@ -51,6 +51,8 @@ pub enum Node {
     Field(&'static Node, &'static str),
     /// An operator, a method or a function, its arguments, receiver first, and its line.
     Call(FactId, &'static [Node], u32),
+    /// A `Call` of a bare name, and the fact that has the name's value if that is no function item.
+    Named(FactId, &'static Node),
     /// A `Call` whose receiver is a place that it may change.
     Update(&'static Node),
     /// A chain of `&&`.

@@ -4,7 +4,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 
 use super::{Value, map_from_entries};
 use crate::expr::{Expr, Fault, Literal};
-use crate::program::Context;
+use crate::program::{Context, Handle};
 use crate::types::{Field, SqlType, Struct, Type};
 use crate::{Capabilities, Failure};
 
@@ -33,6 +33,8 @@ pub enum Datum {
     Many(Vec<Datum>),
     /// A variant's position and its fields.
     Variant(usize, Vec<Datum>),
+    /// A value that no column holds.
+    Handle(Handle),
 }
 
 impl Datum {
@@ -81,6 +83,7 @@ impl Context {
             (Datum::LeapSecond(second), _) => {
                 scalar(self.number(second * 1_000_000 + 999_999, true, ty))
             }
+            (Datum::Handle(handle), _) => scalar(self.number_of(handle)),
             (Datum::Float(value), _) => scalar(Expr::float(*value, ty.stored())),
             (Datum::Text(text), _) => scalar(text.as_str().into()),
             (Datum::Decimal(mantissa, scale), _) => scalar(Expr::decimal(*mantissa, *scale)),

@@ -1,5 +1,6 @@
 mod control;
 mod helpers;
+mod library;
 mod lookalikes;
 mod operators;
 mod options;

@@ -1,5 +1,6 @@
 mod captured;
 mod datasets;
+mod elements;
 mod iterators;
 mod lists;
 mod loops;

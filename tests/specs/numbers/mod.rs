@@ -1,4 +1,5 @@
 mod decimals;
+mod float_text;
 mod floats;
 mod integers;
 mod random;

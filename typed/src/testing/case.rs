@@ -7,21 +7,27 @@ use std::sync::Once;
 
 use arrow::array::RecordBatch;
 use colure_runtime::Failure;
-use colure_runtime::check::{Capture, Ref, Token};
+use colure_runtime::check::Capture;
 use colure_runtime::codec::decode_rows;
-use colure_runtime::program::Program;
+use colure_runtime::program::{Program, Translation};
 use colure_runtime::types::Type;
 
 use super::{Agreement, CheckError, Verdict, same};
-use crate::{Result, Row, Translated};
+use crate::{Result, Row};
 
 /// Makes a [`Case`](crate::testing::Case) of a closure whose parameter is annotated as `&Row`.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __case {
-    ($($closure:tt)*) => {
-        $crate::testing::Case::new(::core::stringify!($($closure)*), $crate::expr!($($closure)*), $($closure)*)
+    (move $($closure:tt)*) => { $crate::__case!(@[move] $($closure)*) };
+    (@[$($capture:tt)?] $($closure:tt)*) => {
+        $crate::testing::Case::new(
+            ::core::stringify!($($capture)? $($closure)*),
+            $crate::Function::translate($crate::expr!($($closure)*)),
+            $($capture)? $($closure)*
+        )
     };
+    ($($closure:tt)*) => { $crate::__case!(@[] $($closure)*) };
 }
 
 /// A closure over rows of type `T`, from [`case!`](super::case).
@@ -38,18 +44,11 @@ impl<T: Row + Debug> Case<T> {
     #[doc(hidden)]
     pub fn new<U: Row + Capture>(
         source: &'static str,
-        translated: impl Translated<(Ref<T>,), U>,
+        (program, _): Translation<T, U>,
         closure: impl Fn(&T) -> U + Send + Sync + 'static,
     ) -> Self {
         let rust = Box::new(move |row: &T| quietly(&|| closure(row).datum()));
-        Self {
-            source,
-            program: Token::redeem(translated),
-            ty: U::row_type(),
-            rust,
-            decode: decode::<U>,
-            ulps: 0,
-        }
+        Self { source, program, ty: U::row_type(), rust, decode: decode::<U>, ulps: 0 }
     }
 
     /// Lets floats differ by this many units in the last place, as those of `ln` or `powf` may by 2.

@@ -104,7 +104,7 @@ impl Rows {
     }
 
     /// The faults of any row, as faults of the whole.
-    fn any_fault(&self, context: &mut Context, faults: &Faults) -> Faults {
+    pub(super) fn any_fault(&self, context: &mut Context, faults: &Faults) -> Faults {
         faults.iter().fold(Faults::default(), |all, fault| {
             let mut least = |value: Expr| {
                 let call = Expr::call("min", [value.only_if(&fault.occurs())], value.ty().clone());

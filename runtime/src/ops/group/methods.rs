@@ -10,11 +10,11 @@ use super::{FrameRows, Group, Rows};
 use crate::check::{
     Closure, HasExactClone, HasExactEq, IsOrdinal, Isolated, grant, methods, requirement,
 };
-use crate::expr::Expr;
-use crate::ops::iter::{InGroup, InWindow, Iter};
+use crate::expr::{Expr, Faults};
+use crate::ops::iter::{InFrame, InGroup, InWindow, Iter};
 use crate::ops::number::integer::Integer;
 use crate::program::{Call, Context};
-use crate::types::Type;
+use crate::types::{Struct, Type};
 use crate::value::Value;
 
 requirement! {
@@ -52,6 +52,7 @@ requirement! {
     "aggregate the rows first, then combine the result with those variables",
 }
 grant!(PerRow: @[T, F] (Iter<T, InGroup>, F), @[T, R, Shape] (Iter<T, InWindow>, Closure<R, Isolated, Shape>));
+grant!(PerRow: @[T, R, Shape] (Iter<T, InFrame>, Closure<R, Isolated, Shape>));
 
 requirement! {
     /// An `Option`.
@@ -62,10 +63,10 @@ requirement! {
 }
 grant!(Optional: @[T] Option<T>);
 
-grant!(crate::check::ExactClone: @[T] Iter<T, InGroup>, @[T] Iter<T, InWindow>);
+grant!(crate::check::ExactClone: @[T] Iter<T, InGroup>, @[T] Iter<T, InWindow>, @[T] Iter<T, InFrame>);
 
 methods! {
-    impl[T] Group<T> | FrameRows<'static, T> {
+    impl[T] Group<T> | Group<T, InWindow> | FrameRows<'static, T> {
         "iter" | "into_iter" as Aggregates => |_, rows| rows;
         "len" as Aggregates => |call, rows| Value::usize(rows.rows().count(call));
         "is_empty" as Aggregates => |call, rows| Value::bool(rows.rows().count(call).equals(0));
@@ -79,7 +80,7 @@ methods! {
         };
         "first" | "last" | "get" | "[]" | "for" | "windows" | "chunks" where IsOrderFree<T> => |_| Value::Never;
     }
-    impl[T] Iter<T, InGroup> | Iter<T, InWindow> {
+    impl[T] Iter<T, InGroup> | Iter<T, InWindow> | Iter<T, InFrame> {
         "copied" | "into_iter" => |_, rows| rows;
         "clone repeatedly" as Aggregates => |_, rows| rows;
         "cloned" where HasExactClone<T> => |call, rows| crate::ops::general::copy(call, rows);
@@ -91,8 +92,8 @@ methods! {
         "flatten" where IsOption<T> => |_, rows| rows.rows().present().into();
         "count" as Aggregates => |call, rows| Value::usize(rows.rows().count(call));
         "sum" as Aggregates where IsSum<(T, O)> => |call, rows| rows.rows().sum(call);
-        "min" as Aggregates where IsOrdinal<T> => |call, rows| rows.rows().extreme(call, End::Least);
-        "max" as Aggregates where IsOrdinal<T> => |call, rows| rows.rows().extreme(call, End::Greatest);
+        "min" as Aggregates where IsOrdinal<T> => |call, rows| extreme(call, &rows.rows(), End::Least);
+        "max" as Aggregates where IsOrdinal<T> => |call, rows| extreme(call, &rows.rows(), End::Greatest);
         "min_by_key" [K, Reads, Shape](Self, Closure<K, Reads, Shape>) as Aggregates
             where (IsOrdinal<K>, IsPerRow<(Self, Closure<K, Reads, Shape>)>)
             => |call, rows, key| extreme_by_key(call, &rows, &key, End::Least);
@@ -107,15 +108,30 @@ methods! {
             Value::bool(rows.keep(&passed.expr().not()).exists(call).not())
         };
         "collect" as Aggregates where IsGathered<(T, O)> => |call, rows| collect(call, &rows.rows());
-        "next" | "last" | "nth" | "find" | "find_map" | "position" | "take" | "skip" | "take_while" | "skip_while"
-            | "step_by" | "enumerate" | "zip" | "rev" | "scan" | "for" | "for_each" | "min_by" | "max_by"
+        "nth" | "position" | "take" | "skip" | "take_while" | "skip_while"
+            | "step_by" | "enumerate" | "zip" | "scan" | "for" | "for_each" | "min_by" | "max_by"
             where IsOrderFree<T> => |_| Value::Never;
     }
+    impl[T] Iter<T, InGroup> | Iter<T, InWindow> {
+        "next" | "last" | "find" | "find_map" | "rev" where IsOrderFree<T> => |_| Value::Never;
+    }
+}
+
+/// Only a helper that was checked for a list can bring a `Reverse` here.
+fn ascending(context: &mut Context, key: &Value) -> Faults {
+    let is_reversed = key.ty().contains(&|ty| ty.marker() == Some(Struct::REVERSE));
+    let text =
+        "a group's least or greatest row cannot be found by a `Reverse`: swap `min` and `max`";
+    context.unheld(&is_reversed.into(), text)
+}
+
+fn extreme(context: &mut Context, rows: &Rows, end: End) -> Value {
+    rows.extreme(context, end).with_faults(&ascending(context, &rows.item))
 }
 
 fn extreme_by_key(context: &mut Context, rows: &Value, key: &Value, end: End) -> Value {
     let (rows, key) = rows.rows().apply(context, key);
-    rows.extreme_by(context, end, &key)
+    rows.extreme_by(context, end, &key).with_faults(&ascending(context, &key))
 }
 
 fn collect(call: &mut Call<'_>, rows: &Rows) -> Value {

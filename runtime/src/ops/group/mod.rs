@@ -3,9 +3,11 @@
 mod aggregate;
 mod extremes;
 mod fold;
+mod helper;
 mod limbs;
 mod methods;
 mod native;
+mod search;
 mod sliding;
 mod statistics;
 mod sum;
@@ -14,6 +16,7 @@ mod window;
 use std::rc::Rc;
 
 pub use aggregate::{Aggregate, Aggregates, Frame};
+pub(crate) use helper::{in_place_of_list, listed};
 pub use native::{Group, GroupIter};
 pub use statistics::Statistics;
 pub use window::{Distance, FrameRows, Window};
@@ -35,13 +38,22 @@ pub struct Rows {
     frame: Option<Frame>,
     /// Whether there is a row before any filter, as there is in a key's group.
     is_filled: bool,
+    /// Whether a frame is searched from its end.
+    is_reversed: bool,
 }
 
 impl Rows {
     /// All the rows of a group.
     pub fn of_group(row: Value, is_filled: bool) -> Value {
-        Self { item: row, kept: true.into(), faults: Faults::default(), frame: None, is_filled }
-            .into()
+        Self {
+            item: row,
+            kept: true.into(),
+            faults: Faults::default(),
+            frame: None,
+            is_filled,
+            is_reversed: false,
+        }
+        .into()
     }
 
     /// The window around `row`.
@@ -100,6 +112,7 @@ impl Value {
                 faults: Faults::default(),
                 frame: None,
                 is_filled: false,
+                is_reversed: false,
             },
         }
     }
@@ -109,7 +122,7 @@ impl Value {
 pub(crate) fn case(context: &mut Context, arms: Vec<(Expr, Value)>, otherwise: Value) -> Value {
     let chosen = arms.into_iter().rev().fold(otherwise.rows(), |rest, (when, then)| {
         let then = then.rows();
-        let kept = match then.frame == rest.frame {
+        let kept = match (then.frame, then.is_reversed) == (rest.frame, rest.is_reversed) {
             true => when.select(&then.kept, &rest.kept),
             false => Expr::invalid("a choice between frames"),
         };

@@ -70,11 +70,11 @@ impl<T, Source> DoubleEndedIterator for GroupIter<'_, T, Source> {
 }
 
 describe! {
-    @[T: Describe, Source] Group<T, Source> as Group<T::As>;
+    @[T: Describe, Source] Group<T, Source> as Group<T::As, Source>;
     @[T: Describe, Source] GroupIter<'_, T, Source> as Iter<T::As, Source>;
 }
 
-impl<T> Described for Group<T> {
+impl<T, Source> Described for Group<T, Source> {
     fn ty() -> Type {
         Type::Transient("group")
     }

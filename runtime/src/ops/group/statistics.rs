@@ -6,7 +6,7 @@ use std::hash::Hash;
 use super::Rows;
 use crate::check::{IsKey, methods};
 use crate::expr::Expr;
-use crate::ops::iter::{InGroup, InWindow, Iter};
+use crate::ops::iter::{InFrame, InGroup, InWindow, Iter};
 use crate::ops::number::float::operate;
 use crate::program::Context;
 use crate::sql;
@@ -70,7 +70,7 @@ pub trait Statistics: Iterator + Sized {
 impl<I: Iterator> Statistics for I {}
 
 methods! {
-    impl[] Iter<f64, InGroup> | Iter<f64, InWindow> {
+    impl[] Iter<f64, InGroup> | Iter<f64, InWindow> | Iter<f64, InFrame> {
         "mean" as Aggregates => |call, rows| rows.rows().mean(call);
         "sample_variance" as Aggregates => |call, rows| rows.rows().spread(call, Expr::clone);
         "sample_std_dev" as Aggregates => |call, rows| {

@@ -9,7 +9,7 @@ use chrono::{DateTime, NaiveDate, Utc};
 use super::{Frame, GroupIter, Rows};
 use crate::check::{ArgumentsAreFixed, Describe, Described, describe, methods};
 use crate::expr::Expr;
-use crate::ops::iter::InWindow;
+use crate::ops::iter::InFrame;
 use crate::program::Context;
 use crate::sql;
 use crate::types::{SqlType, Type};
@@ -157,7 +157,7 @@ impl<T, K: Ord> Window<T, K> {
 
 impl<'a, T> FrameRows<'a, T> {
     /// The rows.
-    pub fn iter(&self) -> GroupIter<'a, T, InWindow> {
+    pub fn iter(&self) -> GroupIter<'a, T, InFrame> {
         GroupIter::new(self.0)
     }
 }

@@ -5,16 +5,29 @@ use std::sync::Arc;
 
 use super::sequence::IsZipped;
 use super::{InOrder, IsCollection, IsSequence, Iter, Lazy, Pass, Unordered, array};
-use crate::check::{Closure, HasExactClone, methods};
+use crate::check::{Closure, HasExactClone, methods, requirement};
 use crate::ops::number::integer::{self, Integer};
 use crate::program::{Call, Context};
 use crate::types::Type;
 use crate::value::Value;
 
+requirement! {
+    /// Never met.
+    ForEffect as IsForEffect:
+    "this method is there for its closure's side effects, which the engine does not have",
+    "the engine only computes values",
+    "leave it out and look at the rows with `show`, or write a `for` loop over a local `let mut`",
+}
+
 in_any_order! {
     "into_iter" | "copied" => |_, items| lazy(items);
     "cloned" where HasExactClone<T> => |call, items| crate::ops::general::copy(call, items);
-    "map" => |call, items, change| Lazy::of(&items).map(call.output.inner(), change).into();
+    "map" => |call, items, change| {
+        let item = call.output.inner();
+        let unrolled = super::unrolled::map(call, &items, &change, item.clone());
+        unrolled.unwrap_or_else(|| Lazy::of(&items).map(item, change)).into()
+    };
+    "inspect" | "for_each" where IsForEffect<Self> => |_| Value::Never;
     "filter" => |_, items, test| Lazy::of(&items).filter(test).into();
     "filter_map" => |call, items, change| options(call, &items, change).flatten(call.output.inner()).into();
 }

@@ -7,7 +7,7 @@ use crate::types::{SqlType, Type};
 use crate::value::{Value, bytes_as_array};
 
 /// Longer than any array, and short enough that two add up within the engines' 32 bits.
-const ENDLESS: i32 = (1 << 30) - 1;
+pub const ENDLESS: i32 = (1 << 30) - 1;
 
 /// The array that holds a list's or a set's elements.
 pub fn of(list: &Value) -> Expr {

@@ -25,9 +25,12 @@ pub struct Unordered;
 /// The elements are the rows of a group.
 #[derive(Debug)]
 pub struct InGroup;
-/// The elements are the rows of a window's frame or of a subtotal, and each is in several.
+/// The elements are the rows of a subtotal, and each is in several.
 #[derive(Debug)]
 pub struct InWindow;
+/// The elements are the rows of a window's frame, in order, and each is in several.
+#[derive(Debug)]
+pub struct InFrame;
 
 impl<T: Described, Source> Described for Iter<T, Source> {
     fn ty() -> Type {
@@ -85,6 +88,7 @@ macro_rules! sources {
 sources!(InOrder:
     [T] std::vec::IntoIter<T>, [T, const N: usize] std::array::IntoIter<T, N>,
     ['a, T] std::slice::Windows<'a, T>, ['a, T] std::slice::Chunks<'a, T>, ['a, T] std::slice::ChunksExact<'a, T>,
+    ['a, T, F] std::slice::ChunkBy<'a, T, F>,
     ['a, T] std::option::Iter<'a, T>, [T] std::option::IntoIter<T>,
     ['a, T] btree_set::Iter<'a, T>, [T] btree_set::IntoIter<T>, ['a, T] btree_set::Union<'a, T>,
     ['a, T] btree_set::Intersection<'a, T>, ['a, T] btree_set::Difference<'a, T>,

@@ -22,6 +22,7 @@ macro_rules! in_any_order {
 
 mod adaptors;
 pub(crate) mod array;
+mod chunks;
 mod collect;
 mod describe;
 mod fold;
@@ -31,9 +32,11 @@ mod reduce;
 mod search;
 mod sequence;
 pub(crate) mod sort;
+mod unrolled;
 
+pub(crate) use adaptors::IsForEffect;
 pub(crate) use collect::{IsFed, distinct, last_wins};
-pub use describe::{InGroup, InOrder, InWindow, Iter, Unordered};
+pub use describe::{InFrame, InGroup, InOrder, InWindow, Iter, Unordered};
 pub(crate) use fold::fold;
 pub use lazy::Lazy;
 pub(crate) use lazy::{End, case};

@@ -75,7 +75,7 @@ impl Pass {
             array: array.clone(),
             untouched: item.pack().id(),
             element,
-            index: index.within(0, i32::MAX.into()),
+            index: index.within(0, array::ENDLESS.into()),
             is_indexed: false,
             item,
             kept: true.into(),

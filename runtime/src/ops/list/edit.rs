@@ -7,8 +7,39 @@ use crate::ops::iter::{IsFed, IsSequence, Pass, array, sort};
 use crate::program::{Call, Context};
 use crate::value::Value;
 
+/// What the macro writes for a change to `list[position]`, in code that is only type-checked.
+#[allow(missing_docs)]
+pub trait Elements<T> {
+    fn __colure_element(&self, _position: usize) -> T {
+        unreachable!("a translated closure is never called")
+    }
+
+    fn __colure_set(&mut self, _position: usize, _element: T) {}
+}
+
+impl<T> Elements<T> for [T] {}
+
+/// The most elements of `vec![value; count]`. The engine holds them all at once, for each row.
+const MAX_REPEATS: i32 = 100_000;
+
 methods! {
+    impl[T] T {
+        "[;]" where HasExactClone<T> => |call, value, count| {
+            let (count, element) = (count.expr(), call.output.inner());
+            let too_many = count.above(MAX_REPEATS);
+            let faults = call.unheld(&too_many, &format!("a value is repeated more than {MAX_REPEATS} times"));
+            let once = crate::ops::general::copy(call, value);
+            let once = call.array(&[once], &element);
+            let count = too_many.not().is_true().select(count.as_count(MAX_REPEATS), 0);
+            call.scalar(crate::sql!(array_repeat(once.at(0), count) -> once.ty().clone()).with_faults(&faults))
+        };
+    }
     impl[T] Vec<T> {
+        "__colure_set" as Mutates => |call, list, place, new| {
+            let (all, place) = (array::of(&list), place.expr());
+            let new = call.array(&[new], &list.ty().inner());
+            join(call, &list, &[array::take(&all, &place), new, array::skip(&all, place.plus(1))])
+        };
         "push" as Mutates => |call, list, new| {
             let new = call.array(&[new], &list.ty().inner());
             join(call, &list, &[array::of(&list), new])

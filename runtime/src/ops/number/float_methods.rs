@@ -17,7 +17,6 @@ requirement! {
     "this method tells a negative NaN from a positive one",
     "the engines do not keep the sign of a NaN",
     "for a sign, write `x < 0.0`, or `x.signum() < 0.0` to count `-0.0`",
-    "for an order, write `Ordered(a).cmp(&Ordered(b))`, or sort by the key `Ordered(x)`",
 }
 
 requirement! {
@@ -77,7 +76,13 @@ methods! {
         "is_finite" => |_, x| Value::bool(holds(&magnitude(&x.expr()), Lt, &constant(f64::INFINITY, &x.expr())));
         "is_infinite" => |_, x| Value::bool(is_infinite(&x.expr()));
         "partial_cmp" => |_, a, b| ordering(&a, &b).some_if(a.expr().is_nan().or(b.expr().is_nan()).not());
-        "is_sign_negative" | "is_sign_positive" | "total_cmp" where KeepsSignOfNan<Self> => |_| Value::Never;
+        "total_cmp" => |call, a, b| {
+            let (x, y) = (a.expr(), b.expr());
+            let faults = call.unheld(&x.is_nan().or(y.is_nan()), "`total_cmp` needs the sign of a NaN, which no column keeps");
+            let is_less = |x: &Expr, y: &Expr| holds(x, Lt, y).or(has_minus(x).and(has_minus(y).not()));
+            crate::ops::general::ordering_of(&is_less(&x, &y), &is_less(&y, &x)).with_faults(&faults)
+        };
+        "is_sign_negative" | "is_sign_positive" where KeepsSignOfNan<Self> => |_| Value::Never;
         "mul_add" where IsFused<Self> => |_| Value::Never;
     }
 }
@@ -105,7 +110,7 @@ pub(super) fn nearest(x: &Expr) -> Expr {
     sql!(rint(x) -> SqlType::Double)
 }
 
-fn floor(x: &Expr) -> Expr {
+pub(super) fn floor(x: &Expr) -> Expr {
     operate("-", &nearest(x), &nearest(x).above(x).select(1.0, 0.0))
 }
 

@@ -7,6 +7,7 @@ pub(crate) mod decimal;
 mod decimal_methods;
 pub(crate) mod float;
 mod float_methods;
+pub(crate) mod float_text;
 pub(crate) mod integer;
 mod integer_methods;
 pub(crate) mod negative_zero;

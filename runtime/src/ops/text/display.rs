@@ -17,9 +17,9 @@ requirement! {
     Displayed as IsDisplayed:
     "Colure cannot turn a value of type `{Self}` into text",
     "the engines write it differently from Rust",
-    "a float would come out as `1.0E7`, so keep it a number and format it after `collect`",
+    "a float would come out as `1.0E7`, so give it a precision, as in `{{:.2}}`, or format it after `collect`",
     "a decimal would come out with its column's digits, so give it a precision, as in `{{:.2}}`",
-    "for a type of your own, write a `match` or format its fields",
+    "for a type of your own, mark its `impl Display` with `#[colure::function]`",
 }
 grant!(Displayed: @[T: Integer] T, bool, String, char, chrono::NaiveDate);
 grant!(Displayed: ParseIntError, ParseFloatError, ParseBoolError);

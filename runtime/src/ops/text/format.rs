@@ -6,6 +6,7 @@ use rust_decimal::Decimal;
 use super::display::{IsDisplayed, debug, display};
 use crate::check::{grant, methods, requirement};
 use crate::expr::{Expr, Faults};
+use crate::ops::number::float_text;
 use crate::ops::number::integer::Integer;
 use crate::program::Context;
 use crate::sql;
@@ -16,10 +17,10 @@ requirement! {
     /// A type that the engine can write with a precision.
     Precise as IsPrecise:
     "Colure cannot write a value of type `{Self}` with a precision",
-    "the engines round a float's shortest digits, and Rust its exact value",
-    "keep a float a number and format it after `collect`; a `Decimal` takes a precision",
+    "only numbers and text take one",
+    "call `to_string()` on it first, or leave the precision out",
 }
-grant!(Precise: @[T: Integer] T, bool, String, char, Decimal);
+grant!(Precise: @[T: Integer] T, bool, String, char, Decimal, f32, f64);
 
 requirement! {
     /// A type that the engine can write in another base.
@@ -53,6 +54,7 @@ methods! {
 /// Rust panics on a greater width or precision.
 const MAX_COUNT: i32 = u16::MAX as i32;
 
+#[derive(Clone)]
 struct Spec {
     fill: Expr,
     /// The alignment, `+`, `#`, `0` and the trait's letter, as far as they are given.
@@ -91,6 +93,14 @@ impl Spec {
             _ if is_based => return None,
             Value::Scalar(Type::Int(_), number) if self.width.is_some() || self.has('+') => {
                 self.pad_number(&number.below(0), "", &unsigned(&number.cast(SqlType::String)))
+            }
+            Value::Scalar(Type::F32 | Type::F64, number) if !self.has('?') => {
+                let (is_negative, digits) =
+                    float_text::fixed(context, number, self.precision.as_ref()?);
+                let unsigned = Self { flags: self.flags.replace('+', ""), ..self.clone() };
+                let [plain, signed] =
+                    [&unsigned, self].map(|spec| spec.pad_number(&is_negative, "", &digits));
+                number.is_nan().select(plain, signed)
             }
             Value::Scalar(Type::Decimal(_), number) => {
                 self.decimal(context, number, self.precision.as_ref()?)

@@ -1,0 +1,143 @@
+//! The code that gives the `Program` of a function's body.
+
+use proc_macro2::{Group, Span, TokenStream, TokenTree};
+use quote::{ToTokens, quote, quote_spanned};
+use syn::visit::Visit;
+use syn::{Block, Error, Expr, FnArg, Ident, Pat, Result, Signature, Type, parse_quote};
+
+use crate::closure::{Translation, Translator, scope};
+
+/// How a function is called.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Free,
+    Method,
+}
+
+/// A block that gives the program, and a value whose type contains those of the helpers that it
+/// calls, if `is_concrete`. A body with an error gets a stub, so that its calls get none.
+pub fn program(
+    root: &TokenStream,
+    signature: &Signature,
+    body: &Block,
+    kind: Kind,
+    is_concrete: bool,
+) -> TokenStream {
+    let code = translate(signature, body, kind, is_concrete).unwrap_or_else(|error| {
+        let error = error.into_compile_error();
+        quote!(#error (::core::unreachable!(), ()))
+    });
+    scope(root, code)
+}
+
+fn translate(
+    signature: &Signature,
+    body: &Block,
+    kind: Kind,
+    is_concrete: bool,
+) -> Result<TokenStream> {
+    refuse_recursion(&signature.ident, body, kind == Kind::Free)?;
+    if let Some(keyword) = &signature.asyncness {
+        return Err(Error::new_spanned(
+            keyword,
+            "the engine cannot await anything: a helper cannot be `async`",
+        ));
+    }
+    let (mut patterns, types): (Vec<Pat>, Vec<Type>) =
+        signature.inputs.iter().map(parameter).collect::<Result<_>>()?;
+    let mut body: Expr = syn::parse2(rename_self(body.to_token_stream()))?;
+    let Translation { prelude, program, callees, result } =
+        Translator::translate(&mut patterns, &mut body, signature.ident.span())?;
+    let output = &signature.output;
+    let callees = quote_spanned!(signature.ident.span()=> __colure::check::helpers_cannot_be_recursive(#callees));
+    // Rustc cannot look into the bodies that a type parameter stands for.
+    let callees = if is_concrete { callees } else { quote!(()) };
+    Ok(quote! {
+        #prelude
+        __colure::check::tie_result(#result, || #output { #(let #patterns: #types = ::core::unreachable!();)* #body });
+        (#program, #callees)
+    })
+}
+
+fn parameter(parameter: &FnArg) -> Result<(Pat, Type)> {
+    let (pattern, ty) = match parameter {
+        FnArg::Typed(typed) => ((*typed.pat).clone(), (*typed.ty).clone()),
+        FnArg::Receiver(receiver) => {
+            let (name, mutability) = (
+                own_name(receiver.self_token.span),
+                receiver.mutability.filter(|_| receiver.reference.is_none()),
+            );
+            (parse_quote!(#mutability #name), (*receiver.ty).clone())
+        }
+    };
+    let reason = match &ty {
+        Type::Reference(reference) if reference.mutability.is_some() => {
+            "Colure cannot follow a change through a `&mut` reference\n\n\
+             help: return the new value, or move this function to an `impl` block without `#[colure::function]`"
+        }
+        Type::ImplTrait(_) => {
+            "Colure needs a name for this parameter's type\n\n\
+             help: declare a type parameter; for a closure, take a `&colure::Function<Row, Result>`"
+        }
+        _ => return Ok((pattern, ty)),
+    };
+    Err(Error::new_spanned(parameter, reason))
+}
+
+fn own_name(span: Span) -> Ident {
+    Ident::new("__colure_self", span)
+}
+
+/// The program has no receiver, so `self` becomes a variable.
+fn rename_self(tokens: TokenStream) -> TokenStream {
+    let mut tokens = tokens.into_iter().peekable();
+    let mut renamed = TokenStream::new();
+    while let Some(token) = tokens.next() {
+        let starts_path =
+            matches!(tokens.peek(), Some(TokenTree::Punct(next)) if next.as_char() == ':');
+        renamed.extend([match token {
+            TokenTree::Ident(name) if name == "self" && !starts_path => {
+                own_name(name.span()).into()
+            }
+            TokenTree::Group(group) => {
+                let mut inner = Group::new(group.delimiter(), rename_self(group.stream()));
+                inner.set_span(group.span());
+                inner.into()
+            }
+            other => other,
+        }]);
+    }
+    renamed
+}
+
+/// Finds a function's call of itself. Recursion through others is an error too, in rustc's words.
+fn refuse_recursion(name: &Ident, body: &Block, is_free: bool) -> Result<()> {
+    struct Search<'a> {
+        name: &'a Ident,
+        is_free: bool,
+        found: Option<Span>,
+    }
+
+    impl Visit<'_> for Search<'_> {
+        fn visit_expr(&mut self, expr: &Expr) {
+            let is_path = |expr: &Expr, path: &[&str]| matches!(expr, Expr::Path(own) if own.path.segments.iter().map(|segment| segment.ident.to_string()).eq(path.iter().copied()));
+            let name = self.name.to_string();
+            let is_recursive = match expr {
+                Expr::Call(call) if self.is_free => is_path(&call.func, &[&name]),
+                Expr::Call(call) => is_path(&call.func, &["Self", &name]),
+                Expr::MethodCall(call) => {
+                    !self.is_free && call.method == name && is_path(&call.receiver, &["self"])
+                }
+                _ => false,
+            };
+            self.found = self.found.or(is_recursive.then(|| syn::spanned::Spanned::span(expr)));
+            syn::visit::visit_expr(self, expr);
+        }
+    }
+
+    let mut search = Search { name, is_free, found: None };
+    search.visit_block(body);
+    let message = "a helper cannot be recursive: its body is copied into the query, which must end\n\n\
+                   help: write a `for` loop or a `fold` over a list or a range";
+    search.found.map_or(Ok(()), |span| Err(Error::new(span, message)))
+}

@@ -1,0 +1,241 @@
+//! A name that is called or passed: a marked function, a [`Function`], or something to refuse.
+//!
+//! Method lookup takes the first receiver that fits, of a value and then of references to it. That
+//! lets generated code choose by type, with a fallback.
+
+use std::any::type_name;
+use std::marker::PhantomData;
+
+use super::slot::slot;
+use super::{Capture, Describe, Described, Lambda, Method, Own, Recorder, Ref, Slot, Token};
+use super::{described, methods, name};
+use crate::program::syntax::{self, Node, Pattern, Source};
+use crate::program::{Fact, Function, Program};
+use crate::types::Type;
+use crate::value::{Datum, Value};
+
+/// A [`Function`], or a pointer to one.
+pub trait IsFunction {
+    /// Its parameter, without the reference.
+    type Row;
+    /// Its result.
+    type Output;
+
+    /// The function.
+    fn function(&self) -> &Function<Self::Row, Self::Output>;
+}
+
+impl<T, R> IsFunction for Function<T, R> {
+    type Row = T;
+    type Output = R;
+
+    fn function(&self) -> &Self {
+        self
+    }
+}
+
+macro_rules! pointers {
+    ($($pointer:ty),*) => {$(
+        impl<F: IsFunction> IsFunction for $pointer {
+            type Row = F::Row;
+            type Output = F::Output;
+
+            fn function(&self) -> &Function<F::Row, F::Output> {
+                (**self).function()
+            }
+        }
+    )*};
+}
+pointers!(&F, Box<F>, std::sync::Arc<F>, std::sync::LazyLock<F>);
+
+/// The type that `#[colure::function]` declares beside a function.
+pub trait Helper {}
+
+/// The type of a name's value, and the type `Marker` that has the same name.
+#[derive(Debug)]
+pub struct Callee<F: ?Sized, Marker>(PhantomData<fn(&F, Marker)>);
+
+/// The [`Callee`] of a value.
+pub fn callee<F: ?Sized, G, Marker>(_: &F, _: Slot<G, Marker>) -> Callee<F, Marker> {
+    Callee(PhantomData)
+}
+
+/// Stands for a captured [`Function`], whose call the interpreter translates itself.
+#[derive(Debug)]
+pub struct Captured;
+
+described! { Captured = Type::Transient("name"); }
+methods! {
+    impl[] Captured {
+        "()" => |_| Value::invalid("a call of a function that was not captured");
+    }
+}
+
+/// Records a call of a [`Function`].
+pub trait CallsFunction<F> {
+    /// The slot for what is called.
+    fn called<Gate>(
+        self,
+        recorder: &mut Recorder<Gate>,
+        at: usize,
+        value: &F,
+    ) -> Slot<(), Captured>;
+}
+
+impl<F: IsFunction, Marker> CallsFunction<F> for Callee<F, Marker> {
+    fn called<Gate>(
+        self,
+        recorder: &mut Recorder<Gate>,
+        at: usize,
+        value: &F,
+    ) -> Slot<(), Captured> {
+        let (ty, datum) = (Function::<F::Row, F::Output>::ty, Some(value.function().datum()));
+        recorder.0[at] = Fact { ty, lower: None, datum };
+        slot()
+    }
+}
+
+/// Records a call of anything else.
+pub trait CallsItem<F: ?Sized, Marker> {
+    /// The slot for what is called.
+    fn called<Gate>(self, recorder: &mut Recorder<Gate>, at: usize, value: &F) -> Slot<(), Marker>;
+}
+
+impl<F: ?Sized, Marker> CallsItem<F, Marker> for &Callee<F, Marker> {
+    fn called<Gate>(self, recorder: &mut Recorder<Gate>, at: usize, _: &F) -> Slot<(), Marker> {
+        recorder.0[at].datum = impostor::<F, Marker>();
+        slot()
+    }
+}
+
+/// The message for a variable that hides the marked function of its name. No type tells them apart
+/// but the function's own, which cannot be written.
+fn impostor<F: ?Sized, Marker>() -> Option<Datum> {
+    let (value, marker) = (type_name::<F>(), type_name::<Marker>());
+    let is_item =
+        value.strip_prefix(marker).is_some_and(|rest| rest.is_empty() || rest.starts_with('<'));
+    let problem =
+        || format!("a variable hides the marked function `{marker}`: rename the variable");
+    (!is_item && marker != type_name::<super::TupleStruct>()).then(|| Datum::Text(problem()))
+}
+
+/// The one parameter of a dataset's closure, which the function `F` takes.
+pub trait Parameter<F, R> {
+    /// Its type, without the reference.
+    type Row;
+}
+
+impl<T, F: Fn(&T) -> R, R> Parameter<F, R> for (Ref<T>,) {
+    type Row = T;
+}
+
+impl<T, F: Fn(T) -> R, R> Parameter<F, R> for (Own<T>,) {
+    type Row = T;
+}
+
+/// The one parameter of a dataset's closure, which is a `T` or a reference to one.
+pub trait Lends<T> {}
+
+impl<T> Lends<T> for (Ref<T>,) {}
+impl<T> Lends<T> for (Own<T>,) {}
+
+/// Each way in which a value is passed where a dataset wants a closure, best first.
+pub mod passed {
+    use super::*;
+
+    /// A [`Function`].
+    #[derive(Debug)]
+    pub struct AsFunction;
+    /// What `expr!` gave.
+    #[derive(Debug)]
+    pub struct AsItIs;
+    /// A marked function.
+    #[derive(Debug)]
+    pub struct AsHelper<Marker>(PhantomData<Marker>);
+    /// Anything else.
+    #[derive(Debug)]
+    pub struct Refused;
+
+    macro_rules! ways {
+        ($($name:ident[$($own:ident),*] $receiver:ty where [$($bounds:tt)*] => $way:ty = $value:expr;)*) => {$(
+            #[allow(missing_docs)]
+            pub trait $name<Marker, $($own),*> {
+                fn way(&self) -> $way {
+                    $value
+                }
+            }
+
+            impl<F, Marker, $($own),*> $name<Marker, $($own),*> for $receiver where $($bounds)* {}
+        )*};
+    }
+
+    ways! {
+        First[] &&&Callee<F, Marker> where [F: IsFunction] => AsFunction = AsFunction;
+        Second[P, R] &&Callee<F, Marker> where [F: FnOnce(Token<P>) -> Lambda<R>] => (AsItIs, PhantomData<(P, R)>) = (AsItIs, PhantomData);
+        Third[] &Callee<F, Marker> where [Marker: Helper] => AsHelper<Marker> = AsHelper(PhantomData);
+        Last[] Callee<F, Marker> where [] => Refused = Refused;
+    }
+
+    impl AsFunction {
+        /// The value as a dataset's closure.
+        pub fn pass<F: IsFunction, P: Lends<F::Row>>(
+            self,
+            value: F,
+            _: &'static Source,
+        ) -> impl FnOnce(Token<P>) -> Lambda<F::Output> {
+            move |_| Lambda::of(value.function().program())
+        }
+    }
+
+    /// Passes a translated closure on.
+    pub trait Pass<P, R>: Sized {
+        /// The value itself.
+        fn pass<F: FnOnce(Token<P>) -> Lambda<R>>(self, value: F, _: &'static Source) -> F {
+            value
+        }
+    }
+
+    impl<P, R> Pass<P, R> for (AsItIs, PhantomData<(P, R)>) {}
+
+    impl<Marker> AsHelper<Marker> {
+        /// The value as a dataset's closure.
+        pub fn pass<F, P, R>(
+            self,
+            _: F,
+            source: &'static Source,
+        ) -> impl FnOnce(Token<P>) -> Lambda<R>
+        where
+            P: Parameter<F, R, Row: Describe>,
+            R: Describe<As: Described>,
+            Marker: Method<{ name("()") }, (<P::Row as Describe>::As,), R::As>,
+        {
+            let callee = Fact { ty: <()>::ty, lower: None, datum: impostor::<F, Marker>() };
+            let call = Fact { ty: <R::As>::ty, lower: Some((0, Marker::LOWER)), datum: None };
+            move |_| Lambda::of(Program { source, facts: [callee, call].into() })
+        }
+    }
+
+    /// Never met.
+    #[diagnostic::on_unimplemented(
+        message = "Colure cannot see the body of this function",
+        label = "the engine has no Rust code to call",
+        note = "mark the function with `#[colure::function]`",
+        note = "a closure in a variable must be made by `colure::closure!`, and a parameter that \
+                takes one has the type `colure::Function<Row, Result>`"
+    )]
+    pub trait Visible {}
+
+    impl Refused {
+        /// Does not compile.
+        pub fn pass<F: Visible, P, R>(self, _: F, _: &'static Source) -> fn(Token<P>) -> Lambda<R> {
+            |_| unreachable!("nothing is `Visible`")
+        }
+    }
+
+    /// The closure `|row| function(row)`, written at this place.
+    pub const fn source(file: &'static str, line: u32) -> Source {
+        const CALL: Node = Node::Named(0, &Node::Call(1, &[Node::Variable(0)], 0));
+        let lambda = syntax::Lambda(&[Pattern::Bind(0, &Pattern::Any)], CALL);
+        Source { file, line, variables: 1, lambda, result: 1 }
+    }
+}

@@ -1,0 +1,45 @@
+//! What generic code and marked traits need of their types.
+
+use super::{Capture, Describe, Described, Pure};
+use crate::codec::Row;
+use crate::ops::group::Group;
+
+/// A type without references that closures can work with.
+pub trait Plain: Describe<As = Self> + Described + Capture<Sent = Self> + Sized + 'static {}
+
+impl<T: Describe<As = T> + Described + Capture<Sent = T> + 'static> Plain for T {}
+
+/// A row type that closures can work with: the bound for a type parameter that a closure meets.
+///
+/// Every type that derives `Row` has it, unless it holds a set or a map whose keys are no `Key`.
+pub trait Translatable: Row + Plain {}
+
+impl<T: Row + Plain> Translatable for T {}
+
+/// What a helper takes for a slice of which it only computes totals.
+#[diagnostic::on_unimplemented(
+    message = "a helper cannot take `{Self}` for a slice",
+    label = "each of these rows is in several frames or subtotals",
+    note = "aggregate in the closure, and pass the result"
+)]
+pub trait Rows {
+    /// The effect of the call.
+    type Effect;
+    /// The type of a row.
+    type Element;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Rows for Vec<T> {
+    type Effect = Pure;
+    type Element = T;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T> Rows for Group<T> {
+    type Effect = super::Aggregates;
+    type Element = T;
+}
+
+/// Compiles only for two names of one function. Its own name then shows in rustc's error.
+pub fn another_function_hides_this_marked_one<F>(_: F, _: F) {}
