@@ -12,6 +12,7 @@ mod operators;
 mod predicates;
 mod queries;
 mod report;
+mod writes;
 
 use std::path::PathBuf;
 
@@ -29,12 +30,13 @@ Sections, all by default:
   predicates  rewritten predicates against their literal translation
   collect     collect against fetching and dropping the batches
   opening     opening many small files against the engine's own read of them
+  writes      a write to a path on Spark against the engine's plain write
   codec       decoding and encoding against other crates; needs the feature `rivals`
   plan        building the longest TPC-H plan against running it
   compile     an incremental `cargo check` against the same closures over a Vec
 
 Options:
-  --rows N         rows in a table [20000000]; `collect` takes a quarter, `codec` a twentieth
+  --rows N         rows in a table [20000000]; `collect` and `writes` take a quarter, `codec` a twentieth
   --files N        files for `opening` [10000]
   --scale X        the scale factor for `tpch` [1]
   --closures N     closures for `compile` [200]
@@ -45,8 +47,18 @@ Options:
   --pyspark DIR    the Python environment for `opaque` [~/.cache/colure/pyspark-4.2.1]
   --chart FILE     where the chart goes [target/data/bench/chart.svg]";
 
-const SECTIONS: [&str; 9] =
-    ["tpch", "operators", "opaque", "predicates", "collect", "opening", "codec", "plan", "compile"];
+const SECTIONS: [&str; 10] = [
+    "tpch",
+    "operators",
+    "opaque",
+    "predicates",
+    "collect",
+    "opening",
+    "writes",
+    "codec",
+    "plan",
+    "compile",
+];
 
 struct Options {
     rows: u32,
@@ -134,6 +146,7 @@ fn main() -> Result<()> {
                 "predicates" => predicates::run(&options).await,
                 "collect" => collect::run(&options).await,
                 "opening" => opening::run(&options).await,
+                "writes" => writes::run(&options).await,
                 #[cfg(feature = "rivals")]
                 "codec" => codec::run(&options).await,
                 "plan" => queries::plan_building(&options).await,

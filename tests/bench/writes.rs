@@ -14,9 +14,12 @@ pub async fn run(options: &Options) -> Result<Section> {
     let (rows, session) = (options.rows / 4, session(Engine::Spark).await?);
     let file = sales_folder(rows)?.join("sales.parquet");
     let sales = session.read().parquet::<Sale>(&file).await?;
-    let unchecked = colure_tests::sql::relation(&format!("SELECT * FROM parquet.`{}`", file.display()));
+    let unchecked =
+        colure_tests::sql::relation(&format!("SELECT * FROM parquet.`{}`", file.display()));
     let mut figures = Vec::new();
-    for (mode, engine_mode) in [(SaveMode::Overwrite, EngineMode::Overwrite), (SaveMode::Append, EngineMode::Append)] {
+    for (mode, engine_mode) in
+        [(SaveMode::Overwrite, EngineMode::Overwrite), (SaveMode::Append, EngineMode::Append)]
+    {
         let folder = tempfile::tempdir()?;
         let [ours, theirs] = ["ours", "theirs"].map(|name| folder.path().join(name));
         let write = WriteOperation {

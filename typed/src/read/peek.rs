@@ -45,7 +45,7 @@ impl File {
 
 impl Files<'_> {
     pub fn are_on_disk(&self) -> bool {
-        self.reader.session.local_url().is_some()
+        self.reader.session.is_local()
             && self.all.iter().all(|file| file.location.on_disk().is_some())
     }
 

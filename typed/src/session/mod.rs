@@ -82,6 +82,11 @@ impl Session {
         self.connection.local_url()
     }
 
+    /// Whether the engine is the program's own, and so shares its disk.
+    pub(crate) fn is_local(&self) -> bool {
+        self.connection.local_engine().is_some()
+    }
+
     /// Changes a setting of the server's session.
     pub async fn set_config(&self, key: impl Into<String>, value: impl Into<String>) -> Result<()> {
         self.connection.set_config(key.into(), value.into()).await

@@ -62,7 +62,7 @@ impl Location {
             return Err(invalid("is empty"));
         }
         let location = Self::literal(text);
-        if session.local_url().is_none() || !location.origin().0.is_empty() {
+        if !session.is_local() || !location.origin().0.is_empty() {
             return Ok(location);
         }
         let absolute =

@@ -203,10 +203,10 @@ impl Job {
         failed: &(dyn Fn(io::Error) -> Error + Sync),
     ) -> Result<usize> {
         let id = fresh_id();
-        let place = match self.session.local_url() {
-            Some(_) => Location::new(&self.session, folder, ErrorKind::Write)?,
+        let place = match self.session.is_local() {
+            true => Location::new(&self.session, folder, ErrorKind::Write)?,
             // Sail does not report its default.
-            None => Location::literal(
+            false => Location::literal(
                 &Box::pin(self.session.config("spark.sql.warehouse.dir"))
                     .await?
                     .unwrap_or("spark-warehouse".into()),

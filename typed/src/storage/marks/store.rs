@@ -48,7 +48,7 @@ pub struct Store {
 
 impl Store {
     pub fn new(session: &Session, dataset: &Location, options: &Options) -> Self {
-        let is_own_disk = session.local_url().is_some() && dataset.on_disk().is_some();
+        let is_own_disk = session.is_local() && dataset.on_disk().is_some();
         Self { session: session.clone(), options: options.of_file_system(), is_own_disk }
     }
 

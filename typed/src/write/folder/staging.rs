@@ -243,7 +243,7 @@ pub(in crate::write) async fn check_shared(store: &Store, folder: &Location) -> 
     let found = store.files(&probe.witness()).await;
     probe.delete().await;
     written.map_err(untouched)?;
-    if found?.len() == TASKS.into() {
+    if found?.len() == usize::from(TASKS) {
         return Ok(());
     }
     Err(refusal(format!(
