@@ -241,8 +241,9 @@ async fn stated_fields(
         let (first, mut guide) = (&files.all[0], Vec::new());
         if format == "parquet"
             && let Some(tail) = unless_refused(files.tail(first).await)?
+            && let Ok(Some(footer)) = Footer::parse(first, &tail)
         {
-            guide = Footer::parse(first, &tail).map_or(guide, |it| it.columns(Nanoseconds::AsTime));
+            guide = footer.columns(Nanoseconds::AsTime);
         }
         if guide.is_empty() && files.engine().keeps_arrow_types() {
             // Without their names, the columns that the engine cannot describe would go unnoticed.

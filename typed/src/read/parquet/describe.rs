@@ -81,7 +81,9 @@ impl<'a> Typed<'a> {
         }
         Ok(match (footer, group) {
             (Some(footer), _) => self.stated(footer),
-            (None, [only]) => self.stated(&Footer::parse(only, &self.files.tail(only).await?)?),
+            (None, [only]) => {
+                self.stated(&Footer::parse(only, &self.files.tail(only).await?)?.ok_or(error)?)
+            }
             (None, _) => return Err(error),
         })
     }

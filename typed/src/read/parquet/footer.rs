@@ -1,27 +1,26 @@
-//! The schema in a Parquet file's footer. The numbers are those of the format's `parquet.thrift`.
+//! The schema in a Parquet file's footer.
+
+use std::hash::{Hash, Hasher};
 
 use colure_runtime::types::{SqlField, SqlType};
+use parquet::basic::{ConvertedType, LogicalType, Repetition, TimeUnit, Type as Physical};
+use parquet::file::metadata::ParquetMetaDataReader;
+use parquet::schema::types::{Type, TypePtr};
 
-use super::thrift::Thrift;
 use crate::read::files::File;
 use crate::{Error, ErrorKind, Result};
 
-// The fields of a `SchemaElement`.
-const PHYSICAL: i64 = 1;
-const REPETITION: i64 = 3;
-const NAME: i64 = 4;
-const CHILDREN: i64 = 5;
-const CONVERTED: i64 = 6;
-const SCALE: i64 = 7;
-const PRECISION: i64 = 8;
-const LOGICAL: i64 = 10;
+/// The schema's columns, without its root, which each writer names as it likes.
+#[derive(Clone, PartialEq)]
+pub(in crate::read) struct Footer(Vec<TypePtr>);
 
-const REPEATED: Option<i64> = Some(2);
-const MAX_DEPTH: usize = 100;
+impl Eq for Footer {}
 
-/// The elements of the schema in their order, without its root, which each writer names as it likes.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub(in crate::read) struct Footer(Vec<Thrift>);
+impl Hash for Footer {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.0.iter().for_each(|column| column.name().hash(hasher));
+    }
+}
 
 /// How to give the type of a time in nanoseconds.
 #[derive(Clone, Copy, PartialEq)]
@@ -30,131 +29,96 @@ pub(in crate::read) enum Nanoseconds {
     AsCount,
 }
 
-struct Node<'a> {
-    element: &'a Thrift,
-    children: Vec<Node<'a>>,
-}
-
 impl Footer {
-    /// The footer in the last bytes of a file.
-    pub fn parse(file: &File, tail: &[u8]) -> Result<Self> {
-        let schema = tail.strip_suffix(b"PAR1").and_then(|footer| Thrift::field_in(footer, 2));
-        if let Some(Thrift::List(mut elements)) = schema
-            && !elements.is_empty()
-        {
-            elements.remove(0);
-            return Ok(Self(elements));
+    /// The footer in the last bytes of a file. One that is encrypted, or that breaks a rule which
+    /// an engine may not mind, is `None` and left to the engine.
+    pub fn parse(file: &File, tail: &[u8]) -> Result<Option<Self>> {
+        if let Some(footer) = tail.strip_suffix(b"PAR1") {
+            let schema = ParquetMetaDataReader::decode_schema(footer).ok();
+            return Ok(schema.map(|schema| Self(schema.root_schema().get_fields().to_vec())));
         }
-        let cause = match tail.is_empty() {
-            true => "has no bytes, as a write that failed leaves it",
-            false => "is not a whole Parquet file",
+        let cause = match tail {
+            [.., b'P', b'A', b'R', b'E'] => return Ok(None),
+            [] => "has no bytes, as a write that failed leaves it",
+            _ => "is not a whole Parquet file",
         };
         let message = format!("`{}` {cause}: move it out of the path", file.location);
         Err(Error::new(ErrorKind::Schema, message))
     }
 
-    /// Whether the file is encrypted, so that only an engine with its key can read the footer.
-    pub fn is_encrypted(tail: &[u8]) -> bool {
-        tail.ends_with(b"PARE")
-    }
-
     /// The columns, in the types that Spark reads them as.
     pub fn columns(&self, nanoseconds: Nanoseconds) -> Vec<SqlField> {
-        let mut elements = self.0.iter();
-        let nodes = std::iter::from_fn(|| Node::next(&mut elements, 0));
-        nodes.map(|node| node.field(nanoseconds)).collect()
+        self.0.iter().map(|column| field(column, nanoseconds)).collect()
     }
 }
 
-impl<'a> Node<'a> {
-    fn next(elements: &mut std::slice::Iter<'a, Thrift>, depth: usize) -> Option<Self> {
-        let element = elements.next().filter(|_| depth < MAX_DEPTH)?;
-        let count = element.number(CHILDREN).unwrap_or(0);
-        let children = (0..count).map(|_| Self::next(elements, depth + 1));
-        Some(Self { element, children: children.collect::<Option<_>>()? })
-    }
+fn field(node: &Type, nanoseconds: Nanoseconds) -> SqlField {
+    let (ty, about) = (sql_type(node, nanoseconds), node.get_basic_info());
+    let is_repeated = about.has_repetition() && about.repetition() == Repetition::REPEATED;
+    SqlField::new(node.name(), if is_repeated { SqlType::array(ty) } else { ty })
+}
 
-    fn name(&self) -> String {
-        match self.element.field(NAME) {
-            Some(Thrift::Bytes(name)) => String::from_utf8_lossy(name).into_owned(),
-            _ => String::new(),
-        }
-    }
+fn children(node: &Type) -> &[TypePtr] {
+    if node.is_group() { node.get_fields() } else { &[] }
+}
 
-    fn field(&self, nanoseconds: Nanoseconds) -> SqlField {
-        let ty = self.ty(nanoseconds);
-        let is_repeated = self.element.number(REPETITION) == REPEATED;
-        SqlField::new(&self.name(), if is_repeated { SqlType::array(ty) } else { ty })
-    }
-
-    fn ty(&self, nanoseconds: Nanoseconds) -> SqlType {
-        let logical = self.element.field(LOGICAL).and_then(Thrift::choice).map(|(kind, _)| kind);
-        let converted = self.element.number(CONVERTED);
-        let (is_list, is_map) = (
-            logical == Some(3) || converted == Some(3),
-            logical == Some(2) || matches!(converted, Some(1 | 2)),
-        );
-        match &self.children[..] {
-            [] => leaf(self.element, nanoseconds),
-            [repeated] if is_list || is_map => {
-                // In the form of older writers, the repeated group is the element itself.
-                let name = repeated.name();
-                let is_old = name == "array" || name == format!("{}_tuple", self.name());
-                match &repeated.children[..] {
-                    [key, value] if is_map => {
-                        SqlType::map(key.field(nanoseconds).ty, value.field(nanoseconds).ty)
-                    }
-                    [element] if !is_old => SqlType::array(element.field(nanoseconds).ty),
-                    _ => SqlType::array(repeated.ty(nanoseconds)),
-                }
+fn sql_type(node: &Type, nanoseconds: Nanoseconds) -> SqlType {
+    let inner = |node: &Type| field(node, nanoseconds).ty;
+    let (is_list, is_map) = match node.get_basic_info().converted_type() {
+        ConvertedType::LIST => (true, false),
+        ConvertedType::MAP | ConvertedType::MAP_KEY_VALUE => (false, true),
+        _ => (false, false),
+    };
+    match children(node) {
+        [] => leaf(node, nanoseconds),
+        [repeated] if is_list || is_map => {
+            // In the form of older writers, the repeated group is the element itself.
+            let name = repeated.name();
+            let is_old = name == "array" || name == format!("{}_tuple", node.name());
+            match children(repeated) {
+                [key, value] if is_map => SqlType::map(inner(key), inner(value)),
+                [element] if !is_old => SqlType::array(inner(element)),
+                _ => SqlType::array(sql_type(repeated, nanoseconds)),
             }
-            fields => SqlType::structure(fields.iter().map(|field| field.field(nanoseconds))),
         }
+        fields => SqlType::structure(fields.iter().map(|node| field(node, nanoseconds))),
     }
 }
 
-fn leaf(element: &Thrift, nanoseconds: Nanoseconds) -> SqlType {
+/// The library gives each logical type its older name, the converted type, if it has one.
+fn leaf(node: &Type, nanoseconds: Nanoseconds) -> SqlType {
+    use ConvertedType as Old;
     let other = |name: &str| SqlType::Other(name.into());
-    let decimal = |precision: Option<i64>, scale: Option<i64>| match (precision, scale.unwrap_or(0))
-    {
-        (Some(precision @ 1..=38), scale) if (0..=precision).contains(&scale) => {
-            SqlType::decimal(precision as u8, scale as u8)
-        }
-        _ => other("a decimal of more than 38 digits"),
+    let Type::PrimitiveType { basic_info, physical_type, scale, precision, .. } = node else {
+        return other("an empty group");
     };
-    let integer = |bits: i64, is_signed: bool| match if is_signed { bits } else { 2 * bits } {
-        8 => SqlType::Byte,
-        16 => SqlType::Short,
-        32 => SqlType::Int,
-        64 => SqlType::Long,
-        _ => SqlType::decimal(20, 0),
-    };
-    match (element.field(LOGICAL).and_then(Thrift::choice), element.number(CONVERTED)) {
-        (Some((1 | 4 | 12, _)), _) | (None, Some(0 | 4 | 19)) => SqlType::String,
-        (Some((5, digits)), _) => decimal(digits.number(2), digits.number(1)),
-        (None, Some(5)) => decimal(element.number(PRECISION), element.number(SCALE)),
-        (Some((6, _)), _) | (None, Some(6)) => SqlType::Date,
-        (Some((7, _)), _) | (None, Some(7 | 8)) => other("time"),
-        (Some((8, time)), _) => match (time.field(2).and_then(Thrift::choice), time.number(1)) {
-            (Some((3, _)), _) if nanoseconds == Nanoseconds::AsCount => SqlType::Long,
-            (_, Some(1)) => SqlType::Timestamp,
+    match (basic_info.logical_type_ref(), basic_info.converted_type()) {
+        (Some(LogicalType::Timestamp(time)), _) => match time.unit {
+            TimeUnit::NANOS if nanoseconds == Nanoseconds::AsCount => SqlType::Long,
+            _ if time.is_adjusted_to_u_t_c => SqlType::Timestamp,
             _ => SqlType::TimestampNtz,
         },
-        (None, Some(9 | 10)) => SqlType::Timestamp,
-        (Some((10, int)), _) => integer(int.number(1).unwrap_or(64), int.number(2) == Some(1)),
-        (None, Some(kind @ 11..=18)) => integer(8 << ((kind - 11) % 4), kind >= 15),
-        (Some((11, _)), _) => SqlType::Null,
-        (Some((15, _)), _) => other("float16"),
-        (None, Some(21)) => other("interval"),
-        _ => match element.number(PHYSICAL) {
-            Some(0) => SqlType::Boolean,
-            Some(1) => SqlType::Int,
-            Some(2) => SqlType::Long,
-            Some(3) => SqlType::Timestamp,
-            Some(4) => SqlType::Float,
-            Some(5) => SqlType::Double,
-            Some(6 | 7) => SqlType::Binary,
-            _ => other("an empty group"),
+        (Some(LogicalType::Time(_)), _) | (_, Old::TIME_MILLIS | Old::TIME_MICROS) => other("time"),
+        (Some(LogicalType::Unknown), _) => SqlType::Null,
+        (Some(LogicalType::Float16), _) => other("float16"),
+        (_, Old::INTERVAL) => other("interval"),
+        (_, Old::UTF8 | Old::ENUM | Old::JSON) => SqlType::String,
+        (_, Old::DECIMAL) if *precision > 38 => other("a decimal of more than 38 digits"),
+        (_, Old::DECIMAL) => SqlType::decimal(*precision as u8, *scale as u8),
+        (_, Old::DATE) => SqlType::Date,
+        (_, Old::TIMESTAMP_MILLIS | Old::TIMESTAMP_MICROS) => SqlType::Timestamp,
+        (_, Old::INT_8) => SqlType::Byte,
+        (_, Old::INT_16 | Old::UINT_8) => SqlType::Short,
+        (_, Old::UINT_32) => SqlType::Long,
+        (_, Old::UINT_64) => SqlType::decimal(20, 0),
+        _ => match physical_type {
+            Physical::BOOLEAN => SqlType::Boolean,
+            Physical::INT32 => SqlType::Int,
+            Physical::INT64 => SqlType::Long,
+            Physical::INT96 => SqlType::Timestamp,
+            Physical::FLOAT => SqlType::Float,
+            Physical::DOUBLE => SqlType::Double,
+            Physical::BYTE_ARRAY | Physical::FIXED_LEN_BYTE_ARRAY => SqlType::Binary,
         },
     }
 }

@@ -26,21 +26,19 @@ impl<'a> Typed<'a> {
         let ignores_damage =
             self.files.reader.option_named("ignoreCorruptFiles").is_some_and(|it| it == "true");
         for (file, tail) in self.files.all.iter().zip(tails) {
-            match tail.filter(|tail| !Footer::is_encrypted(tail)).map(|it| Footer::parse(file, &it))
-            {
-                Some(Err(_)) if ignores_damage => {}
-                Some(footer) => known.push((footer?, file)),
-                // Spark gives no stamp for a file without bytes, and leaves it out of a merge.
-                None if file.stamp.is_none()
-                    && self.files.engine().names_files_of_rows()
-                    && self.format == "parquet" =>
-                {
-                    match Footer::parse(file, &self.files.tail(file).await?) {
-                        Err(_) if ignores_damage => {}
-                        footer => known.push((footer?, file)),
-                    }
+            // Spark gives no stamp for a file without bytes, and leaves it out of a merge.
+            let may_be_empty = file.stamp.is_none() && self.files.engine().names_files_of_rows();
+            let tail = match tail {
+                None if may_be_empty && self.format == "parquet" => {
+                    Some(self.files.tail(file).await?)
                 }
-                None => unknown.push(file),
+                tail => tail,
+            };
+            match tail.map_or(Ok(None), |tail| Footer::parse(file, &tail)) {
+                Ok(Some(footer)) => known.push((footer, file)),
+                Ok(None) => unknown.push(file),
+                Err(_) if ignores_damage => {}
+                Err(error) => return Err(error),
             }
         }
         let known = grouped(known);

@@ -3,7 +3,6 @@
 mod describe;
 mod footer;
 mod groups;
-mod thrift;
 
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
