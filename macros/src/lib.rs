@@ -42,6 +42,18 @@ pub fn provided(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     function::provided(input.into()).into()
 }
 
+/// The literal, if it is a pattern that the engines can run.
+#[cfg(feature = "regex")]
+#[doc(hidden)]
+#[proc_macro]
+pub fn checked_pattern(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    let pattern: syn::LitStr = syn::parse_macro_input!(input);
+    match colure_patterns::Pattern::new(&pattern.value()) {
+        Ok(_) => quote::quote!(#pattern).into(),
+        Err(error) => syn::Error::new(pattern.span(), error).into_compile_error().into(),
+    }
+}
+
 /// Makes a function, or all those of a trait or an `impl` block, callable from translated closures.
 ///
 /// The function stays plain Rust. Its body follows the rules of a closure's, and is translated

@@ -34,6 +34,8 @@ mod local;
 mod macros;
 mod plan;
 mod read;
+#[cfg(feature = "regex")]
+pub mod regex;
 mod session;
 mod storage;
 pub mod testing;
@@ -53,6 +55,8 @@ pub use dataset::*;
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{Explain, Scan};
 pub use read::*;
+#[cfg(feature = "regex")]
+pub use regex::Regex;
 pub use session::*;
 pub use storage::Paths;
 pub use write::*;
@@ -73,6 +77,8 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod __private {
     pub use crate::__provides_nothing as provides_nothing;
+    #[cfg(feature = "regex")]
+    pub use colure_macros::checked_pattern;
     pub use colure_macros::{expr, provided, query};
     pub use colure_runtime::*;
 }

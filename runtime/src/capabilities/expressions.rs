@@ -36,6 +36,8 @@ flags! {
     factors_out_common_disjuncts: Spark;
     /// The sides of a union must agree in what may be NULL inside a nested value.
     unites_only_equal_nullability: Sail;
+    /// Regular expressions are those of `java.util.regex`, and not the regex crate's.
+    matches_patterns_as_java: Spark;
     /// Letter case follows the JVM's locale, with another rule for sigma.
     maps_case_as_java: Spark before (4, 0);
     /// Letters that are newer than the engine's Unicode keep their case.

@@ -10,6 +10,8 @@ pub mod number;
 mod option;
 mod ordered;
 mod range;
+#[cfg(feature = "regex")]
+pub mod regex;
 pub(crate) mod result;
 mod set;
 pub mod text;

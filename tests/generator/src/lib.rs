@@ -2,6 +2,7 @@
 
 mod expression;
 mod leaf;
+pub mod pattern;
 mod pipeline;
 mod random;
 mod template;

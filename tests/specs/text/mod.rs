@@ -3,6 +3,7 @@ mod engine_functions;
 mod formatting;
 mod parsing;
 mod patterns;
+mod regexes;
 mod slicing;
 
 use colure_tests::edges::{Edges, Pair, pairs_of};

@@ -1,7 +1,9 @@
 //! Compares closures in batches.
 
+use std::fmt::Debug;
+
 use colure::testing::{Case, check, check_values};
-use colure::{Engine, TypedDataset};
+use colure::{Engine, Row, TypedDataset};
 
 use super::row::Wide;
 use super::{COMPILED_SHARE, Report, sessions};
@@ -22,7 +24,13 @@ impl Report {
         }
     }
 
-    fn batch(&mut self, rows: &TypedDataset<Wide>, cases: &[Case<Wide>], with_filters: bool) {
+    /// Runs the cases in one query, and halves them until each problem has its own.
+    pub(super) fn batch<T: Row + Debug>(
+        &mut self,
+        rows: &TypedDataset<T>,
+        cases: &[Case<T>],
+        with_filters: bool,
+    ) {
         let outcome = match with_filters {
             true => block_on(check(rows, cases)),
             false => block_on(check_values(rows, cases)),

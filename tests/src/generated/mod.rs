@@ -2,6 +2,7 @@
 
 mod closures;
 mod holes;
+mod patterns;
 mod pipelines;
 mod row;
 

@@ -77,6 +77,19 @@ pub fn joined(context: &mut Context, arrays: &[Expr]) -> Expr {
     whole.with_faults(&Faults::of(arrays))
 }
 
+/// For arrays of one length, a struct of their elements at each place. One array stays as it is.
+#[cfg(feature = "regex")]
+pub fn zipped(arrays: &[Expr]) -> Expr {
+    use crate::types::SqlField;
+    if let [only] = arrays {
+        return only.clone();
+    }
+    let field = |(at, array): (usize, &Expr)| SqlField::new(&at.to_string(), array.ty().element());
+    let ty = SqlType::array(SqlType::structure(arrays.iter().enumerate().map(field)));
+    // The cast names the fields, which the engines would name after the arrays' columns.
+    Expr::call("arrays_zip", arrays.iter().cloned(), ty).nullable()
+}
+
 /// The elements of an array's arrays.
 pub fn flattened(arrays: &Expr) -> Expr {
     sql!(flatten(arrays) -> arrays.ty().element())

@@ -1,0 +1,249 @@
+//! The pattern for `java.util.regex`, which Spark runs.
+//!
+//! Java backtracks, and prefers the same match as the regex crate. But it keeps a stack frame for
+//! each round of a repeated group, so a few thousand rounds overflow its stack. It keeps none for
+//! rounds that it may not go back into. So each round here looks ahead to see that it ends in the
+//! right place, and is then final.
+
+use regex_syntax::hir::Look;
+
+use crate::chars::Chars;
+use crate::rounds::continuations;
+use crate::tree::{Node, Repeat, opening};
+use crate::{Forms, Result, before, refuse};
+
+/// The most nested calls in Java's matcher. A thread's default stack holds several times as many.
+const MAX_FRAMES: u64 = 2000;
+const MAX_BYTES: usize = 1 << 20;
+/// Java may try each way to cut a text into this many rounds.
+const FEW_ROUNDS: u32 = 8;
+
+pub fn forms(tree: &Node) -> Result<Forms> {
+    if frames(tree) > MAX_FRAMES {
+        return refuse(
+            "its counts are so high that Java's stack could overflow",
+            "write `+` or `*` in place of a high count, and test the length of the match",
+        );
+    }
+    let (plain, grouped) =
+        (print(tree, Rest::Nothing, Mode::Plain)?, print(tree, Rest::Nothing, Mode::Grouped)?);
+    // Java also finds an empty match inside a surrogate pair, and directly after another match.
+    let searching = |pattern: &str| match tree.can_be_empty() {
+        true => format!(r"(?![\x{{dc00}}-\x{{dfff}}])(?>{pattern})(?:(?!\G)|\A)"),
+        false => format!("(?:{pattern})"),
+    };
+    Ok(Forms { before: before(&plain), plain: searching(&plain), grouped: searching(&grouped) })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Grouped,
+    Plain,
+    /// Inside a lookahead, where only counts whether there is a match.
+    Test,
+}
+
+/// What must match after a node, up to the end of the pattern or of a round that is final.
+#[derive(Clone, Copy)]
+enum Rest<'a> {
+    Nothing,
+    Nodes(&'a [Node], &'a Rest<'a>),
+    /// An assertion, and the characters before which it may hold.
+    Ahead(&'a str, &'a Chars),
+    /// An unknown number of counted rounds, and the characters before which anything may follow.
+    Rounds(&'a Chars),
+}
+
+impl Rest<'_> {
+    fn always_matches(self) -> bool {
+        match self {
+            Self::Nothing => true,
+            Self::Nodes(nodes, rest) => {
+                nodes.iter().all(Node::always_matches) && rest.always_matches()
+            }
+            Self::Ahead(..) | Self::Rounds(_) => false,
+        }
+    }
+
+    fn opening(self) -> Chars {
+        match self {
+            Self::Nothing => Chars::all(),
+            Self::Nodes(nodes, rest) => opening(nodes, &rest.opening()),
+            Self::Ahead(_, chars) | Self::Rounds(chars) => chars.clone(),
+        }
+    }
+
+    /// A pattern that matches where the rest does.
+    fn test(self) -> Result<String> {
+        match self {
+            _ if self.always_matches() => Ok(String::new()),
+            Self::Nodes([first, others @ ..], rest) => {
+                Ok(print(first, Self::Nothing, Mode::Test)? + &Rest::Nodes(others, rest).test()?)
+            }
+            Self::Nodes(_, rest) => rest.test(),
+            Self::Ahead(assertion, _) => Ok(assertion.to_owned()),
+            Self::Nothing | Self::Rounds(_) => refuse(
+                "a group with `*` or `+` inside one with a count could overflow Java's stack",
+                "write the counted rounds out, or give the inner group a count too",
+            ),
+        }
+    }
+}
+
+fn print(node: &Node, rest: Rest, mode: Mode) -> Result<String> {
+    let text = match node {
+        Node::Char(chars) => chars.searchable(),
+        Node::Look(look) => assertion(*look),
+        Node::Sequence(parts) => (parts.iter().enumerate())
+            .map(|(index, part)| print(part, Rest::Nodes(&parts[index + 1..], &rest), mode))
+            .collect::<Result<_>>()?,
+        Node::Choice(options) => {
+            let options = options.iter().map(|option| print(option, rest, mode));
+            format!("(?:{})", options.collect::<Result<Vec<_>>>()?.join("|"))
+        }
+        Node::Group(inner) if mode == Mode::Grouped => format!("({})", print(inner, rest, mode)?),
+        Node::Group(inner) => print(inner, rest, mode)?,
+        Node::Repeat(repeat) => repetition(repeat, rest, mode)?,
+    };
+    if text.len() > MAX_BYTES {
+        return refuse(
+            "it is larger than 1 MiB with its classes written out",
+            r"write ASCII classes, as in `(?-u:\w)` or `[0-9]`, or split it into several patterns",
+        );
+    }
+    Ok(text)
+}
+
+/// The set, if the node is one character.
+fn one_char(node: &Node) -> Option<&Chars> {
+    match node {
+        Node::Char(chars) => Some(chars),
+        Node::Sequence(parts) if parts.len() == 1 => one_char(&parts[0]),
+        _ => None,
+    }
+}
+
+fn repetition(repeat: &Repeat, rest: Rest, mode: Mode) -> Result<String> {
+    let (body, quantifier) = (&*repeat.body, repeat.quantifier());
+    let lazy = if repeat.is_greedy { "" } else { "?" };
+    Ok(match (one_char(body).map(Chars::searchable), repeat.min, repeat.max) {
+        // Older versions of Java recurse on `{2,}` of a class, and none does on `*`.
+        (Some(one), min @ 2.., None) => format!("{one}{{{min}}}{one}*{lazy}"),
+        (Some(one), ..) => one + &quantifier,
+        (None, _, Some(..=1)) => format!("(?:{}){quantifier}", print(body, rest, mode)?),
+        (None, _, Some(max)) => counted(body, max, rest, mode)? + &quantifier,
+        (None, ..=1, None) => unbounded(repeat, rest, mode)?,
+        (None, min, None) => {
+            // Each group of the body takes part in the last round, so only that one has them.
+            let early = if mode == Mode::Grouped { Mode::Plain } else { mode };
+            let first = counted(body, min - 1, rest, early)?;
+            format!("{first}{{{}}}{}", min - 1, unbounded(repeat, rest, mode)?)
+        }
+    })
+}
+
+/// The body of a repetition with up to `max` rounds.
+fn counted(body: &Node, max: u32, rest: Rest, mode: Mode) -> Result<String> {
+    let first = body.opening(&Chars::none());
+    if max > FEW_ROUNDS {
+        require_one_cut(&continuations(body), &first)?;
+    }
+    // Without the alternative, Java takes a shortcut that keeps the groups of a round that it undid.
+    Ok(format!("(?:{}|(?!))", print(body, Rest::Rounds(&first.or(&rest.opening())), mode)?))
+}
+
+/// Any number of rounds, or at least one.
+fn unbounded(repeat: &Repeat, rest: Rest, mode: Mode) -> Result<String> {
+    let body = &*repeat.body;
+    let count = if repeat.min == 0 { '*' } else { '+' };
+    let rounds = |ahead: Rest| -> Result<String> {
+        let (body, ahead) = (print(body, ahead, mode)?, ahead.test()?);
+        Ok(format!("(?>{body}{ahead}){count}{}", if repeat.is_greedy { '+' } else { '?' }))
+    };
+    if mode != Mode::Test && rest.always_matches() {
+        return rounds(Rest::Nothing);
+    }
+
+    // A round that another follows is as long as it can be, so only the last one has a choice.
+    let (first, longer) = (body.opening(&Chars::none()), continuations(body));
+    require_one_cut(&longer, &first)?;
+    let is_longest = format!("(?!{})", longer.searchable());
+    let any_match = || -> Result<String> {
+        let round = print(body, Rest::Nothing, Mode::Test)?;
+        Ok(format!("(?>{round}{is_longest})*?(?:{round})"))
+    };
+    let optional = if repeat.min == 0 { "?" } else { "" };
+    if mode == Mode::Test {
+        return Ok(any_match()? + optional);
+    }
+
+    // Java keeps the groups of a final round even if the match then fails and takes another way.
+    let guard = match mode == Mode::Grouped && body.has_group() {
+        true => format!("(?={}{optional}{})", any_match()?, rest.test()?),
+        false => String::new(),
+    };
+    let next = rest.opening();
+    Ok(guard
+        + &match next.overlaps(&first.or(&longer)) {
+            false => rounds(Rest::Ahead(&is_longest, &longer.others()))?,
+            true => {
+                let can_finish = format!("(?={}?{})", any_match()?, rest.test()?);
+                rounds(Rest::Ahead(&can_finish, &first.or(&next)))?
+            }
+        })
+}
+
+/// Requires that a text can be cut into rounds in only one way.
+fn require_one_cut(longer: &Chars, first: &Chars) -> Result<()> {
+    match longer.overlaps(first) {
+        false => Ok(()),
+        true => refuse(
+            "a round of a repeated group could also start inside the one before it, \
+             and Java would try each way to cut the text",
+            r"let the rounds end in one place: `(?:\w+\s?)+` is `\w+(?:\s\w+)*\s?`, and `(?:a+|b)*` is `(?:a|b)*`",
+        ),
+    }
+}
+
+/// Java's own `^`, `$` and `\b` know other line ends and other letters.
+fn assertion(look: Look) -> String {
+    let is_ascii = matches!(look, Look::WordAscii | Look::WordStartAscii | Look::WordEndAscii);
+    let template = match look {
+        Look::Start => return r"\A".to_owned(),
+        Look::End => return r"\z".to_owned(),
+        Look::StartLF => return r"(?:\A|(?<=\n))".to_owned(),
+        Look::EndLF => return r"(?=\n|\z)".to_owned(),
+        Look::StartCRLF => return r"(?:\A|(?<=\n)|(?<=\r)(?!\n))".to_owned(),
+        Look::EndCRLF => return r"(?:(?=\r|\z)|(?<!\r)(?=\n))".to_owned(),
+        Look::WordAscii | Look::WordUnicode => "(?:(?<=W)(?!W)|(?<!W)(?=W))",
+        Look::WordAsciiNegate | Look::WordUnicodeNegate => "(?:(?<=W)(?=W)|(?<!W)(?!W))",
+        Look::WordStartAscii | Look::WordStartUnicode => "(?<!W)(?=W)",
+        Look::WordEndAscii | Look::WordEndUnicode => "(?<=W)(?!W)",
+        Look::WordStartHalfAscii | Look::WordStartHalfUnicode => "(?<!W)",
+        Look::WordEndHalfAscii | Look::WordEndHalfUnicode => "(?!W)",
+    };
+    template.replace('W', &Chars::word(!is_ascii).searchable())
+}
+
+/// About how many calls Java nests to match the node, on any text.
+fn frames(node: &Node) -> u64 {
+    const GROUP: u64 = 5;
+    match node {
+        Node::Char(chars) => (!chars.is_single()).into(),
+        Node::Look(_) => GROUP,
+        Node::Sequence(parts) => parts.iter().map(frames).fold(1, u64::saturating_add),
+        Node::Choice(options) => {
+            options.iter().map(frames).max().unwrap_or(0).saturating_add(GROUP)
+        }
+        Node::Group(inner) => frames(inner).saturating_add(2),
+        Node::Repeat(Repeat { body, min, max, .. }) => match (one_char(body), max) {
+            // It takes a frame wherever a character's length differs from that of the one before.
+            (Some(chars), Some(max)) if chars.has_pairs() => u64::from(max - min) + 2,
+            (Some(_), _) => 2,
+            (None, _) => {
+                let rounds = u64::from(max.unwrap_or(min.saturating_add(2)));
+                frames(body).saturating_add(GROUP).saturating_mul(rounds)
+            }
+        },
+    }
+}

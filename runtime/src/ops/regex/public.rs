@@ -1,0 +1,111 @@
+//! The type that programs use.
+
+use std::borrow::Cow;
+use std::fmt;
+use std::str::FromStr;
+use std::sync::Arc;
+
+use colure_patterns::{Error, Pattern};
+use regex::{CaptureMatches, CaptureNames, Captures, Match, Matches, Replacer, Split, SplitN};
+
+use super::search::Shared;
+
+/// A regular expression that closures can use, with the syntax and the answers of the regex crate.
+///
+/// It is a type of its own because a `regex::Regex` hides the flags that it was built with. It is
+/// cheap to clone.
+#[derive(Clone)]
+pub struct Regex(pub(super) Arc<Shared>);
+
+impl Regex {
+    /// Parses a pattern, and refuses one on which an engine could differ from Rust.
+    pub fn new(pattern: &str) -> Result<Self, Error> {
+        Ok(Self(Arc::new(Arc::new(Pattern::new(pattern)?))))
+    }
+
+    /// Whether the text has a match.
+    pub fn is_match(&self, text: &str) -> bool {
+        self.0.regex.is_match(text)
+    }
+
+    /// The first match.
+    pub fn find<'h>(&self, text: &'h str) -> Option<Match<'h>> {
+        self.0.regex.find(text)
+    }
+
+    /// The matches, which do not overlap.
+    pub fn find_iter<'r, 'h>(&'r self, text: &'h str) -> Matches<'r, 'h> {
+        self.0.regex.find_iter(text)
+    }
+
+    /// The groups of the first match.
+    pub fn captures<'h>(&self, text: &'h str) -> Option<Captures<'h>> {
+        self.0.regex.captures(text)
+    }
+
+    /// The groups of each match.
+    pub fn captures_iter<'r, 'h>(&'r self, text: &'h str) -> CaptureMatches<'r, 'h> {
+        self.0.regex.captures_iter(text)
+    }
+
+    /// The texts before, between and after the matches.
+    pub fn split<'r, 'h>(&'r self, text: &'h str) -> Split<'r, 'h> {
+        self.0.regex.split(text)
+    }
+
+    /// At most `limit` such texts, of which the last is all the rest.
+    pub fn splitn<'r, 'h>(&'r self, text: &'h str, limit: usize) -> SplitN<'r, 'h> {
+        self.0.regex.splitn(text, limit)
+    }
+
+    /// Replaces the first match by a text, in which `$1` and `$name` are groups, or by what a
+    /// closure makes of its [`Captures`].
+    pub fn replace<'h>(&self, text: &'h str, new: impl Replacer) -> Cow<'h, str> {
+        self.0.regex.replace(text, new)
+    }
+
+    /// As [`Self::replace`], for each match.
+    pub fn replace_all<'h>(&self, text: &'h str, new: impl Replacer) -> Cow<'h, str> {
+        self.0.regex.replace_all(text, new)
+    }
+
+    /// As [`Self::replace`], for the first `limit` matches, or for all if that is 0.
+    pub fn replacen<'h>(&self, text: &'h str, limit: usize, new: impl Replacer) -> Cow<'h, str> {
+        self.0.regex.replacen(text, limit, new)
+    }
+
+    /// The pattern as it was written.
+    pub fn as_str(&self) -> &str {
+        self.0.regex.as_str()
+    }
+
+    /// The number of groups, with the whole match.
+    pub fn captures_len(&self) -> usize {
+        self.0.regex.captures_len()
+    }
+
+    /// The name of each group that has one.
+    pub fn capture_names(&self) -> CaptureNames<'_> {
+        self.0.regex.capture_names()
+    }
+}
+
+impl FromStr for Regex {
+    type Err = Error;
+
+    fn from_str(pattern: &str) -> Result<Self, Error> {
+        Self::new(pattern)
+    }
+}
+
+impl fmt::Display for Regex {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.regex.fmt(formatter)
+    }
+}
+
+impl fmt::Debug for Regex {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(&self.0.regex, formatter)
+    }
+}

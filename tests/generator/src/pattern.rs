@@ -1,0 +1,146 @@
+//! Writes regular expressions, each with texts that it is likely to match.
+
+use crate::random::Random;
+
+/// Characters on which Java and Rust differ: in case folding, classes, line ends or their length.
+const NOISE: &str = "aabbc1 .,-_\n\r\u{85}\u{2028}\u{a0}éÉſKßΣς٣\u{301}\u{200d}😀𝒜𐐀$\\%\0";
+
+/// Patterns for one character, and characters that they match.
+const CHARS: [(&str, &str); 24] = [
+    ("a", "a"),
+    ("a", "a"),
+    ("b", "b"),
+    ("b", "b"),
+    ("c", "c"),
+    (",", ","),
+    (r"\.", "."),
+    ("😀", "😀"),
+    (r"[%_\\]", r"%_\"),
+    (r"\\", r"\"),
+    (r"\n", "\n"),
+    (".", "a😀\r\u{85}"),
+    ("(?s:.)", "b\n𝒜"),
+    (r"\w", "aé_\u{301}𝒜"),
+    (r"\W", " ,😀"),
+    (r"\d", "1٣"),
+    (r"\s", " \u{a0}\u{85}"),
+    (r"(?-u:\w)", "a1"),
+    ("[ab]", "ab"),
+    ("[^a,]", "b😀\n"),
+    (r"\p{Lu}", "É𐐀Σ"),
+    ("[[:alpha:]--b]", "ac"),
+    ("(?i:[ks])", "KſS"),
+    ("(?i:σ|𐐨)", "ςΣ𐐀"),
+];
+const LOOKS: &str =
+    r"^ $ ^ $ \b \b \B (?m:^) (?m:$) (?Rm:^) (?Rm:$) (?-u:\b) \b{start} \b{end} \b{end-half}";
+const COUNTS: [(&str, usize, usize); 9] = [
+    ("*", 0, 3),
+    ("*", 0, 3),
+    ("+", 1, 3),
+    ("+", 1, 3),
+    ("?", 0, 1),
+    ("?", 0, 1),
+    ("{2}", 2, 2),
+    ("{0,3}", 0, 3),
+    ("{2,}", 2, 4),
+];
+
+/// A pattern, and texts to try it on.
+#[derive(Debug)]
+pub struct Trial {
+    /// It may be one that Colure refuses.
+    pub pattern: String,
+    /// Most have a match.
+    pub texts: Vec<String>,
+}
+
+enum Part {
+    Char(&'static str, &'static str),
+    Look(&'static str),
+    Sequence(Vec<Part>),
+    Choice(Vec<Part>),
+    Repeat(Box<Part>, String, usize, usize),
+    Group(Box<Part>),
+}
+
+/// Patterns with short texts.
+pub fn short(seed: u64) -> impl Iterator<Item = Trial> {
+    let mut random = Random::new(seed);
+    std::iter::repeat_with(move || {
+        let part =
+            Part::Sequence((0..1 + random.below(3)).map(|_| Part::new(&mut random, 3)).collect());
+        let text = |_| {
+            let pieces = (0..random.below(5)).map(|_| match random.percent(55) {
+                true => part.sample(&mut random),
+                false => random.pick(NOISE.chars()).into(),
+            });
+            pieces.collect()
+        };
+        Trial { texts: (0..12).map(text).collect(), pattern: part.source() }
+    })
+}
+
+/// Patterns that repeat a group, with texts on which it has this many `rounds`.
+pub fn long(seed: u64, rounds: usize) -> impl Iterator<Item = Trial> {
+    let mut random = Random::new(seed);
+    std::iter::repeat_with(move || {
+        let (body, end) = (Part::new(&mut random, 2), Part::new(&mut random, 1));
+        let mut text = || {
+            let all: String = (0..rounds).map(|_| body.sample(&mut random)).collect();
+            all + &end.sample(&mut random)
+        };
+        let texts = vec![text(), text()];
+        let count = random.pick(["*", "+", "+?"]);
+        Trial { pattern: format!("^({}){count}{}", body.source(), end.source()), texts }
+    })
+}
+
+impl Part {
+    fn new(random: &mut Random, depth: usize) -> Self {
+        let inner = |random: &mut Random| Self::new(random, depth - 1);
+        let several =
+            |random: &mut Random| (0..2 + random.below(2)).map(|_| inner(random)).collect();
+        match if depth == 0 { random.below(6) } else { random.below(20) } {
+            0 if random.percent(70) => Self::Look(random.pick(LOOKS.split(' '))),
+            0..6 => {
+                let (source, members) = random.pick(CHARS);
+                Self::Char(source, members)
+            }
+            6..10 => Self::Sequence(several(random)),
+            10..12 => Self::Choice(several(random)),
+            12..18 => {
+                let (count, min, max) = random.pick(COUNTS);
+                let count = count.to_owned() + if random.percent(20) { "?" } else { "" };
+                Self::Repeat(Box::new(inner(random)), count, min, max)
+            }
+            _ => Self::Group(Box::new(Self::new(random, depth))),
+        }
+    }
+
+    fn source(&self) -> String {
+        match self {
+            Self::Char(source, _) | Self::Look(source) => (*source).to_owned(),
+            Self::Sequence(parts) => parts.iter().map(Self::source).collect(),
+            Self::Choice(options) => {
+                format!("(?:{})", Vec::from_iter(options.iter().map(Self::source)).join("|"))
+            }
+            Self::Repeat(body, count, ..) => format!("(?:{}){count}", body.source()),
+            Self::Group(inner) => format!("({})", inner.source()),
+        }
+    }
+
+    /// A text that it matches, if its assertions hold.
+    fn sample(&self, random: &mut Random) -> String {
+        match self {
+            Self::Char(_, members) => random.pick(members.chars()).into(),
+            Self::Look(_) => String::new(),
+            Self::Sequence(parts) => parts.iter().map(|part| part.sample(random)).collect(),
+            Self::Choice(options) => random.pick(options).sample(random),
+            Self::Repeat(body, _, min, max) => {
+                (0..min + random.below(max - min + 1)).map(|_| body.sample(random)).collect()
+            }
+            Self::Group(inner) => inner.sample(random),
+        }
+    }
+}
