@@ -31,6 +31,8 @@ flags! {
     /// A write spreads its rows over several files unless it is partitioned, and then writes no file
     /// for no rows. Coalescing them would lose their order.
     spreads_rows_over_files: Sail;
+    /// A new Delta table's column is `NOT NULL` if the query that creates it can give no NULL there.
+    infers_not_null_columns: Sail;
     /// A session remembers a table's files until the table is refreshed.
     caches_table_listings: Spark;
 }

@@ -78,6 +78,8 @@ impl LocalEngine {
         let limit =
             if coordinates.is_empty() { START_TIMEOUT } else { START_TIMEOUT_WITH_PACKAGES };
         let port = listening_port(state.clone(), limit).await.map_err(failed)?;
+        // It tells the supervisor that the packages have been fetched.
+        std::fs::write(scratch.path().join("listening"), "").map_err(io_failed)?;
         let (lifeline, gateway) = (Arc::new(lifeline), OnceLock::new());
         let started =
             Self { engine, lifeline, state, port, token, gateway, working_directory, scratch };

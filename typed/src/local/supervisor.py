@@ -15,12 +15,14 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from pathlib import Path
 from typing import NoReturn
 
 ENGINE: str = sys.argv[1]
 SCRATCH: Path = Path(sys.argv[2])
 MAVEN_PACKAGES: list[str] = sys.argv[3:]
+CACHE: Path = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "colure"
 # Each release of Delta Lake is built for one release of Spark.
 DELTA: dict[str, str] = {
     "3.5": "io.delta:delta-spark_{scala}:3.3.3",
@@ -77,10 +79,9 @@ def installed() -> Path:
         return home
     if sys.version_info < (3, 10):
         end(f"it needs Python 3.10 or later, and python3 is {sys.version.split()[0]}")
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "colure"
-    home = cache / PACKAGES[0].replace("==", "-")
-    cache.mkdir(parents=True, exist_ok=True)
-    with open(cache / f"{ENGINE}.lock", "w") as lock:
+    home = CACHE / PACKAGES[0].replace("==", "-")
+    CACHE.mkdir(parents=True, exist_ok=True)
+    with open(CACHE / f"{ENGINE}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         python = home / "bin" / "python"
         if not ((home / "complete").exists() and finds_its_package(python)):
@@ -128,9 +129,25 @@ def spark() -> list[str | Path]:
     return [home / "bin" / "spark-submit", *spark_arguments(home)]
 
 
+def take_turn_to_download() -> None:
+    """Two Sparks that fetch one package at once damage Ivy's cache, so each waits until the other listens."""
+    CACHE.mkdir(parents=True, exist_ok=True)
+    lock = open(CACHE / "packages.lock", "w")
+    fcntl.flock(lock, fcntl.LOCK_EX)
+
+    def release() -> None:
+        while not (SCRATCH / "listening").exists():
+            time.sleep(0.1)
+        lock.close()
+
+    threading.Thread(target=release).start()
+
+
 def serve() -> None:
     try:
         command = sail() if ENGINE == "sail" else spark()
+        if "--packages" in command:
+            take_turn_to_download()
         # Spill files then go when the scratch folder does.
         os.environ["TMPDIR"] = str(SCRATCH)
         print("colure:launch", flush=True)

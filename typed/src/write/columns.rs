@@ -74,8 +74,10 @@ impl Job {
             });
             let (by_name, _) = reshape(value, &wanted, &|value, _| (value.clone(), false.into()));
             let value = by_name.stored_as(&wanted, field.column);
-            // Sail would make a new table's column `NOT NULL` if this query has no NULL for it.
-            let value = if is_scalar(&wanted) { value.maybe_null() } else { value };
+            let value = match self.session.capabilities().infers_not_null_columns() {
+                true => never_provably_filled(&value),
+                false => value,
+            };
             Ok(guarded(&value, field.column, keys, holds_none))
         })
     }
@@ -128,6 +130,12 @@ impl Job {
 /// The value in the type that stores its field.
 pub(super) fn stored(value: &Expr, field: &Field) -> Expr {
     value.stored_as(&field.ty.stored(), field.column)
+}
+
+/// The same value, of which no optimiser can prove that it, or any part of it, is never NULL.
+fn never_provably_filled(value: &Expr) -> Expr {
+    let always = Expr::call("rand", [Expr::from(0)], SqlType::Double).below(2.0);
+    value.nullable().only_if(&always)
 }
 
 /// The value, with a fault if it is a partition's and would read back as another.

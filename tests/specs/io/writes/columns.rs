@@ -218,3 +218,19 @@ fn a_time_is_written_in_its_fields_format() {
         );
     });
 }
+
+#[test]
+fn a_new_delta_table_takes_none_later_though_its_first_query_gave_none_of_them() {
+    type Nested = (Option<i64>, Option<(Option<i64>, Vec<Option<i64>>)>);
+    colure_tests::block_on(async {
+        let (session, folder) = (colure_tests::session(Engine::Sail), Folder::new());
+        let ids = session.sql::<i64>("SELECT id FROM range(1)").await.unwrap();
+        let filled = query!(ids.map(|id| (Some(id), Some((Some(id), vec![Some(id)])))));
+        filled.write().format("delta", folder.at("out")).await.unwrap();
+        let later: [Nested; 2] = [(None, None), (None, Some((None, vec![None])))];
+        let append = session.from_rows(later.clone()).await.unwrap().write().mode(SaveMode::Append);
+        append.format("delta", folder.at("out")).await.unwrap();
+        let all = [&later[..], &filled.collect().await.unwrap()].concat();
+        assert_rows(rows(session.read().format("delta", folder.at("out"))).await, &all);
+    });
+}
