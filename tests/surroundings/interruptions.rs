@@ -142,7 +142,15 @@ fn a_write_is_whole_or_absent_whatever_happens() {
         running.take_if(|(current, _)| *current != server);
         let (_, host) = running.get_or_insert_with(|| (server, Host::start(ACTOR, server)));
         for wave in rounds.chunks(SIDE_BY_SIDE) {
-            for (round, verdict) in wave.iter().zip(run_wave(host, wave)) {
+            let started = Instant::now();
+            let verdicts = run_wave(host, wave);
+            let Round { setting, fault, .. } = wave[0];
+            println!(
+                "{} rounds of {fault:?} on {setting:?} in {:.0?}",
+                wave.len(),
+                started.elapsed()
+            );
+            for (round, verdict) in wave.iter().zip(verdicts) {
                 match verdict {
                     Ok(seen) => *tally.entry(seen).or_default() += 1,
                     Err(violation) => {
