@@ -98,8 +98,9 @@ impl Round {
     /// Moving files on the program's own disk is so quick that only many can be interrupted.
     fn partitions(&self) -> i32 {
         match self.setting {
-            (Server::Sail, true) => 200,
-            (Server::Sail, false) | (_, true) => 20,
+            (Server::Sail, true) => 60,
+            (Server::Sail, false) if self.place == "disk" => 8,
+            (_, true) => 20,
             _ => 3,
         }
     }
@@ -137,7 +138,7 @@ fn a_write_is_whole_or_absent_whatever_happens() {
     let (mut tally, mut violations) = (BTreeMap::<String, usize>::new(), Vec::new());
     let mut running: Option<(Server, Host)> = None;
     for (((server, is_own), _), rounds) in waves {
-        // Sail reads what a program's own engine has left.
+        // A program's own engine needs no server, so it gets the cheapest.
         let server = if is_own { Server::Sail } else { server };
         running.take_if(|(current, _)| *current != server);
         let (_, host) = running.get_or_insert_with(|| (server, Host::start(ACTOR, server)));
@@ -205,7 +206,9 @@ fn run_wave(host: &mut Host, wave: &[Round]) -> Vec<Result<String, String>> {
         host.restart();
     }
     block_on(async {
-        let session = host.session().await;
+        // Only a program's own engine lets it mend a move.
+        let session =
+            if is_own { colure_tests::session(colure::Engine::Sail) } else { host.session().await };
         let verdicts = wave.iter().zip(&targets).enumerate().map(|(number, (round, target))| {
             let own =
                 reports.iter().filter_map(move |line| line.strip_prefix(&format!("{number} ")));

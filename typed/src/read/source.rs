@@ -143,9 +143,8 @@ impl Reader {
     }
 
     async fn list_one(&self, location: &Location) -> Result<Listing> {
-        let listing = Listing::to_read(&self.session, location, &self.options).await?;
+        let listing = marks::whole_listing(&self.session, location, &self.options).await?;
         if !listing.is_file() {
-            marks::check_folder(&self.session, &listing, &self.options).await?;
             self.check_links(&listing).await?;
         }
         Ok(listing)

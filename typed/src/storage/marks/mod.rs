@@ -127,12 +127,43 @@ pub fn described_as(format: &str) -> String {
     }
 }
 
-/// Fails if the listed files are not a dataset's rows: they belong to a table format with a log of
-/// its own, or a write to them is unfinished. It waits for a writer that is about to finish.
-pub async fn check_folder(session: &Session, listing: &Listing, options: &Options) -> Result<()> {
+/// The files at a path. It waits for a writer that is about to finish, and fails if they are not a
+/// dataset's rows: they belong to a table format with a log of its own, or a write to them is unfinished.
+pub async fn whole_listing(
+    session: &Session,
+    path: &Location,
+    options: &Options,
+) -> Result<Listing> {
+    let waiting = Waiting::start();
+    loop {
+        let listed = Listing::to_read(session, path, options).await;
+        let writer = match &listed {
+            Ok(listing) if listing.is_file() => None,
+            Ok(listing) => check_folder(session, listing, options).await?,
+            // A write may have emptied the folder, and not filled it yet.
+            Err(error) if error.error_class() == Some("PATH_NOT_FOUND") => {
+                let nothing =
+                    Listing { location: path.clone(), files: Vec::new(), is_absent: true };
+                check_folder(session, &nothing, options).await?
+            }
+            Err(_) => None,
+        };
+        match writer {
+            Some(writer) => waiting.for_writer(&writer).await?,
+            None => return listed,
+        }
+    }
+}
+
+/// Returns the writer that is committing to the folder, if there is one.
+async fn check_folder(
+    session: &Session,
+    listing: &Listing,
+    options: &Options,
+) -> Result<Option<Entry>> {
     let folder = listing.location.base();
     if folder.to_string().starts_with("http") && folder.to_string().contains("://") {
-        return Ok(());
+        return Ok(None);
     }
     let store = Store::new(session, &folder, options);
     let (mut subfolders, mut visible) = (BTreeSet::new(), Vec::new());
@@ -162,19 +193,14 @@ pub async fn check_folder(session: &Session, listing: &Listing, options: &Option
     if let Some(message) = message {
         return Err(Error::new(ErrorKind::Analysis, message));
     }
-    check_whole(&store, &folder, &subfolders, marks).await
+    live_writer(&store, &marks).await
 }
 
-async fn check_whole(
-    store: &Store,
-    folder: &Location,
-    subfolders: &Files,
-    marks: Marks,
-) -> Result<()> {
-    let (mut entries, waiting) = (marks.entries(), Waiting::start());
-    while let Some(writer) = entries.iter().find(|entry| entry.is_alive()) {
-        waiting.for_writer(writer).await?;
-        entries = Marks::of(store, folder, subfolders, &[]).await?.entries();
+/// Fails if there is none, and an interrupted one has left part of its rows.
+async fn live_writer(store: &Store, marks: &Marks) -> Result<Option<Entry>> {
+    let entries = marks.entries();
+    if let Some(writer) = entries.iter().find(|entry| entry.is_alive()) {
+        return Ok(Some(writer.clone()));
     }
     for entry in entries {
         if !entry.record(store).await?.leaves_whole(&store.files(&entry.dataset).await?) {
@@ -186,7 +212,7 @@ async fn check_whole(
             return Err(Error::new(ErrorKind::Conflict, message));
         }
     }
-    Ok(())
+    Ok(None)
 }
 
 /// Fails if a write to the catalog's table is unfinished.
@@ -199,7 +225,12 @@ pub async fn check_table(session: &Session, name: &str, options: &Options) -> Re
     let is_plain = table.format().is_some_and(|it| it == "hive" || FILE_FORMATS.contains(&&*it));
     if let Some(folder) = table.folder().filter(|_| is_plain) {
         let (store, none) = (Store::new(session, &folder, options), Files::new());
-        check_whole(&store, &folder, &none, Marks::of(&store, &folder, &none, &[]).await?).await?;
+        let waiting = Waiting::start();
+        while let Some(writer) =
+            live_writer(&store, &Marks::of(&store, &folder, &none, &[]).await?).await?
+        {
+            waiting.for_writer(&writer).await?;
+        }
     }
     if table.creator().is_some() && !has_rows(session, name).await? {
         let message = format!(
