@@ -33,6 +33,8 @@ flags! {
     spreads_rows_over_files: Sail;
     /// A new Delta table's column is `NOT NULL` if the query that creates it can give no NULL there.
     infers_not_null_columns: Sail;
+    /// By default, a date before 1582 or an instant before 1900 fails a write of Parquet.
+    refuses_to_write_old_dates: Spark before (4, 0);
     /// A session remembers a table's files until the table is refreshed.
     caches_table_listings: Spark;
 }

@@ -114,7 +114,7 @@ impl Connection {
         });
         let (capabilities, version) = connection.handshake().await?;
         connection.capabilities.get_or_init(|| capabilities);
-        connection.allow_long_analysis().await;
+        connection.improve_defaults().await;
         connection.mark_session().await?;
         Ok((connection, capabilities, version))
     }

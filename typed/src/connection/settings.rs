@@ -21,7 +21,21 @@ const HARMFUL_TO_WRITES: [(&str, &str, &str); 2] = [
     ("spark.sql.storeAssignmentPolicy", "LEGACY", "stores values that do not fit their column"),
 ];
 
-const ANALYSIS_ROUNDS: (&str, &str) = ("spark.sql.analyzer.maxIterations", "10000");
+/// Defaults under which an older Spark refuses what a newer one does: its flag, the key, a better value.
+type Improvement = (fn(Capabilities) -> bool, &'static str, &'static str);
+const BETTER_DEFAULTS: [Improvement; 3] = [
+    (Capabilities::runs_out_of_analysis_rounds, "spark.sql.analyzer.maxIterations", "10000"),
+    (
+        Capabilities::refuses_to_write_old_dates,
+        "spark.sql.parquet.datetimeRebaseModeInWrite",
+        "CORRECTED",
+    ),
+    (
+        Capabilities::refuses_to_write_old_dates,
+        "spark.sql.parquet.int96RebaseModeInWrite",
+        "CORRECTED",
+    ),
+];
 
 /// Databricks lets a client neither read nor change most settings.
 fn is_hidden(error: &Error) -> bool {
@@ -88,10 +102,11 @@ impl Connection {
         Ok(pairs)
     }
 
-    /// Where the setting cannot be changed, a long query fails with an error that names it.
-    pub(super) async fn allow_long_analysis(&self) {
-        if self.has(Capabilities::runs_out_of_analysis_rounds) && !self.joined {
-            let (key, value) = ANALYSIS_ROUNDS;
+    /// Where a setting cannot be changed, the query that needs it fails with an error that names it.
+    pub(super) async fn improve_defaults(&self) {
+        for (_, key, value) in
+            BETTER_DEFAULTS.into_iter().filter(|it| self.has(it.0) && !self.joined)
+        {
             self.set_unchecked(key.to_owned(), value.to_owned()).await.ok();
         }
     }
