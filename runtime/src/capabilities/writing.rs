@@ -35,6 +35,8 @@ flags! {
     infers_not_null_columns: Sail;
     /// By default, a date before 1582 or an instant before 1900 fails a write of Parquet.
     refuses_to_write_old_dates: Spark before (4, 0);
+    /// A write to a Delta path with constraints silently leaves out the columns that it is asked to add.
+    drops_new_columns_under_constraints: Sail;
     /// A session remembers a table's files until the table is refreshed.
     caches_table_listings: Spark;
 }

@@ -23,7 +23,7 @@ impl Connection {
 
     /// Makes Colure's own settings again, after a statement that may have cleared every setting.
     pub async fn restore_settings(&self) -> Result<()> {
-        self.allow_long_analysis().await;
+        self.improve_defaults().await;
         let Some(key) = self.marker.get() else { return Ok(()) };
         self.set_unchecked(key.clone(), "connected".to_owned()).await
     }

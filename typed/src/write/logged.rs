@@ -4,6 +4,7 @@ use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::proto::command::CommandType;
 use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::write_operation::SaveMode as EngineMode;
 use colure_runtime::proto::write_operation_v2::Mode;
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::schema::{columns_from_proto, find};
@@ -36,7 +37,7 @@ impl Job {
             &store.options,
             &[],
         );
-        let stored = match self.session.analyze_schema(source).await {
+        let stored = match self.session.analyze_schema(source.clone()).await {
             Ok(schema) => Some(columns_from_proto(&schema)),
             Err(error) => check_vacant(&store, target, format, error).await.map(|()| None)?,
         };
@@ -68,6 +69,12 @@ impl Job {
         };
         let output = self.output_into(&columns, self.guarded_keys(format, &keys), true).await?;
         check_shared(&store, target).await?;
+        if stored.is_some()
+            && request.options.get("mergeSchema").is_some()
+            && self.session.capabilities().drops_new_columns_under_constraints()
+        {
+            add_columns_first(&request, target, source, &output).await?;
+        }
         let (rows, staging) = self.rows_to_commit(route, &store, target, output).await?;
         if stored.is_none() {
             store
@@ -240,9 +247,7 @@ impl Job {
             return Err(staging.discard(error).await);
         }
         let rows = match staging.files.is_empty() {
-            true => relation(RelType::Limit(
-                proto::Limit { input: Some(query.into()), limit: 0 }.into(),
-            )),
+            true => without_rows(query),
             false => staging.scan(&request, "", &columns)?,
         };
         Ok((rows, Some(staging)))
@@ -271,6 +276,30 @@ impl Job {
         Ok(Lowerer::standalone(&Expr::any(
             partitions.iter().map(|values| Expr::all(keys.iter().zip(values).map(has))),
         ))?)
+    }
+}
+
+fn without_rows(rows: Relation) -> Relation {
+    relation(RelType::Limit(proto::Limit { input: Some(rows.into()), limit: 0 }.into()))
+}
+
+/// Appends no rows, and fails unless the table, which `source` reads, then has all the output's columns.
+async fn add_columns_first(
+    request: &Request,
+    target: &Location,
+    source: Relation,
+    output: &Output,
+) -> Result<()> {
+    let sent =
+        request.send(without_rows(output.rows.clone()), EngineMode::Append, request.path(target)?);
+    sent.await.map_err(|error| untouched(commit_error(error)))?;
+    let stored = columns_from_proto(&request.session.analyze_schema(source).await?);
+    match matching::lacking(&stored, &output.columns).first() {
+        None => Ok(()),
+        Some(name) => Err(refusal(format!(
+            "this engine cannot add `{name}` to `{target}`, which has constraints or `NOT NULL` \
+             columns: write to it as a table, or from Spark"
+        ))),
     }
 }
 

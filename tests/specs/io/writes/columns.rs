@@ -234,3 +234,30 @@ fn a_new_delta_table_takes_none_later_though_its_first_query_gave_none_of_them()
         assert_rows(rows(session.read().format("delta", folder.at("out"))).await, &all);
     });
 }
+
+#[test]
+fn sail_refuses_to_add_a_column_to_a_delta_path_with_a_constraint() {
+    colure_tests::block_on(async {
+        let (session, folder) = (colure_tests::session(Engine::Sail), Folder::new());
+        let (name, path) = ("constrained_visits", folder.at("out"));
+        let create = format!(
+            "CREATE TABLE {name} (id int NOT NULL, day int) USING delta LOCATION '{}'",
+            path.display()
+        );
+        session.execute(create).await.unwrap();
+        let old = session.from_rows([Visit { id: 1, day: 7 }]).await.unwrap();
+        old.write().mode(SaveMode::Append).table(name).await.unwrap();
+        let new = session.from_rows([contact(2, Some("b"))]).await.unwrap();
+        let append = || new.write().mode(SaveMode::Append).add_columns();
+        assert_fails(
+            append().format("delta", &path).await,
+            ErrorKind::Write,
+            &["`email`", "as a table"],
+        );
+        append().table(name).await.unwrap();
+        assert_rows(
+            rows(session.read().format("delta", &path)).await,
+            &[contact(1, None), contact(2, Some("b"))],
+        );
+    });
+}
