@@ -2,8 +2,8 @@
 //!
 //! Java backtracks, and prefers the same match as the regex crate. But it keeps a stack frame for
 //! each round of a repeated group, so a few thousand rounds overflow its stack. It keeps none for
-//! rounds that it may not go back into. So each round here looks ahead to see that it ends in the
-//! right place, and is then final.
+//! rounds that it may not go back into. So each round but the last looks ahead to see that it ends
+//! in the right place, and is then final.
 
 use regex_syntax::hir::Look;
 
@@ -154,43 +154,51 @@ fn counted(body: &Node, max: u32, rest: Rest, mode: Mode) -> Result<String> {
 
 /// Any number of rounds, or at least one.
 fn unbounded(repeat: &Repeat, rest: Rest, mode: Mode) -> Result<String> {
-    let body = &*repeat.body;
-    let count = if repeat.min == 0 { '*' } else { '+' };
-    let rounds = |ahead: Rest| -> Result<String> {
-        let (body, ahead) = (print(body, ahead, mode)?, ahead.test()?);
-        Ok(format!("(?>{body}{ahead}){count}{}", if repeat.is_greedy { '+' } else { '?' }))
-    };
+    let (body, is_optional) = (&*repeat.body, repeat.min == 0);
     if mode != Mode::Test && rest.always_matches() {
-        return rounds(Rest::Nothing);
+        let count = if is_optional { '*' } else { '+' };
+        let manner = if repeat.is_greedy { '+' } else { '?' };
+        return Ok(format!("(?>{}){count}{manner}", print(body, Rest::Nothing, mode)?));
     }
+    // Only the last round has groups, since Java never takes back those of a final one.
+    let rounds = early_rounds(repeat, rest, mode)? + &print(body, rest, mode)?;
+    Ok(match (is_optional, repeat.is_greedy) {
+        (false, _) => rounds,
+        (true, true) => format!("(?:{rounds})?"),
+        (true, false) => format!("(?:{rounds})??"),
+    })
+}
 
-    // A round that another follows is as long as it can be, so only the last one has a choice.
-    let (first, longer) = (body.opening(&Chars::none()), continuations(body));
+/// The rounds before the last one.
+fn early_rounds(repeat: &Repeat, rest: Rest, mode: Mode) -> Result<String> {
+    let body = &*repeat.body;
+    let (first, longer, next) = (body.opening(&Chars::none()), continuations(body), rest.opening());
     require_one_cut(&longer, &first)?;
-    let is_longest = format!("(?!{})", longer.searchable());
-    let any_match = || -> Result<String> {
-        let round = print(body, Rest::Nothing, Mode::Test)?;
-        Ok(format!("(?>{round}{is_longest})*?(?:{round})"))
-    };
-    let optional = if repeat.min == 0 { "?" } else { "" };
-    if mode == Mode::Test {
-        return Ok(any_match()? + optional);
+    // A round that another follows is as long as it can be.
+    let round = print(body, Rest::Nothing, Mode::Test)?;
+    let longest = format!("(?>{round}(?!{}))", longer.searchable());
+    let may_stop_short = next.overlaps(&longer);
+    if mode == Mode::Test || !repeat.is_greedy && !may_stop_short {
+        return Ok(format!("{longest}*?"));
+    }
+    if !may_stop_short && !next.overlaps(&first) {
+        return Ok(format!("(?:{longest}(?={round}))*+"));
     }
 
-    // Java keeps the groups of a final round even if the match then fails and takes another way.
-    let guard = match mode == Mode::Grouped && body.has_group() {
-        true => format!("(?={}{optional}{})", any_match()?, rest.test()?),
-        false => String::new(),
+    let (end, openings) = (rest.test()?, first.or(&next));
+    let preferred = |ahead: String| -> Result<String> {
+        Ok(format!("(?>{}{ahead})", print(body, Rest::Ahead(&ahead, &openings), Mode::Plain)?))
     };
-    let next = rest.opening();
-    Ok(guard
-        + &match next.overlaps(&first.or(&longer)) {
-            false => rounds(Rest::Ahead(&is_longest, &longer.others()))?,
-            true => {
-                let can_finish = format!("(?={}?{})", any_match()?, rest.test()?);
-                rounds(Rest::Ahead(&can_finish, &first.or(&next)))?
-            }
-        })
+    if !repeat.is_greedy {
+        let step = preferred(format!("(?=(?:{longest}*?{round})?{end})"))?;
+        return Ok(format!("(?:{step}(?!{end}))*+"));
+    }
+    let step = match may_stop_short {
+        true => preferred(format!("(?={}|{end})", first.searchable()))?,
+        false => longest,
+    };
+    // It goes from one place where the last round could start to the next, which takes linear time.
+    Ok(format!("(?:{step}+?(?={round}{end}))*+"))
 }
 
 /// Requires that a text can be cut into rounds in only one way.

@@ -49,15 +49,6 @@ impl Node {
         self.is_empty_if(false)
     }
 
-    pub fn has_group(&self) -> bool {
-        match self {
-            Self::Char(_) | Self::Look(_) => false,
-            Self::Sequence(parts) | Self::Choice(parts) => parts.iter().any(Self::has_group),
-            Self::Repeat(repeat) => repeat.body.has_group(),
-            Self::Group(_) => true,
-        }
-    }
-
     /// The characters before which it may match, if what follows it may match before `after`.
     pub fn opening(&self, after: &Chars) -> Chars {
         match self {

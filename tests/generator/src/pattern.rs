@@ -12,6 +12,7 @@ const CHARS: [(&str, &str); 24] = [
     ("b", "b"),
     ("b", "b"),
     ("c", "c"),
+    ("[ab]", "ab"),
     (",", ","),
     (r"\.", "."),
     ("😀", "😀"),
@@ -25,13 +26,14 @@ const CHARS: [(&str, &str); 24] = [
     (r"\d", "1٣"),
     (r"\s", " \u{a0}\u{85}"),
     (r"(?-u:\w)", "a1"),
-    ("[ab]", "ab"),
     ("[^a,]", "b😀\n"),
     (r"\p{Lu}", "É𐐀Σ"),
     ("[[:alpha:]--b]", "ac"),
     ("(?i:[ks])", "KſS"),
     ("(?i:σ|𐐨)", "ςΣ𐐀"),
 ];
+/// With only the first so many of [`CHARS`], the parts of a pattern compete for the same text.
+const FEW_CHARS: usize = 6;
 const LOOKS: &str =
     r"^ $ ^ $ \b \b \B (?m:^) (?m:$) (?Rm:^) (?Rm:$) (?-u:\b) \b{start} \b{end} \b{end-half}";
 const COUNTS: [(&str, usize, usize); 9] = [
@@ -68,8 +70,10 @@ enum Part {
 pub fn short(seed: u64) -> impl Iterator<Item = Trial> {
     let mut random = Random::new(seed);
     std::iter::repeat_with(move || {
-        let part =
-            Part::Sequence((0..1 + random.below(3)).map(|_| Part::new(&mut random, 3)).collect());
+        let kinds = random.pick([FEW_CHARS, CHARS.len()]);
+        let part = Part::Sequence(
+            (0..1 + random.below(3)).map(|_| Part::new(&mut random, kinds, 3)).collect(),
+        );
         let text = |_| {
             let pieces = (0..random.below(5)).map(|_| match random.percent(55) {
                 true => part.sample(&mut random),
@@ -85,7 +89,8 @@ pub fn short(seed: u64) -> impl Iterator<Item = Trial> {
 pub fn long(seed: u64, rounds: usize) -> impl Iterator<Item = Trial> {
     let mut random = Random::new(seed);
     std::iter::repeat_with(move || {
-        let (body, end) = (Part::new(&mut random, 2), Part::new(&mut random, 1));
+        let kinds = random.pick([FEW_CHARS, CHARS.len()]);
+        let (body, end) = (Part::new(&mut random, kinds, 2), Part::new(&mut random, kinds, 1));
         let mut text = || {
             let all: String = (0..rounds).map(|_| body.sample(&mut random)).collect();
             all + &end.sample(&mut random)
@@ -97,24 +102,32 @@ pub fn long(seed: u64, rounds: usize) -> impl Iterator<Item = Trial> {
 }
 
 impl Part {
-    fn new(random: &mut Random, depth: usize) -> Self {
-        let inner = |random: &mut Random| Self::new(random, depth - 1);
+    fn new(random: &mut Random, kinds: usize, depth: usize) -> Self {
+        let inner = |random: &mut Random| Self::new(random, kinds, depth - 1);
         let several =
             |random: &mut Random| (0..2 + random.below(2)).map(|_| inner(random)).collect();
         match if depth == 0 { random.below(6) } else { random.below(20) } {
             0 if random.percent(70) => Self::Look(random.pick(LOOKS.split(' '))),
             0..6 => {
-                let (source, members) = random.pick(CHARS);
+                let (source, members) = CHARS[random.below(kinds)];
                 Self::Char(source, members)
             }
             6..10 => Self::Sequence(several(random)),
             10..12 => Self::Choice(several(random)),
-            12..18 => {
+            // Most of the work is in a repeated group that is never empty, and in what follows it.
+            12..14 => {
+                let mut parts = vec![Self::new(random, kinds, 0), inner(random)];
+                parts.rotate_left(random.below(2));
+                let count = random.pick(["*", "+", "+", "*?", "+?"]).to_owned();
+                let repeated = Self::Repeat(Box::new(Self::Sequence(parts)), count, 1, 3);
+                Self::Sequence(vec![repeated, inner(random)])
+            }
+            14..18 => {
                 let (count, min, max) = random.pick(COUNTS);
                 let count = count.to_owned() + if random.percent(20) { "?" } else { "" };
                 Self::Repeat(Box::new(inner(random)), count, min, max)
             }
-            _ => Self::Group(Box::new(Self::new(random, depth))),
+            _ => Self::Group(Box::new(Self::new(random, kinds, depth))),
         }
     }
 
