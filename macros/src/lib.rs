@@ -59,7 +59,8 @@ pub fn checked_pattern(input: proc_macro::TokenStream) -> proc_macro::TokenStrea
 /// The function stays plain Rust. Its body follows the rules of a closure's, and is translated
 /// where it is called, so filters push down through it. It can be generic, but not recursive.
 ///
-/// Of the standard traits, an `impl` of `Display`, `FromStr` or `From` can be marked.
+/// Of the standard traits, an `impl` of `Display`, `FromStr`, `From`, `TryFrom` or an arithmetic
+/// operator can be marked.
 #[proc_macro_attribute]
 pub fn function(
     options: proc_macro::TokenStream,

@@ -40,6 +40,7 @@ impl Translator {
     pub(super) fn method_call(&mut self, expr: &mut Expr) -> Result<Translated> {
         let Expr::MethodCall(call) = expr else { unreachable!("only method calls come here") };
         let (name, span) = (call.method.unraw().to_string(), call.method.span());
+        let name = name.trim_start_matches(super::borrow::BY_VALUE).to_owned();
         let mut operation = self.method_name(&name, call);
         self.guards.method(&call.method, call.args.len());
         let fixed = call.args.iter().all(|argument| self.is_fixed(argument));
@@ -184,7 +185,10 @@ impl Translator {
                     marker
                 } else {
                     let (slot, value) = self.chain.callee(&callee.path, marker);
-                    *call.func = syn::parse_quote_spanned!(value.span()=> (*#value));
+                    // The dead branch gives the outer value its generic arguments. The borrow
+                    // checker does not see it, so they may still borrow from the row.
+                    let same = quote_spanned!(value.span()=> if true { &#callee } else { loop {}; #value });
+                    *call.func = syn::parse_quote_spanned!(value.span()=> (*#same));
                     *bare_name.insert(slot)
                 }
             }

@@ -98,7 +98,7 @@ impl Translator {
                 _ => {
                     return refuse(
                         statement,
-                        "Colure does not read items declared inside a closure",
+                        "Colure reads only a `const`, a `static` or a `use` inside a closure, and only in its outermost block",
                         "move it out of the closure",
                     );
                 }

@@ -9,6 +9,7 @@ use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprMethodCall, Ident, Pat, UnOp};
 
 use super::Translator;
+use super::lambda::variable as bound_name;
 use super::scope::name_of;
 use super::tap::bare;
 
@@ -18,7 +19,7 @@ const CHANGES: [&str; 4] = ["push", "push_str", "insert", "extend"];
 impl Translator {
     /// Rewrites a change to an element of one of the closure's own collections as taking the
     /// element out, changing it, and putting it back.
-    pub(super) fn expand_element(&self, expr: &mut Expr) {
+    pub(super) fn expand_element(&self, expr: &mut Expr) -> syn::Result<()> {
         let span = Span::call_site().located_at(expr.span());
         let [value, key, item, result] = ["value", "key", "item", "result"]
             .map(|name| Ident::new(&format!("__colure_{name}_{}", self.scopes.count()), span));
@@ -29,7 +30,7 @@ impl Translator {
             _ => false,
         };
         if !is_change || leaves_loop(expr) {
-            return;
+            return Ok(());
         }
         let mut change = expr.clone();
         let is_only_entry = matches!(&change, Expr::MethodCall(call) if is_entry(call));
@@ -41,36 +42,42 @@ impl Translator {
             }
             entry if is_only_entry => (entry, None),
             Expr::MethodCall(call) => (&mut *call.receiver, None),
-            _ => return,
+            _ => return Ok(()),
         };
-        let Some(element) = self.element(place) else { return };
+        let Some(element) = self.element(place) else { return Ok(()) };
         let (take, put) = match std::mem::replace(element, syn::parse_quote!(#item)) {
             Expr::Index(syn::ExprIndex { expr: list, index, .. }) => (
                 quote_spanned!(span=> let #key = #index; let mut #item = #list.__colure_element(#key);),
                 quote_spanned!(span=> #list.__colure_set(#key, #item);),
             ),
             Expr::MethodCall(ExprMethodCall { receiver, method, args, .. }) => {
-                let Expr::MethodCall(ExprMethodCall { receiver: map, args: wanted, .. }) =
-                    bare(&receiver)
-                else {
-                    return;
-                };
+                let Some((entry, change)) = entry_of(&receiver) else { return Ok(()) };
+                let (map, wanted) = (&entry.receiver, &entry.args);
+                let mut modify = quote!();
+                if let Some(mut change) = change.cloned() {
+                    super::borrow::take_by_value(&mut change)?;
+                    let (parameter, body) = (&change.inputs, &change.body);
+                    let name = parameter.first().and_then(bound_name);
+                    modify = quote_spanned!(span=> .map(|#parameter| { #body; #name }));
+                }
                 let fallback = match method.to_string().as_str() {
                     "or_default" => quote_spanned!(span=> unwrap_or_default()),
                     "or_insert" => quote_spanned!(span=> unwrap_or(#args)),
                     _ => quote_spanned!(span=> unwrap_or_else(#args)),
                 };
-                let take = quote_spanned!(span=> let mut #item = #map.remove(&#key).#fallback;);
+                let take =
+                    quote_spanned!(span=> let mut #item = #map.remove(&#key) #modify.#fallback;);
                 (
                     quote_spanned!(span=> let #key = #wanted; #take),
                     quote_spanned!(span=> #map.insert(#key, #item);),
                 )
             }
-            _ => return,
+            _ => return Ok(()),
         };
         Undereference(&item).visit_expr_mut(&mut change);
         let change = if is_only_entry { quote!(()) } else { quote!(#change) };
         *expr = syn::parse_quote_spanned!(span=> { #assigned #take let #result = #change; #put #result });
+        Ok(())
     }
 
     fn changes_element(&self, call: &ExprMethodCall) -> bool {
@@ -95,7 +102,7 @@ impl Translator {
         let is_element = match &*place {
             Expr::Index(index) => is_own(&index.expr),
             Expr::MethodCall(call) if is_entry(call) => {
-                matches!(bare(&call.receiver), Expr::MethodCall(entry) if is_own(&entry.receiver))
+                entry_of(&call.receiver).is_some_and(|(entry, _)| is_own(&entry.receiver))
             }
             _ => false,
         };
@@ -121,7 +128,21 @@ fn is_assignment(operator: syn::BinOp) -> bool {
 /// Whether the call is `map.entry(key).or_default()` or one of its kin.
 fn is_entry(call: &ExprMethodCall) -> bool {
     ["or_default", "or_insert", "or_insert_with"].iter().any(|name| call.method == name)
-        && matches!(bare(&call.receiver), Expr::MethodCall(entry) if entry.method == "entry")
+        && entry_of(&call.receiver).is_some()
+}
+
+/// The call `map.entry(key)`, and the closure of an `and_modify` after it.
+fn entry_of(expr: &Expr) -> Option<(&ExprMethodCall, Option<&syn::ExprClosure>)> {
+    let Expr::MethodCall(call) = bare(expr) else { return None };
+    match (bare(&call.receiver), call.args.first()) {
+        _ if call.method == "entry" => Some((call, None)),
+        (Expr::MethodCall(entry), Some(Expr::Closure(change))) => {
+            let is_named = change.inputs.first().and_then(bound_name).is_some();
+            let is_known = call.method == "and_modify" && entry.method == "entry";
+            (is_known && is_named).then_some((entry, Some(change)))
+        }
+        _ => None,
+    }
 }
 
 /// Such an exit would skip putting the element back.

@@ -22,7 +22,8 @@ impl Translator {
     }
 
     pub(super) fn translated(&mut self, expr: &mut Expr) -> Result<Translated> {
-        self.expand_element(expr);
+        self.expand_borrow(expr)?;
+        self.expand_element(expr)?;
         super::element::expand_formats(expr);
         if let Some((literal, is_negative)) = literal(expr) {
             let literal = literal.clone();

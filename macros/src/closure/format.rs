@@ -46,6 +46,21 @@ struct Argument {
 }
 
 impl Translator {
+    /// In a helper, `self` has become a variable of another name, which `{self}` must use too.
+    fn with_own_self(&self, template: LitStr) -> LitStr {
+        let own = Ident::new(super::OWN_SELF, template.span());
+        if !template.value().contains("{self")
+            || self.scopes.find(&syn::parse_quote!(#own)).is_none()
+        {
+            return template;
+        }
+        let rename = |part: &str| {
+            part.replace("{self}", &format!("{{{own}}}")).replace("{self:", &format!("{{{own}:"))
+        };
+        let parts = Vec::from_iter(template.value().split("{{").map(rename));
+        LitStr::new(&parts.join("{{"), template.span())
+    }
+
     /// The text that the format string at `arguments[start]` and the arguments after it give.
     pub(super) fn format(
         &mut self,
@@ -64,6 +79,8 @@ impl Translator {
                 );
             }
         };
+        let template = self.with_own_self(template);
+        arguments[start] = syn::parse_quote!(#template);
         let (mut statements, mut known) = (Vec::new(), Vec::new());
         for argument in arguments.iter_mut().skip(start + 1) {
             let (name, value) = match argument {
@@ -166,7 +183,8 @@ impl Translator {
             return Ok(position);
         }
         let mut variable: Ident =
-            syn::parse_str(name).map_err(|error| syn::Error::new(template.span(), error))?;
+            syn::parse::Parser::parse_str(<Ident as syn::ext::IdentExt>::parse_any, name)
+                .map_err(|error| syn::Error::new(template.span(), error))?;
         variable.set_span(template.span());
         let mut variable: Expr = syn::parse_quote!(#variable);
         let super::tap::Translated(node, slot) = self.translated(&mut variable)?;

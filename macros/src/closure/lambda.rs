@@ -201,7 +201,8 @@ fn combination(closure: &ExprClosure) -> Option<(String, bool)> {
         .then(|| (operation, variable(item).is_some_and(|item| is(operand, item))))
 }
 
-fn variable(pattern: &Pat) -> Option<&Ident> {
+/// The name, if the pattern only binds one.
+pub fn variable(pattern: &Pat) -> Option<&Ident> {
     match pattern {
         Pat::Ident(name) if name.subpat.is_none() => Some(&name.ident),
         Pat::Type(typed) => variable(&typed.pat),

@@ -4,6 +4,7 @@
 //! rustc checks it and infers their types; the chain of bounds that picks each operation's
 //! lowering; and its syntax tree as constant data.
 
+mod borrow;
 mod call;
 mod callee;
 mod chain;
@@ -28,14 +29,18 @@ pub mod time_format;
 use proc_macro2::{Span, TokenStream};
 use quote::quote;
 use syn::spanned::Spanned;
-use syn::{Error, Expr, Pat, Result};
+use syn::{Error, Expr, Item, Pat, Result, Stmt};
 
 use chain::{Chain, Slot};
 use guards::Guards;
 use scope::Scopes;
 
+pub use borrow::by_value;
 pub use callee::passed;
 pub use chain::name_hash;
+
+/// The variable that takes the place of a helper's `self`.
+pub const OWN_SELF: &str = "__colure_self";
 
 /// An expression of type `syntax::Node` or `syntax::Pattern`.
 type Node = TokenStream;
@@ -72,7 +77,7 @@ impl Translator {
         body: &mut Expr,
         start: Span,
     ) -> Result<Translation> {
-        let mut translator = Self::default();
+        let (mut translator, items) = (Self::default(), take_items(body));
         let untapped = |this: &mut Self, body: &mut Expr| Ok((this.expression(body)?, ()));
         let (lambda, (_, enclosure)) = translator.lambda(parameters, body, None, untapped)?;
         // Tapping the body would keep a declared result type from reaching it.
@@ -91,11 +96,25 @@ impl Translator {
             (translator.chain.emit(), chain::recorder(Span::call_site()));
         Ok(Translation {
             result: result_slot,
-            prelude: quote!(#guards #statements),
+            prelude: quote!(#(#items)* #guards #statements),
             program: quote!({ #requests #recorder.finish(#source) }),
             callees,
         })
     }
+}
+
+/// Removes the constants, statics and imports of the outermost block. They move to just before the
+/// closure, where its captured values are evaluated, and still cover the same code.
+fn take_items(body: &mut Expr) -> Vec<Stmt> {
+    let block = match body {
+        Expr::Block(syn::ExprBlock { block, .. }) => block,
+        Expr::Group(group) => return take_items(&mut group.expr),
+        _ => return Vec::new(),
+    };
+    let moves = |statement: &mut Stmt| {
+        matches!(statement, Stmt::Item(Item::Const(_) | Item::Static(_) | Item::Use(_)))
+    };
+    block.stmts.extract_if(.., moves).collect()
 }
 
 /// A block in which generated code can stand. Its lints are about code that the user did not write.
@@ -108,7 +127,7 @@ pub fn scope(root: &impl quote::ToTokens, body: TokenStream) -> TokenStream {
             // Makes another trait's method of the same name ambiguous.
             use #root::Statistics as _;
             use __colure::check::genuine::{Datelike as _, Timelike as _};
-            use __colure::check::{CallsFunction as _, CallsItem as _, Elements as _};
+            use __colure::check::{CallsFunction as _, CallsItem as _, Elements as _, Scans as _};
             use __colure::check::result::{OfBorrowed as _, OfOther as _, OfRow as _};
             #body
         }

@@ -5,7 +5,7 @@ use quote::{ToTokens, format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::{Block, Error, GenericParam, Generics, Ident, Signature, Type, parse_quote};
 
-use super::program::{Kind, program};
+use super::program::{Kind, changes_receiver, is_any_text, program};
 use super::{slices, types};
 use crate::closure::name_hash;
 use crate::row::mentions;
@@ -31,13 +31,21 @@ impl Helper<'_> {
             return error.into_compile_error();
         }
         let is_concrete = generic.is_empty() && outer.params.is_empty();
-        let kind = if *operation == "()" { Kind::Free } else { Kind::Method };
+        let kind = match *operation {
+            "()" => Kind::Free,
+            _ if changes_receiver(signature) => Kind::Changing,
+            _ => Kind::Method,
+        };
         let code = program(root, signature, body, kind, is_concrete);
 
         // A type that names no type parameter matches anything, since rustc has checked the call.
         let mut all = outer.clone();
         all.params.extend(own.type_params().cloned().map(GenericParam::Type));
         let mut pattern = |(position, ty): (usize, &Type)| -> Type {
+            // Another type's conversion into a text could be hand-written.
+            if is_any_text(ty) {
+                return parse_quote!(::std::string::String);
+            }
             if mentions(ty.to_token_stream(), &generic) {
                 return types::described(ty);
             }
@@ -53,7 +61,7 @@ impl Helper<'_> {
         let clauses = clauses.filter(|clause| !mentions(clause.to_token_stream(), &lifetimes));
         all.make_where_clause().predicates.extend(clauses.cloned());
 
-        let slice = slices::groupable(signature, body);
+        let slice = slices::groupable(signature, body).filter(|_| kind != Kind::Changing);
         let is_group = |at: usize| is_many_rows(&parameters[at]) || Some(at) == slice;
         let data = (0..arguments.len()).filter(|at| !is_group(*at)).map(|at| &arguments[at]);
         let mut effect = quote!(#check::Pure);
@@ -79,7 +87,10 @@ impl Helper<'_> {
         if parameters.iter().any(is_many_rows) {
             effect = quote!(#check::Aggregates);
         }
-        let call = if (0..arguments.len()).any(is_group) {
+        let call = if kind == Kind::Changing {
+            effect = quote!(#check::Mutates);
+            quote!(call_on_receiver)
+        } else if (0..arguments.len()).any(is_group) {
             quote!(call_program)
         } else {
             quote!(call_on_lists)

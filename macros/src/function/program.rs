@@ -5,13 +5,15 @@ use quote::{ToTokens, quote, quote_spanned};
 use syn::visit::Visit;
 use syn::{Block, Error, Expr, FnArg, Ident, Pat, Result, Signature, Type, parse_quote};
 
-use crate::closure::{Translation, Translator, scope};
+use crate::closure::{Translation, Translator, by_value, scope};
 
 /// How a function is called.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Free,
     Method,
+    /// An inherent method that takes `&mut self`.
+    Changing,
 }
 
 /// A block that gives the program, and a value whose type contains those of the helpers that it
@@ -44,8 +46,11 @@ fn translate(
         ));
     }
     let (mut patterns, types): (Vec<Pat>, Vec<Type>) =
-        signature.inputs.iter().map(parameter).collect::<Result<_>>()?;
+        signature.inputs.iter().map(|own| parameter(own, kind)).collect::<Result<_>>()?;
     let mut body: Expr = syn::parse2(rename_self(body.to_token_stream()))?;
+    if kind == Kind::Changing {
+        by_value(&own_name(Span::call_site()), &mut body)?;
+    }
     let Translation { prelude, program, callees, result } =
         Translator::translate(&mut patterns, &mut body, signature.ident.span())?;
     let output = &signature.output;
@@ -59,9 +64,27 @@ fn translate(
     })
 }
 
-fn parameter(parameter: &FnArg) -> Result<(Pat, Type)> {
+/// Whether the method takes `&mut self`.
+pub fn changes_receiver(signature: &Signature) -> bool {
+    signature.receiver().is_some_and(|own| own.reference.is_some() && own.mutability.is_some())
+}
+
+/// Whether the type is `impl AsRef<str>` or `impl Into<String>`.
+pub fn is_any_text(ty: &Type) -> bool {
+    let written = ty.to_token_stream().to_string().replace(' ', "");
+    written == "implAsRef<str>" || written == "implInto<String>"
+}
+
+fn parameter(parameter: &FnArg, kind: Kind) -> Result<(Pat, Type)> {
     let (pattern, ty) = match parameter {
+        FnArg::Typed(typed) if is_any_text(&typed.ty) => {
+            ((*typed.pat).clone(), parse_quote!(__colure::check::AnyText))
+        }
         FnArg::Typed(typed) => ((*typed.pat).clone(), (*typed.ty).clone()),
+        FnArg::Receiver(receiver) if kind == Kind::Changing => {
+            let name = own_name(receiver.self_token.span);
+            (parse_quote!(mut #name), parse_quote!(Self))
+        }
         FnArg::Receiver(receiver) => {
             let (name, mutability) = (
                 own_name(receiver.self_token.span),
@@ -73,7 +96,7 @@ fn parameter(parameter: &FnArg) -> Result<(Pat, Type)> {
     let reason = match &ty {
         Type::Reference(reference) if reference.mutability.is_some() => {
             "Colure cannot follow a change through a `&mut` reference\n\n\
-             help: return the new value, or move this function to an `impl` block without `#[colure::function]`"
+             help: return the new value, or make this the `&mut self` of an inherent method"
         }
         Type::ImplTrait(_) => {
             "Colure needs a name for this parameter's type\n\n\
@@ -85,7 +108,7 @@ fn parameter(parameter: &FnArg) -> Result<(Pat, Type)> {
 }
 
 fn own_name(span: Span) -> Ident {
-    Ident::new("__colure_self", span)
+    Ident::new(crate::closure::OWN_SELF, span)
 }
 
 /// The program has no receiver, so `self` becomes a variable.

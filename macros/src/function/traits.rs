@@ -23,6 +23,17 @@ use crate::root;
 const UNMARKABLE: &str = "Clone PartialEq PartialOrd Ord Hash Debug Drop Deref AsRef Borrow Iterator \
     IntoIterator ToString Add Sub Mul Div Rem Neg Not Index AddAssign SubAssign Sum";
 
+/// The operators that can be marked, and the names of their operations.
+const OPERATORS: [(&str, &str); 7] = [
+    ("Add", "+"),
+    ("Sub", "-"),
+    ("Mul", "*"),
+    ("Div", "/"),
+    ("Rem", "%"),
+    ("Neg", "neg"),
+    ("Not", "!"),
+];
+
 fn provided_name(method: &Ident) -> Ident {
     format_ident!("__colure_provided_{}", method.unraw())
 }
@@ -118,6 +129,12 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
         _ => None,
     });
     let name = path.segments.last().map(|last| last.ident.to_string()).unwrap_or_default();
+    let operator = OPERATORS.iter().find(|(known, _)| *known == name);
+    if let (Some((_, symbol)), Some(function)) = (operator, first)
+        && block.generics.type_params().next().is_none()
+    {
+        return Ok(own.operator(&name, symbol, function));
+    }
     Ok(match (name.as_str(), first, types::argument(path)) {
         // The type's own `default` runs when the query is planned.
         ("Default", ..) => TokenStream::new(),
@@ -154,17 +171,31 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
             let guards = [
                 same(root, quote!(<Self as #path>::from), standard.clone()),
                 same(root, quote!(<Self>::from), standard),
-                only_conversion(source),
+                only_conversion("From", source),
             ];
             let (source, target) = (types::described(source), types::described(ty));
             let target = quote!(#check::Converts<#target> for #source);
             own.hook(target, &function.sig, &function.block, quote!(#(#guards)*))
         }
+        ("TryFrom", Some(function), Some(source)) => {
+            let standard = quote!(<Self as ::core::convert::TryFrom<#source>>::try_from);
+            let guards = [
+                same(root, quote!(<Self as #path>::try_from), standard.clone()),
+                same(root, quote!(<Self>::try_from), standard),
+                only_conversion("TryFrom", source),
+            ];
+            let source = types::described(source);
+            let target = quote!(#check::TriesFrom<#source> for #ty);
+            let hook = own.hook(target, &function.sig, &function.block, quote!(#(#guards)*));
+            let lower = quote!(<Self as #check::TriesFrom<#source>>::OWN.unwrap());
+            let operation = own.exact_operation("try_from", quote!((#source,)), &lower);
+            quote!(#hook #operation)
+        }
         (_, _, None) if !UNMARKABLE.split(' ').any(|known| known == name) => own.methods()?,
         _ => {
-            let message = "of the standard and the generic traits, only `Display`, `FromStr` and `From` \
-                           can be marked\n\n\
-                           help: derive it, or put the body in a marked inherent method and call that";
+            let message = "of the standard and the generic traits, only `Display`, `FromStr`, `From`, \
+                `TryFrom` and the arithmetic operators of a type without parameters can be marked\n\n\
+                help: derive it, or put the body in a marked inherent method and call that";
             return Err(Error::new_spanned(path, message));
         }
     })
@@ -175,24 +206,38 @@ fn same(root: &TokenStream, a: TokenStream, b: TokenStream) -> TokenStream {
     quote!(#root::__private::check::another_function_hides_this_marked_one(#a, #b);)
 }
 
-/// A statement that compiles only if no other `From` takes the same value with or without a
-/// reference, since closures do not tell those apart.
-fn only_conversion(source: &Type) -> TokenStream {
-    let owned = types::described(source);
-    let mut others = vec![quote!(#owned), quote!(&'static #owned)];
+/// The types that closures take for this one: itself with and without a reference.
+fn spellings(ty: &Type) -> Vec<TokenStream> {
+    let owned = types::described(ty);
+    let mut all = vec![quote!(#owned), quote!(&'static #owned)];
     if owned.to_token_stream().to_string().ends_with("String") {
-        others.push(quote!(&'static str));
+        all.push(quote!(&'static str));
     }
-    let span = Span::call_site().located_at(syn::spanned::Spanned::span(source));
-    let message = "another `From` takes this type with or without a reference, \
-        and a closure cannot tell the two apart: keep one of them";
-    quote_spanned! {span=> {
-        struct Probe<To, From>(::core::marker::PhantomData<(To, From)>);
+    all
+}
+
+/// A constant expression for how many of the `pairs` of types `A` and `B` have the bound on `A`.
+fn count(bound: TokenStream, pairs: impl Iterator<Item = TokenStream>) -> TokenStream {
+    quote!({
+        struct Probe<A, B>(::core::marker::PhantomData<(A, B)>);
         trait Absent { const COUNT: u8 = 0; }
-        impl<To, From> Absent for Probe<To, From> {}
-        impl<To: ::core::convert::From<T>, T> Probe<To, T> { const COUNT: u8 = 1; }
-        const { ::core::assert!(#(<Probe<Self, #others>>::COUNT +)* 0 <= 1, #message) };
-    }}
+        impl<A, B> Absent for Probe<A, B> {}
+        impl<A: #bound, B> Probe<A, B> { const COUNT: u8 = 1; }
+        #(<Probe<#pairs>>::COUNT +)* 0
+    })
+}
+
+/// A statement that compiles only if no other conversion of the trait `name` takes the same value
+/// with or without a reference, since closures do not tell those apart.
+fn only_conversion(name: &str, source: &Type) -> TokenStream {
+    let span = Span::call_site().located_at(syn::spanned::Spanned::span(source));
+    let message = format!(
+        "another `{name}` takes this type with or without a reference, \
+        and a closure cannot tell the two apart: keep one of them"
+    );
+    let (name, pairs) = (format_ident!("{name}"), spellings(source).into_iter());
+    let count = count(quote!(::core::convert::#name<B>), pairs.map(|other| quote!(Self, #other)));
+    quote_spanned!(span=> const { ::core::assert!((#count) <= 1, #message) };)
 }
 
 impl Implementation<'_> {
@@ -300,6 +345,62 @@ impl Implementation<'_> {
                 const LOWER: #root::__private::program::Lower = #lower;
             }
         }
+    }
+
+    /// Makes `lower` the type's operation `name` on exactly these arguments.
+    fn exact_operation(
+        &self,
+        name: &str,
+        arguments: TokenStream,
+        lower: &TokenStream,
+    ) -> TokenStream {
+        let (root, ty, hash) = (self.root, types::described(&self.block.self_ty), name_hash(name));
+        let mut generics = self.generics();
+        generics.params.push(parse_quote!(__O));
+        let (parameters, _, bounds) = generics.split_for_impl();
+        quote! {
+            #[diagnostic::do_not_recommend]
+            impl #parameters #root::__private::check::Method<#hash, #arguments, __O> for #ty #bounds {
+                type Effect = #root::__private::check::Pure;
+                type Needs = ();
+                const LOWER: #root::__private::program::Lower = #lower;
+            }
+        }
+    }
+
+    /// An operator of the trait `name`. Closures see no references, and read `a += b` as
+    /// `a = a + b`, so nothing else may implement any of those forms.
+    fn operator(&self, name: &str, symbol: &str, function: &syn::ImplItemFn) -> TokenStream {
+        let Self { root, block, path } = self;
+        let (left, method, standard) =
+            (&*block.self_ty, &function.sig.ident, format_ident!("{name}"));
+        let is_self = |ty: &&Type| types::described(ty) == parse_quote!(Self);
+        let right = types::argument(path).filter(|ty| !is_self(ty)).unwrap_or(left);
+        let (lefts, rights) = (spellings(left), spellings(right));
+        let pairs = || lefts.iter().flat_map(|a| rights.iter().map(move |b| quote!(#a, #b)));
+        let (a, b) = (&lefts[0], &rights[0]);
+        let (arguments, forms) = if function.sig.inputs.len() == 1 {
+            let forms = lefts.iter().map(|a| quote!(#a, ()));
+            (quote!((#a,)), count(quote!(::core::ops::#standard), forms))
+        } else {
+            let assigning = format_ident!("{name}Assign");
+            let [plain, assigning] =
+                [&standard, &assigning].map(|name| count(quote!(::core::ops::#name<B>), pairs()));
+            (quote!((#a, #b)), quote!((#plain) + (#assigning)))
+        };
+        let written = path.segments.last().map(|last| &last.arguments);
+        let guard = same(
+            root,
+            quote!(<Self as #path>::#method),
+            quote!(<Self as ::core::ops::#standard #written>::#method),
+        );
+        let (items, lower) = self.lowering(&function.sig, &function.block, guard);
+        let operation = self.exact_operation(symbol, arguments, &lower);
+        let message = "this operator also has a form with references or one that assigns, \
+            and a closure cannot tell them apart: keep one, or call a marked method";
+        let span = Span::call_site().located_at(method.span());
+        let is_alone = quote_spanned!(span=> ::core::assert!((#forms) <= 1, #message));
+        quote!(const _: () = { #items #operation #is_alone };)
     }
 
     /// An inherent method of the same name would be the one that Rust calls.

@@ -130,7 +130,9 @@ pub fn translatable(root: &TokenStream, generics: &Generics, body: &impl ToToken
                     quote!(#check::ExactEq + #check::ExactOrd + #check::Key #builtin)
                 }
                 Some("Display" | "ToString") => quote!(#check::Displayed),
-                Some("FromStr") => quote!(#check::Parses),
+                Some("FromStr") => {
+                    quote!(#check::Parses + ::core::str::FromStr<Err: #check::Describe<As: #check::Described>>)
+                }
                 Some("Add") => operator("+"),
                 Some("Sub") => operator("-"),
                 Some("Mul") => operator("*"),

@@ -53,6 +53,14 @@ pub fn is_tuned(data: &Data) -> bool {
     }
 }
 
+/// Whether it is an enum without data, and has no attribute of another crate's `Debug`.
+pub fn shows_only_names(input: &syn::DeriveInput) -> bool {
+    let Data::Enum(data) = &input.data else { return false };
+    let mut attributes = input.attrs.iter().chain(data.variants.iter().flat_map(|own| &own.attrs));
+    data.variants.iter().all(|variant| variant.fields.is_empty())
+        && !attributes.any(|attribute| attribute.path().is_ident("debug"))
+}
+
 /// Another crate's derive of the same name may skip fields.
 fn is_standard(path: &Path, name: &str) -> bool {
     let segments: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();

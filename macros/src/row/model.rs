@@ -18,6 +18,8 @@ pub struct Model<'a> {
     pub has_tuned_comparison: bool,
     /// Whether it is an enum that `as` turns into a number.
     pub is_castable: bool,
+    /// Whether a derived `Debug` would write just a variant's name.
+    pub shows_only_names: bool,
     pub derived: Derived,
 }
 
@@ -25,7 +27,7 @@ pub enum Shape<'a> {
     /// Named fields, or several unnamed ones.
     Struct(Vec<Field<'a>>),
     /// One unnamed field, stored as that field.
-    Newtype(Field<'a>),
+    Newtype(Box<Field<'a>>),
     Enum(Vec<Variant<'a>>),
 }
 
@@ -67,7 +69,12 @@ impl<'a> Model<'a> {
             Data::Struct(data) => match &data.fields {
                 Fields::Unnamed(unnamed) if unnamed.unnamed.len() == 1 => {
                     let case = case(Place::TupleStruct)?;
-                    Shape::Newtype(Field::parse(&unnamed.unnamed[0], 0, case, Place::NewtypeField)?)
+                    Shape::Newtype(Box::new(Field::parse(
+                        &unnamed.unnamed[0],
+                        0,
+                        case,
+                        Place::NewtypeField,
+                    )?))
                 }
                 Fields::Unnamed(_) => {
                     Shape::Struct(fields(&data.fields, case(Place::TupleStruct)?)?)
@@ -100,6 +107,7 @@ impl<'a> Model<'a> {
             is_reordered,
             has_tuned_comparison,
             is_castable,
+            shows_only_names: super::derived::shows_only_names(input),
             derived,
         })
     }

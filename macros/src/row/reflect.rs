@@ -44,6 +44,7 @@ pub fn expand(model: &Model) -> TokenStream {
     let is_ordered_by_fields = quote!(any(#ord, not(#eq)));
     let properties = [
         ("ExactClone", &["Clone"][..]),
+        ("Debugged", &["Debug"]),
         ("ExactEq", &["PartialEq"]),
         ("Key", &["PartialEq"]),
         ("ExactOrd", &["PartialEq", "PartialOrd"]),
@@ -53,6 +54,7 @@ pub fn expand(model: &Model) -> TokenStream {
         .filter(|(name, traits)| {
             traits.iter().all(|name| derived.condition(name).is_some())
                 && !(model.has_tuned_comparison && traits.contains(&"PartialEq"))
+                && (model.shows_only_names || *name != "Debugged")
                 && !(model.is_reordered && name.contains("Ord"))
         })
         .map(|(name, traits)| {

@@ -10,7 +10,7 @@ use super::slot::slot;
 use super::{Capture, Describe, Described, Lambda, Method, Own, Recorder, Ref, Slot, Token};
 use super::{described, methods, name};
 use crate::program::syntax::{self, Node, Pattern, Source};
-use crate::program::{Fact, Function, Program};
+use crate::program::{Fact, Function, Operation, Program};
 use crate::types::Type;
 use crate::value::{Datum, Value};
 
@@ -210,7 +210,11 @@ pub mod passed {
             Marker: Method<{ name("()") }, (<P::Row as Describe>::As,), R::As>,
         {
             let callee = Fact { ty: <()>::ty, lower: None, datum: impostor::<F, Marker>() };
-            let call = Fact { ty: <R::As>::ty, lower: Some((0, Marker::LOWER)), datum: None };
+            let call = Fact {
+                ty: <R::As>::ty,
+                lower: Some(Operation::of::<{ name("()") }, Marker, _, _>(None)),
+                datum: None,
+            };
             move |_| Lambda::of(Program { source, facts: [callee, call].into() })
         }
     }

@@ -16,6 +16,24 @@ pub trait Translatable: Row + Plain {}
 
 impl<T: Row + Plain> Translatable for T {}
 
+/// Stands for a helper's parameter of type `impl AsRef<str>` or `impl Into<String>`.
+#[derive(Debug)]
+pub struct AnyText(String);
+
+super::describe! { AnyText as String; }
+
+impl AsRef<str> for AnyText {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+impl From<AnyText> for String {
+    fn from(text: AnyText) -> Self {
+        text.0
+    }
+}
+
 /// What a helper takes for a slice of which it only computes totals.
 #[diagnostic::on_unimplemented(
     message = "a helper cannot take `{Self}` for a slice",

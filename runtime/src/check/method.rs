@@ -33,6 +33,9 @@ pub trait Method<const NAME: u64, A, O> {
     type Needs;
     /// The translation.
     const LOWER: Lower;
+    /// The file, the name and the owner with which it is declared. A program's binary holds this
+    /// text if the program uses the operation, which is how a test finds one that has no spec.
+    const DECLARATION: &'static str = "";
 
     /// A type that contains those of the helpers that this one calls, so that recursion is an error.
     fn callees() -> impl Sized {}
@@ -174,6 +177,8 @@ macro_rules! methods {
             type Effect = $crate::check::$effect;
             type Needs = $needs;
             const LOWER: $crate::program::Lower = lower;
+            const DECLARATION: &'static str =
+                concat!("[[", file!(), ";", $name, ";", stringify!($owner), "]]");
         }
     };
 }

@@ -29,6 +29,9 @@ pub use slot::*;
 pub use token::{Lambda, Own, Ref, Token, result};
 
 pub use crate::ops::general::Converts;
+pub use crate::ops::iter::Scans;
 pub use crate::ops::list::Elements;
+pub use crate::ops::number::TriesFrom;
+pub use crate::ops::text::Debugged;
 pub use crate::ops::text::display::Displayed;
 pub use crate::ops::text::parse::Parses;

@@ -11,7 +11,7 @@ use super::{
     Allowed, Arguments, Capture, Closure, Describe, Described, Method, Name, Named, Obeys, Slot,
 };
 use crate::program::syntax::Source;
-use crate::program::{Fact, Lower, Program};
+use crate::program::{Fact, Operation, Program};
 use crate::types::Type;
 
 /// With two implementations, an integer literal's type stays open until the fallback.
@@ -31,7 +31,7 @@ impl Fallback for u8 {
 /// Checks an operation, but not before `Self` is known.
 pub trait Translates<const NAME: u64, Owner, A, O, Place> {
     /// The translation.
-    const LOWER: Lower;
+    const OPERATION: Operation;
     /// The result's type.
     const OUTPUT: fn() -> Type;
 }
@@ -42,10 +42,8 @@ where
     Owner: Method<NAME, A, O, Needs: Allowed<Kind>, Effect: Obeys<Rules>>,
     O: Described,
 {
-    const LOWER: Lower = match <Owner::Needs as Allowed<Kind>>::OWN {
-        Some(own) => own,
-        None => Owner::LOWER,
-    };
+    const OPERATION: Operation =
+        Operation::of::<NAME, Owner, A, O>(<Owner::Needs as Allowed<Kind>>::OWN);
     const OUTPUT: fn() -> Type = O::ty;
 }
 
@@ -86,7 +84,7 @@ impl<Gate> Recorder<Gate> {
     ) where
         Gate: Translates<NAME, Owner, A::Types, O, Place>,
     {
-        self.0[position] = Fact { ty: Gate::OUTPUT, lower: Some((NAME, Gate::LOWER)), datum: None };
+        self.0[position] = Fact { ty: Gate::OUTPUT, lower: Some(Gate::OPERATION), datum: None };
     }
 
     /// The closure, ready to translate.

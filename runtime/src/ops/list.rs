@@ -85,6 +85,15 @@ methods! {
             let (pass, previous) = neighbours(&list);
             Value::bool(pass.exists(pass.kept.and(previous.compare(Comparison::Le, &pass.item).not())).not())
         };
+        "partition_point" => |call, list, test| {
+            let mut pass = Pass::of(&list);
+            let passed = pass.test(call, &test);
+            let (verdicts, fails) = (pass.each(passed), pass.exists(pass.faults.occurs()));
+            let count = verdicts.keep(Expr::clone).count();
+            let is_mixed = array::skip(&verdicts, &count).exists(Expr::clone).or(fails);
+            let problem = "Rust does not specify `partition_point` of a list that is not partitioned, or whose test may panic";
+            Value::usize(count.with_faults(&call.unheld(&is_mixed.is_true(), problem)))
+        };
         "concat" where IsJoined<(T, O)> => |call, list| match call.output {
             Type::String => Value::text(sql!(array_join(list.expr(), "") -> SqlType::String)),
             _ => Lazy::of(&list).flatten(call.output.inner()).open(call, super::iter::End::Front).list(call),

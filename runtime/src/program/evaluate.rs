@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use super::syntax::{FactId, Lambda, Node, Pattern};
-use super::{Call, Context, Fact, Program};
+use super::{Call, Context, Fact, Operation, Program};
 use crate::expr::Expr;
 use crate::ops::group;
 use crate::types::{SqlType, Type};
@@ -66,26 +66,44 @@ impl Context {
 
     /// Translates a call of a helper function.
     pub fn call_program(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
+        self.call_changing(program, arguments).0
+    }
+
+    /// The same, with the last value of its first parameter.
+    fn call_changing(
+        &mut self,
+        program: &Program,
+        arguments: Vec<Value>,
+    ) -> (Value, Option<Value>) {
         let ty = (program.facts[program.source.result].ty)();
         // The other calls of a recursion end too, since there may be very many.
         self.is_recursing = self.depth >= MAX_CALLS || self.is_recursing && self.depth > 1;
         if self.is_recursing {
             let text = "helper functions call each other in a circle, or more than 40 deep";
-            return Value::garbage(&ty).with_faults(&self.unheld(&true.into(), text));
+            return (Value::garbage(&ty).with_faults(&self.unheld(&true.into(), text)), None);
         }
         let variables = vec![None; program.source.variables];
         let Lambda(parameters, body) = &program.source.lambda;
         let closure = Closure { program: program.clone(), parameters, body, variables };
         self.depth += 1;
-        let result = self.apply(&Value::Closure(Rc::new(closure)), arguments);
+        let (result, first) = self.apply_changing(&Value::Closure(Rc::new(closure)), arguments);
         self.depth -= 1;
-        result.completed(&ty)
+        (result.completed(&ty), first)
     }
 
     /// Translates a call of a closure.
     pub fn apply(&mut self, closure: &Value, arguments: impl IntoIterator<Item = Value>) -> Value {
+        self.apply_changing(closure, arguments).0
+    }
+
+    /// The same, with the last value of its first parameter.
+    pub fn apply_changing(
+        &mut self,
+        closure: &Value,
+        arguments: impl IntoIterator<Item = Value>,
+    ) -> (Value, Option<Value>) {
         let Value::Closure(closure) = closure else {
-            return self.call_function(closure, arguments.into_iter().collect());
+            return (self.call_function(closure, arguments.into_iter().collect()), None);
         };
         let (site, base) = (self.site, self.branches.len());
         self.site = (closure.program.source.file, closure.program.source.line);
@@ -96,8 +114,23 @@ impl Context {
             activation.bind(parameter, &argument);
         }
         let result = activation.evaluate(closure.body);
+        let first = match closure.parameters {
+            [Pattern::Bind(first, _), ..] => activation.variables[*first].as_deref().cloned(),
+            _ => None,
+        };
         self.site = site;
-        result.unwrap_or(Value::Never)
+        (result.unwrap_or(Value::Never), first)
+    }
+}
+
+impl Call<'_> {
+    /// Translates a call of a helper that takes `&mut self`.
+    pub fn call_on_receiver(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
+        let arguments = arguments.into_iter().map(|argument| group::listed(self, argument));
+        let arguments = arguments.collect();
+        let result;
+        (result, self.receiver) = self.call_changing(program, arguments);
+        result
     }
 }
 
@@ -226,10 +259,10 @@ impl Activation<'_> {
         self.context.site.1 = line;
         let mut call = Call { context: self.context, output: ty(), receiver: None };
         let result = match (*lower, arguments.first()) {
-            (Some((name, lower)), Some(Value::Rows(_))) => {
+            (Some(Operation { name, lower, .. }), Some(Value::Rows(_))) => {
                 group::in_place_of_list(name).unwrap_or(lower)(&mut call, arguments)
             }
-            (Some((_, lower)), _) => lower(&mut call, arguments),
+            (Some(Operation { lower, .. }), _) => lower(&mut call, arguments),
             (None, _) => Value::invalid("a call without a lowering"),
         };
         Some((result.completed(&call.output), call.receiver))

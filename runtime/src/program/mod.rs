@@ -19,18 +19,37 @@ pub use evaluate::Closure;
 pub use function::{Function, Translation};
 pub use handle::Handle;
 
+use crate::check::Method;
 use crate::types::Type;
 use crate::value::{Datum, Value};
 
 /// Translates one operation.
 pub type Lower = fn(&mut Call<'_>, Vec<Value>) -> Value;
 
+/// The implementation of [`Method`] that rustc chose.
+#[derive(Debug, Clone, Copy)]
+pub struct Operation {
+    /// See [`Method::DECLARATION`].
+    pub declaration: &'static str,
+    name: u64,
+    lower: Lower,
+}
+
+impl Operation {
+    /// The method, with the translation that one of its types brings, if any does.
+    pub(crate) const fn of<const NAME: u64, Owner: Method<NAME, A, O>, A, O>(
+        own: Option<Lower>,
+    ) -> Self {
+        let lower = if let Some(own) = own { own } else { Owner::LOWER };
+        Self { declaration: Owner::DECLARATION, name: NAME, lower }
+    }
+}
+
 /// What rustc found out about one place in the closure.
 #[derive(Debug, Clone)]
 pub struct Fact {
     pub(crate) ty: fn() -> Type,
-    /// The operation's name and translation.
-    pub(crate) lower: Option<(u64, Lower)>,
+    pub(crate) lower: Option<Operation>,
     pub(crate) datum: Option<Datum>,
 }
 

@@ -217,7 +217,57 @@ fn is_late(flight: &Flight) -> bool {
     flight.delay > Some(15)
 }
 
+#[derive(Row, Debug, Clone, Copy, PartialEq)]
+struct Minutes(i32);
+
+#[colure::function]
+impl std::ops::Mul<u32> for Minutes {
+    type Output = Self;
+
+    fn mul(self, times: u32) -> Self::Output {
+        Self(self.0 * times.min(2) as i32)
+    }
+}
+
+#[colure::function]
+impl std::ops::Neg for &Minutes {
+    type Output = i32;
+
+    fn neg(self) -> i32 {
+        60 - self.0
+    }
+}
+
+#[derive(Row, Debug, Clone, Copy, PartialEq)]
+#[row(rename_all = "lowercase")]
+enum Season {
+    Winter,
+    Spring,
+}
+
+#[colure::function]
+impl TryFrom<u32> for Season {
+    type Error = u32;
+
+    fn try_from(month: u32) -> Result<Self, u32> {
+        [Self::Winter, Self::Spring].get(month as usize - 1).copied().ok_or(month)
+    }
+}
+
+#[colure::function]
+fn code<T: FromStr>(text: impl Into<String>) -> Option<T> {
+    use std::cmp;
+    const PREFIX: &str = "0";
+    let text: String = text.into();
+    (cmp::max(text.len(), 1) < 3).then(|| format!("{PREFIX}{text}"))?.parse().ok()
+}
+
 specs! {
+    operators_and_conversions(flights()) {
+        #[Panics] |r: &Flight| (Minutes(r.delay.unwrap_or(1)) * (r.month + 1), -&Minutes(r.month as i32));
+        |r: &Flight| { let season: Result<Season, _> = r.month.try_into(); (season.err(), format!("{:12?}", Season::try_from(r.month).ok())) };
+        |r: &Flight| { const LEAST: u8 = 7; (code::<u8>(&r.origin) > Some(LEAST), code::<f64>(r.origin.as_str())) };
+    }
     traits(flights()) {
         |r: &Flight| (r.time(), r.id(), r.is_after(DateTime::UNIX_EPOCH), r.tag("flown").to_string(), r.size());
         |r: &Flight| { let later = Later { row: r.clone(), days: 3 }; (later.time(), later.tag("x").to_string(), later.both(1), Flight::time(r)) };
@@ -294,6 +344,8 @@ fn results_and_keys_may_borrow() {
             .distinct()
         );
         assert_eq!(sorted(states).await, ["cancelled", "flown"]);
+        let lengths = query!(rows.map(|f| or_zero(f.origin.get(1..)).len()).distinct());
+        assert_eq!(sorted(lengths).await, [0, 2]);
         let pairs = query!(rows.join(&rows, |a| &a.origin, |b| b.origin.clone()));
         assert_eq!(pairs.count().await.unwrap(), 7);
         let tags =
@@ -359,9 +411,12 @@ fn helpers_and_local_closures_take_a_group() {
             let by_month: Vec<_> = (1..=4).map(n).collect();
             // The third would divide by zero.
             let lazy: Vec<_> = [1, 3, 4].into_iter().map(|m| 10 / n(m)).take(2).collect();
-            (late_share(rows, 10), origins(rows), (n(1), n(3)), by_month, lazy)
+            let (early, late): (Vec<_>, Vec<_>) =
+                rows.iter().map(|f| f.month).partition(|m| *m < 3);
+            (late_share(rows, 10), origins(rows), (n(1), n(3)), by_month, lazy, early.len(), late)
         }));
-        let expected = (late_share(&flights(), 10), 4, (2, 1), vec![2, 2, 1, 0], vec![5, 10]);
+        let expected =
+            (late_share(&flights(), 10), 4, (2, 1), vec![2, 2, 1, 0], vec![5, 10], 4, vec![3]);
         assert_eq!(totals.collect().await.unwrap(), [expected]);
     });
 }

@@ -1,3 +1,4 @@
+mod borrows;
 mod control;
 mod helpers;
 mod library;

@@ -100,6 +100,7 @@ specs! {
     }
     uuids(shifts()) {
         |r: &Shift| (r.id.is_nil(), r.id.get_version_num(), r.id.to_string(), format!("{:>40}", r.id));
+        |r: &Shift| format!("{:>40} {}", r.id.simple(), r.id.hyphenated());
         |r: &Shift| r.id > Uuid::nil() && r.id != const { Uuid::from_u128(u128::MAX) };
     }
     uuids_from_text(spellings()) {

@@ -1,6 +1,6 @@
 //! Changes to single elements, repeated values, runs, and searches of a window's frame.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use colure::Window;
 use colure::prelude::*;
@@ -26,6 +26,15 @@ specs! {
         |v: &Vec<i32>| { let mut grid = vec![vec![(0, String::new()); 2]; v.len() + 1]; grid[v.len()][1].0 -= 4; grid[0][0].1.push('x'); grid[0].push((1, "y".into())); grid };
         |v: &Vec<i32>| (vec![v.first().copied(); v.len()], vec![7u8; v.len()], vec![v.clone(); 0]);
     }
+    rearranging(lists()) {
+        #[Panics] |v: &Vec<i32>| { let mut own = v.clone(); own.swap(0, 2); own.resize(4, -1); own };
+        |v: &Vec<i32>| { let mut text = String::from("é1"); text.extend(v.iter().map(|x| x.to_string())); text.extend("a1".chars()); text.retain(|c| c != '1'); text };
+        |v: &Vec<i32>| v.iter().map(|x| ((-x).to_be_bytes().to_vec(), (*x as u16).to_le_bytes()[1])).collect::<Vec<_>>();
+    }
+    ranges_of_sorted_collections(lists()) {
+        |v: &Vec<i32>| v.iter().map(|x| (*x, x / 2)).collect::<BTreeMap<_, _>>().range(..=3).next_back().map(|(k, v)| k + v);
+        #[Unheld] |v: &Vec<i32>| v.iter().copied().collect::<BTreeSet<_>>().range(1..v.len() as i32).copied().collect::<Vec<_>>();
+    }
     runs(lists()) {
         |v: &Vec<i32>| v.chunk_by(|a, b| a == b).map(|run| (run[0], run.len())).collect::<Vec<_>>();
         #[Panics] |v: &Vec<i32>| v.chunk_by(|a, b| a / b > 0).map(|run| run.to_vec()).next();
@@ -37,6 +46,7 @@ specs! {
 }
 
 #[test]
+#[expect(clippy::double_ended_iterator_last, reason = "`last` is one of the methods under test")]
 fn a_frame_is_searched_in_order() {
     let values = [None, Some(5), None, None, Some(7), None, Some(0), Some(1)];
     let rows: Vec<(i32, Option<i32>)> = (0..).zip(values).collect();

@@ -43,6 +43,8 @@ requirement! {
     "collect into a `Vec`, a `HashSet` or a `BTreeSet`",
 }
 grant!(Gathers<_>: @[T] (T, Vec<T>), @[T] (T, HashSet<T>), @[T] (T, BTreeSet<T>));
+// Only `partition` gives a pair for items that are not pairs of the two halves.
+grant!(Gathers<_>: @[T] (T, (Vec<T>, Vec<T>)));
 
 requirement! {
     /// A pair of an iterator over rows and a closure that can run on each of them.
@@ -75,7 +77,8 @@ methods! {
             Value::bool(rows.keep(&rows.item.equals(&wanted)).exists(call))
         };
         "to_vec" as Aggregates where HasExactClone<T> => |call, rows| {
-            let rows = collect(call, &rows.rows());
+            let ty = call.output.clone();
+            let rows = collect(call, &rows.rows(), &ty);
             crate::ops::general::copy(call, rows)
         };
         "first" | "last" | "get" | "[]" | "for" | "windows" | "chunks" where IsOrderFree<T> => |_| Value::Never;
@@ -107,8 +110,15 @@ methods! {
             let (rows, passed) = rows.rows().apply(call, &test);
             Value::bool(rows.keep(&passed.expr().not()).exists(call).not())
         };
-        "collect" as Aggregates where IsGathered<(T, O)> => |call, rows| collect(call, &rows.rows());
-        "nth" | "position" | "take" | "skip" | "take_while" | "skip_while"
+        "collect" as Aggregates where IsGathered<(T, O)> => |call, rows| {
+            let ty = call.output.clone();
+            collect(call, &rows.rows(), &ty)
+        };
+        "partition" [F](Self, F) as Aggregates where (IsGathered<(T, O)>, IsPerRow<(Self, F)>) => |call, rows, test| {
+            let ((rows, passed), [half, _]) = (rows.rows().apply(call, &test), Value::garbage(&call.output).pair());
+            Value::tuple([passed.expr(), passed.expr().not()].map(|side| collect(call, &rows.keep(&side), &half.ty())))
+        };
+        "nth" | "try_fold" | "position" | "take" | "skip" | "take_while" | "skip_while"
             | "step_by" | "enumerate" | "zip" | "scan" | "for" | "for_each" | "min_by" | "max_by"
             where IsOrderFree<T> => |_| Value::Never;
     }
@@ -134,8 +144,8 @@ fn extreme_by_key(context: &mut Context, rows: &Value, key: &Value, end: End) ->
     rows.extreme_by(context, end, &key).with_faults(&ascending(context, &key))
 }
 
-fn collect(call: &mut Call<'_>, rows: &Rows) -> Value {
-    let is_set = matches!(call.output, Type::Set(_));
+fn collect(call: &mut Call<'_>, rows: &Rows, ty: &Type) -> Value {
+    let is_set = matches!(ty, Type::Set(_));
     let packed = if is_set { rows.item.key() } else { rows.item.pack() };
     // The engines pass over NULL, which here would be a `None`.
     let wrapped = rows.item.ty().is_nullable();
@@ -147,5 +157,5 @@ fn collect(call: &mut Call<'_>, rows: &Rows) -> Value {
         let size = rows.count_distinct(call);
         call.aggregates.sizes.push((array.clone(), size));
     }
-    call.scalar(array)
+    Value::Scalar(ty.clone(), array)
 }

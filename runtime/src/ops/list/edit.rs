@@ -5,6 +5,7 @@ use crate::check::{Closure, HasExactClone, HasExactEq, HasExactOrd, methods};
 use crate::expr::Expr;
 use crate::ops::iter::{IsFed, IsSequence, Pass, array, sort};
 use crate::program::{Call, Context};
+use crate::types::Type;
 use crate::value::Value;
 
 /// What the macro writes for a change to `list[position]`, in code that is only type-checked.
@@ -25,13 +26,9 @@ const MAX_REPEATS: i32 = 100_000;
 methods! {
     impl[T] T {
         "[;]" where HasExactClone<T> => |call, value, count| {
-            let (count, element) = (count.expr(), call.output.inner());
-            let too_many = count.above(MAX_REPEATS);
-            let faults = call.unheld(&too_many, &format!("a value is repeated more than {MAX_REPEATS} times"));
-            let once = crate::ops::general::copy(call, value);
-            let once = call.array(&[once], &element);
-            let count = too_many.not().is_true().select(count.as_count(MAX_REPEATS), 0);
-            call.scalar(crate::sql!(array_repeat(once.at(0), count) -> once.ty().clone()).with_faults(&faults))
+            let element = call.output.inner();
+            let all = repeated(call, value, &count.expr(), &element);
+            call.scalar(all)
         };
     }
     impl[T] Vec<T> {
@@ -71,6 +68,19 @@ methods! {
             last(&list).some_if(is_filled(&list))
         };
         "truncate" as Mutates => |call, list, length| set(call, &list, array::take(&array::of(&list), length.expr()));
+        "resize" as Mutates where HasExactClone<T> => |call, list, length, value| {
+            let added = repeated(call, value, &length.expr().minus(array::length(&list)), &list.ty().inner());
+            join(call, &list, &[array::take(&array::of(&list), length.expr()), added])
+        };
+        "swap" as Mutates => |call, list, a, b| {
+            let (a, b, length, mut pass) = (a.expr(), b.expr(), array::length(&list), Pass::of(&list));
+            let faults = [&a, &b].map(|at| {
+                call.panic_if(&at.at_least(&length), message(&["index out of bounds: the len is ", " but the index is "], &[&length, at]))
+            });
+            let at = pass.index();
+            let from = Expr::case([(at.equals(&a), b.clone()), (at.equals(&b), a.clone())], at);
+            set(call, &list, pass.each(array::of(&list).at(from)).with_faults(&faults[0].union(&faults[1])))
+        };
         "clear" as Mutates => |call, list| set(call, &list, Expr::zero(array::of(&list).ty()));
         "reverse" as Mutates => |call, list| set(call, &list, array::reversed(&array::of(&list)));
         "retain" as Mutates => |call, list, test| {
@@ -98,6 +108,17 @@ methods! {
             set(call, &list, dedup(&list, &Value::list(key.ty(), pass.each(key.pack()))).with_faults(&faults))
         };
     }
+}
+
+/// An array of `count` copies, or of none if that is negative.
+fn repeated(call: &mut Call<'_>, value: Value, count: &Expr, element: &Type) -> Expr {
+    let too_many = count.above(MAX_REPEATS);
+    let faults =
+        call.unheld(&too_many, &format!("a value is repeated more than {MAX_REPEATS} times"));
+    let once = crate::ops::general::copy(call, value);
+    let once = call.array(&[once], element);
+    let count = too_many.not().is_true().select(count.as_count(MAX_REPEATS), 0);
+    crate::sql!(array_repeat(once.at(0), count) -> once.ty().clone()).with_faults(&faults)
 }
 
 fn set(call: &mut Call<'_>, list: &Value, array: Expr) -> Value {

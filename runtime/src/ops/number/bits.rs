@@ -6,7 +6,7 @@ use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
 use crate::program::Call;
 use crate::sql;
-use crate::types::{Int, SqlType};
+use crate::types::{Int, SqlType, Type};
 use crate::value::Value;
 
 requirement! {
@@ -115,4 +115,22 @@ fn ones(value: &Expr) -> Expr {
 /// The length of the integer in base two, which is 64 for a negative one.
 pub(super) fn binary_digits(value: &Expr) -> Expr {
     sql!(length(sql!(bin(long(value)) -> SqlType::String)) -> SqlType::Int).within(1, 64)
+}
+
+methods! {
+    impl[T: Integer] T {
+        "to_le_bytes" => |_, number| bytes(&number, |low_first| low_first);
+        "to_be_bytes" => |_, number| bytes(&number, |low_first| low_first.into_iter().rev().collect());
+    }
+}
+
+/// The bytes of the two's complement, in the order that `arrange` gives them.
+fn bytes(number: &Value, arrange: fn(Vec<Expr>) -> Vec<Expr>) -> Value {
+    let Type::Int(int) = number.ty() else { return Value::invalid("the bytes of no integer") };
+    let whole = number.expr().cast(SqlType::Long);
+    let byte = |place: i32| {
+        sql!(shiftright(&whole, 8 * place) -> SqlType::Long).modulo(256).try_cast(SqlType::Short)
+    };
+    let low_first = (0..int.bits() as i32 / 8).map(byte).collect();
+    Value::list(Type::Int(Int::U8), Expr::array(arrange(low_first), SqlType::Short))
 }

@@ -10,18 +10,29 @@ use super::rounding::{Rule, round};
 use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
 use crate::ops::result::{ok_type, result};
-use crate::program::Call;
+use crate::program::{Call, Lower};
 use crate::types::Type;
 use crate::value::Value;
 
 requirement! {
-    /// The result of a conversion into an integer.
-    IntegerResult as IsIntegerResult:
-    "Colure does not know the conversion that gives `{Self}`",
+    /// A type whose conversion that gives `Outcome` is known.
+    TriesInto<Outcome> as IsTried:
+    "Colure does not know the conversion of `{Self}` that gives `{Outcome}`",
     "its implementation could be hand-written",
-    "`try_into` is translated between integer types",
+    "`try_into` is translated between integer types, and for an `impl TryFrom` that is marked with `#[colure::function]`",
 }
-grant!(IntegerResult: @[T: Integer, E] Result<T, E>);
+
+#[diagnostic::do_not_recommend]
+impl<Source, T: TriesFrom<Source>, E> TriesInto<Result<T, E>> for Source {
+    const OWN: Option<Lower> = T::OWN;
+}
+
+/// A type whose `TryFrom<Source>` is known.
+pub trait TriesFrom<Source> {
+    /// The translation, unless this module has it.
+    const OWN: Option<Lower> = None;
+}
+grant!(TriesFrom<_>: @[T: Integer, Source: Integer] (T, Source));
 
 requirement! {
     /// Never met.
@@ -42,7 +53,9 @@ requirement! {
 methods! {
     impl[T: Integer] T {
         "try_from" [U: Integer](U,) => |call, value| narrow(call, &value.expr());
-        "try_into" where IsIntegerResult<O> => |call, value| narrow(call, &value.expr());
+    }
+    impl[T] T {
+        "try_into" where IsTried<(T, O)> => |call, value| narrow(call, &value.expr());
     }
     impl[] Decimal {
         "to_i8" | "to_i16" | "to_i32" | "to_i64" | "to_isize" => |call, value| {

@@ -18,6 +18,7 @@ mod transcendental;
 
 pub use cast::Casts;
 pub(crate) use cast::cast;
+pub use convert::TriesFrom;
 pub use integer::Integer;
 
 use crate::program::Context;

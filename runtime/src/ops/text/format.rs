@@ -37,6 +37,7 @@ requirement! {
     "Colure cannot write a value of type `{Self}` as `Debug` does",
     "`Debug` escapes text, and may be hand-written",
     "use `Display`, format the fields, or `match` on the variants",
+    "an enum without data can be written if it derives `Debug`",
 }
 grant!(Debugged: @[T: Integer] T, bool, chrono::NaiveDate, @[T: Debugged] Option<T>);
 
@@ -45,7 +46,10 @@ methods! {
         "{:}" where IsDisplayed<T> => |call, value; spec| placeholder(call, &value, spec);
         "{:.}" where IsPrecise<T> => |call, value; spec| placeholder(call, &value, spec);
         "{:x}" where IsBased<T> => |call, value; spec| placeholder(call, &value, spec);
-        "{:?}" where IsDebugged<T> => |call, value; spec| placeholder(call, &value, spec);
+        "{:?}" where IsDebugged<T> => |call, value; spec| {
+            let faults = call.unheld(&value.ty().is_unverified().into(), crate::value::UNVERIFIED);
+            placeholder(call, &with_variant_names(value), spec).with_faults(&faults)
+        };
         // A panic is never refused for its message: what has no exact text stays a placeholder.
         "{panic}" => |call, value; spec| placeholder(call, &value, spec);
     }
@@ -61,6 +65,21 @@ struct Spec {
     flags: String,
     width: Option<Expr>,
     precision: Option<Expr>,
+}
+
+/// Marks a variant's name, which a derived `Debug` writes whatever the width.
+const VARIANT: Type = Type::Transient("variant");
+
+/// The value with the name in Rust in place of an enum, whose `Debug` is known to be derived.
+fn with_variant_names(value: Value) -> Value {
+    match value {
+        Value::Option(present, content) => with_variant_names(*content).some_if(present),
+        Value::Enum(shape, tag, _) => {
+            let arms = shape.variants.iter().map(|own| (tag.equals(own.tag), own.name.into()));
+            Value::Scalar(VARIANT, Expr::case(arms, "".into()).with_faults(tag.faults()))
+        }
+        other => other,
+    }
 }
 
 fn placeholder(context: &mut Context, value: &Value, spec: impl Iterator<Item = Value>) -> Value {
@@ -105,6 +124,7 @@ impl Spec {
             Value::Scalar(Type::Decimal(_), number) => {
                 self.decimal(context, number, self.precision.as_ref()?)
             }
+            Value::Scalar(ty, name) if *ty == VARIANT => name.clone(),
             Value::Option(present, content) => {
                 let some = ["Some(".into(), self.write(context, content)?, ")".into()];
                 present.select(Expr::concat(some), "None")

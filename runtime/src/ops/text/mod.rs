@@ -14,9 +14,11 @@ mod split;
 mod trim;
 
 pub(crate) use display::debug;
+pub use format::Debugged;
 
 use crate::check::methods;
 use crate::expr::Expr;
+use crate::ops::iter::{IsFed, IsSequence, Lazy};
 use crate::program::Call;
 use crate::sql;
 use crate::types::{SqlType, Type};
@@ -32,6 +34,15 @@ methods! {
         "len" => |_, text| Value::usize(text.expr().byte_count());
         "is_ascii" => |_, text| Value::bool(is_ascii(&text.expr()));
         "push" | "push_str" as Mutates => |call, text, added| edit(call, Expr::concat([text.expr(), added.expr()]));
+        "extend" [U](Self, U) as Mutates where (IsSequence<U>, IsFed<(U, Self)>) => |call, text, more| {
+            let added = call.listed(&more).expr().joined_by("");
+            edit(call, Expr::concat([text.expr(), added]))
+        };
+        "retain" as Mutates => |call, text, test| {
+            let kept = Lazy::of(&Value::list(Type::Char, text.expr().chars())).filter(test);
+            let kept = call.listed(&kept.into()).expr().joined_by("");
+            edit(call, kept)
+        };
         "clear" as Mutates => |call| edit(call, "".into());
         "pop" as Mutates => |call, text| {
             let text = text.expr();

@@ -1,6 +1,7 @@
 //! The uuid crate's type, as a field and in closures.
 
 use uuid::Uuid;
+use uuid::fmt::{Hyphenated, Simple};
 
 use super::{canonical, is_spelled};
 use crate::check::{ExactClone, capture, grant, methods, plain, requirement, totally_ordered};
@@ -15,12 +16,14 @@ use crate::value::{Datum, Value};
 
 plain! {
     Uuid = Uuid::row_type();
+    Hyphenated = Uuid::row_type();
+    Simple = Uuid::row_type();
     uuid::Error = Type::marked(OPAQUE_ERROR, Type::String);
 }
 capture! { Uuid = |id| Datum::Many(vec![Datum::Text(id.to_string())]); }
 totally_ordered!(Uuid);
 grant!(ExactClone: uuid::Error);
-grant!(Displayed: Uuid);
+grant!(Displayed: Uuid, Hyphenated, Simple);
 grant!(NotOption: Uuid);
 
 #[diagnostic::do_not_recommend]
@@ -56,6 +59,8 @@ methods! {
     impl[] Uuid {
         "parse_str" | "try_parse" | "from_str" => |call, text| parse(call, &text);
         "nil" => |call| Value::unpack(&call.output, &Uuid::nil().to_string().as_str().into());
+        "hyphenated" => |_, id| id;
+        "simple" => |call, id| Value::unpack(&call.output, &sql!(replace(id.pack(), "-", "") -> SqlType::String));
         "is_nil" => |_, id| Value::bool(id.pack().equals(&*Uuid::nil().to_string()));
         "get_version_num" => |_, id| {
             let digit = sql!(substring(id.pack(), 15, 1) -> SqlType::String);
