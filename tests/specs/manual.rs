@@ -5,17 +5,22 @@ use std::path::Path;
 
 use regex::Regex;
 
-/// The text of all the files under a folder of the repository.
-fn read(folder: &str) -> String {
-    fn read_into(path: &Path, text: &mut String) {
-        match std::fs::read_dir(path) {
-            Ok(entries) => entries.for_each(|entry| read_into(&entry.unwrap().path(), text)),
-            Err(_) => text.push_str(&std::fs::read_to_string(path).unwrap()),
-        }
+/// A line of a `methods!` block: its names, and a second group if they are only refused.
+const DECLARATION: &str = r#"(?m)^\s*((?:"[^"\n]+"\s*\|\s*)*"[^"\n]+")\s*(?:(?:\[|as |where )[^;"]*?)?=>\s*\|[^|]*\|\s*(Value::Never)?"#;
+
+/// The path and the text of each file under a folder of the repository.
+fn files(folder: &str) -> Vec<(String, String)> {
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder);
+    match std::fs::read_dir(&path) {
+        Ok(entries) => (entries.map(|entry| entry.unwrap().file_name()))
+            .flat_map(|name| files(&format!("{folder}/{}", name.display())))
+            .collect(),
+        Err(_) => vec![(folder.to_owned(), std::fs::read_to_string(path).unwrap())],
     }
-    let mut text = String::new();
-    read_into(&Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(folder), &mut text);
-    text
+}
+
+fn read(folder: &str) -> String {
+    files(folder).into_iter().map(|(_, text)| text).collect()
 }
 
 fn captures(pattern: &str, text: &str) -> BTreeSet<String> {
@@ -25,7 +30,7 @@ fn captures(pattern: &str, text: &str) -> BTreeSet<String> {
 /// The names of the methods that are translated, and of those that are only refused.
 fn declared() -> (BTreeSet<String>, BTreeSet<String>) {
     let source = read("runtime/src/ops");
-    let declaration = Regex::new(r#"(?m)^\s*((?:"[^"\n]+"\s*\|\s*)*"[^"\n]+")\s*(?:(?:\[|as |where )[^;"]*?)?=>\s*\|[^|]*\|\s*(Value::Never)?"#).unwrap();
+    let declaration = Regex::new(DECLARATION).unwrap();
     let (mut translated, mut refused) =
         (captures(r#"Method<\{ name\("(\w+)"\) \}"#, &source), BTreeSet::new());
     for found in declaration.captures_iter(&source) {
@@ -52,6 +57,44 @@ fn every_translated_method_is_in_the_manual() {
 fn every_translated_method_has_a_spec() {
     let called = captures(r"(?:\.|::)(\w+)", &read("tests/specs"));
     assert_eq!(declared().0.difference(&called).collect::<Vec<_>>(), [""; 0]);
+}
+
+/// The name alone would let one type's `len` stand for another's. So this asks which operations
+/// rustc chose for the specs: each leaves its declaration in this very program.
+#[test]
+fn every_type_has_its_own_spec_of_a_method() {
+    let program = std::fs::read(std::env::current_exe().unwrap()).unwrap();
+    let mark = regex::bytes::Regex::new(r"(?-u)\[\[(runtime/[\w/.]+);([ -:<-~]+);([\s -~]+?)\]\]")
+        .unwrap();
+    let squeezed = |text: &str| text.replace(char::is_whitespace, "");
+    let used: BTreeSet<_> = (mark.captures_iter(&program))
+        .map(|found| found.extract::<3>().1.map(|part| squeezed(str::from_utf8(part).unwrap())))
+        .collect();
+
+    let block =
+        Regex::new(r"(?m)^\s*(?:impl\[[^\]]*\]([^{]+)|(?:in_order|in_any_order)! )\{").unwrap();
+    let (declaration, mut missing) = (Regex::new(DECLARATION).unwrap(), Vec::new());
+    for (file, source) in files("runtime/src/ops") {
+        for found in declaration.captures_iter(&source).filter(|found| found.get(2).is_none()) {
+            let header = block.captures_iter(&source[..found.get_match().start()]).last();
+            // The types of one block share its translations. A macro hides which they are.
+            let owners = header.and_then(|header| Some(squeezed(header.get(1)?.as_str())));
+            let is_owner = |own: &str| match &owners {
+                Some(owners) if !owners.contains('$') => owners.split('|').any(|it| it == own),
+                _ => true,
+            };
+            for name in captures(r#""([^"]+)""#, &found[1]) {
+                let is_it = |used: &[String; 3]| used[0] == file && used[1] == squeezed(&name);
+                if !used.iter().any(|used| is_it(used) && is_owner(&used[2])) {
+                    missing.push(format!(
+                        "{file}: `{name}` of {}",
+                        owners.as_deref().unwrap_or("iterators")
+                    ));
+                }
+            }
+        }
+    }
+    assert!(missing.is_empty(), "these have no spec:\n{}", missing.join("\n"));
 }
 
 #[test]
