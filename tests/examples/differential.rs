@@ -1,4 +1,4 @@
-//! The long run: `differential SEED CLOSURES PIPELINES [ENGINE]`. See `docs/testing.md`.
+//! The long run: `differential SEED CLOSURES PIPELINES [ENGINE] [--favour TABLE,…]`. See `docs/testing.md`.
 
 use std::collections::BTreeMap;
 use std::error::Error;
@@ -29,9 +29,14 @@ type Counts = BTreeMap<String, usize>;
 type Result<T> = std::result::Result<T, Box<dyn Error + Send + Sync>>;
 
 fn main() -> Result<ExitCode> {
-    let arguments: Vec<_> = env::args().skip(1).collect();
+    let mut arguments = pico_args::Arguments::from_env();
+    let favoured: Option<String> = arguments.opt_value_from_str("--favour")?;
+    let favoured = Vec::from_iter(favoured.iter().flat_map(|all| all.split(',').map(String::from)));
+    let arguments = Vec::from_iter(arguments.finish().iter().map(|it| it.display().to_string()));
     let [seed, closures, pipelines, only @ ..] = &arguments[..] else {
-        return Err("usage: differential SEED CLOSURES PIPELINES [Sail|Spark]".into());
+        return Err(
+            "usage: differential SEED CLOSURES PIPELINES [Sail|Spark] [--favour TABLE,…]".into()
+        );
     };
     let (seed, closures, pipelines): (u32, usize, usize) =
         (seed.parse()?, closures.parse()?, pipelines.parse()?);
@@ -53,7 +58,8 @@ fn main() -> Result<ExitCode> {
     for shard in 0..shards {
         let share = |total: usize| total * (shard + 1) / shards - total * shard / shards;
         let seed = u64::from(seed) << 32 | shard as u64;
-        let source = colure_generator::module(seed, share(closures), share(pipelines));
+        let source =
+            colure_generator::module_favouring(&favoured, seed, share(closures), share(pipelines));
         let program = folder.path().join(format!("shard{shard}"));
         refused += compile(&source, &program)?;
         // A runner that has stopped gives its reason below.

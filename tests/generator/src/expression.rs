@@ -2,7 +2,7 @@
 
 use crate::leaf;
 use crate::random::Random;
-use crate::template::TEMPLATES;
+use crate::template::{TEMPLATES, Template};
 use crate::types::{Bindings, Ty, class, nests};
 
 /// An expression that reads a column or a variable, and its type.
@@ -25,6 +25,8 @@ pub struct Writer {
     pub random: Random,
     /// How many templates have been filled, which makes their variables' names differ.
     pub names: usize,
+    /// The tables from which most templates are taken.
+    pub favoured: Vec<String>,
 }
 
 impl Writer {
@@ -49,12 +51,18 @@ impl Writer {
         if depth == 0 {
             return leaf::write(&mut self.random, ty, scope);
         }
-        let (general, particular): (Vec<_>, Vec<_>) = TEMPLATES
+        let mut fitting: Vec<_> = TEMPLATES
             .iter()
             .filter(|template| template.suits(scope.returns.as_ref()))
             .filter(|template| template.ty.covers(ty, &mut Bindings::new()))
-            .partition(|template| template.is_general());
-        let is_general = !general.is_empty() && self.random.percent(30);
+            .collect();
+        let is_favoured = |own: &&Template| self.favoured.iter().any(|name| name == own.table);
+        if fitting.iter().any(is_favoured) && self.random.percent(70) {
+            fitting.retain(is_favoured);
+        }
+        let (general, particular): (Vec<_>, Vec<_>) =
+            fitting.into_iter().partition(|template| template.is_general());
+        let is_general = particular.is_empty() || !general.is_empty() && self.random.percent(30);
         let template = self.random.pick(if is_general { general } else { particular });
         let mut bindings = Bindings::from_iter(scope.returns.clone().map(|ty| ('R', ty)));
         template.ty.covers(ty, &mut bindings);

@@ -18,9 +18,16 @@ const PER_FUNCTION: usize = 5;
 /// Rust source that defines `cases()` and `pipelines()`, with each closure and pipeline on a line
 /// of its own that starts with a space, so that it can be left out.
 pub fn module(seed: u64, closures: usize, pipelines: usize) -> String {
-    let mut writer = Writer { random: Random::new(seed), names: 0 };
+    module_favouring(&[], seed, closures, pipelines)
+}
+
+/// As [`module`], mostly from the named tables of `templates/`.
+pub fn module_favouring(tables: &[String], seed: u64, closures: usize, pipelines: usize) -> String {
+    let new_writer =
+        |seed| Writer { random: Random::new(seed), names: 0, favoured: tables.to_vec() };
+    let mut writer = new_writer(seed);
     let cases: Vec<_> = (0..closures).map(|_| case(&mut writer)).collect();
-    let mut writer = Writer { random: Random::new(!seed), names: 0 };
+    let mut writer = new_writer(!seed);
     let pipelines: Vec<_> =
         (0..pipelines).map(|_| format!("[{}]", pipeline::write(&mut writer))).collect();
     format!(

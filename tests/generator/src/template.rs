@@ -9,24 +9,26 @@ use std::sync::LazyLock;
 use crate::types::Ty;
 
 pub struct Template {
+    pub table: &'static str,
     pub ty: Ty,
     pub code: &'static str,
 }
 
+/// Each named file of `templates/`, with its text.
+macro_rules! tables {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../templates/", $name, ".txt")))),*] };
+}
+
 pub static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
-    let tables = [
-        include_str!("../templates/control.txt"),
-        include_str!("../templates/numbers.txt"),
-        include_str!("../templates/text.txt"),
-        include_str!("../templates/time.txt"),
-        include_str!("../templates/collections.txt"),
-    ];
-    let lines = tables.into_iter().flat_map(str::lines);
-    let template = |line| {
+    let tables =
+        tables!("control" "numbers" "text" "time" "collections" "library" "changes" "regex");
+    let lines =
+        tables.into_iter().flat_map(|(table, text)| text.lines().map(move |line| (table, line)));
+    let template = |(table, line)| {
         let (ty, rest) = Ty::parse(line);
-        Template { ty, code: rest.strip_prefix(": ").expect("a colon after the type") }
+        Template { table, ty, code: rest.strip_prefix(": ").expect("a colon after the type") }
     };
-    lines.filter(|line| !line.is_empty() && !line.starts_with("//")).map(template).collect()
+    lines.filter(|(_, line)| !line.is_empty() && !line.starts_with("//")).map(template).collect()
 });
 
 impl Template {

@@ -2,6 +2,7 @@
 
 mod closures;
 mod holes;
+mod library;
 mod patterns;
 mod pipelines;
 mod row;
@@ -15,13 +16,16 @@ use crate::fresh_session;
 /// What generated code refers to.
 pub mod prelude {
     pub use std::cmp::{Ordering, Reverse};
-    pub use std::collections::{BTreeMap, BTreeSet, HashSet};
+    pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
     pub use colure::Engine;
     pub use colure::prelude::*;
+    pub use colure::regex::{Captures, NoExpand};
     pub use colure::testing::{Case, case};
     pub use rust_decimal::prelude::ToPrimitive;
+    pub use uuid::Uuid;
 
+    pub use super::library::*;
     pub use super::pipelines::{Pipeline, or_any};
     pub use super::row::{Shape, Status, Wide};
 }
