@@ -8,7 +8,7 @@ struct Order {
 }
 
 fn job(orders: TypedDataset<Order>) {
-    let _ = query!(orders.map(|o| { let mut sizes = o.sizes; sizes[0] = 1; sizes }));
+    let _ = query!(orders.map(|o| { let (mut a, mut b) = (0, 0); (a, b) = (o.quantity, a + b); a + b }));
 }
 
 fn main() {}

@@ -1,18 +1,18 @@
 use colure::prelude::*;
 
-#[derive(Row, Clone)]
-struct Sale {
-    branch: String,
-    quantity: i32,
+#[colure::function]
+fn size<T>() -> usize {
+    4
 }
 
 #[colure::function]
-fn same<T>(value: T) -> T {
-    value
+fn twice(number: i32, change: impl Fn(i32) -> i32) -> i32 {
+    change(change(number))
 }
 
-fn job(sales: TypedDataset<Sale>) {
-    let _ = query!(sales.map(|s| same(s.quantity)));
+#[colure::function]
+trait Scaled<T> {
+    fn scaled(&self, by: T) -> i32;
 }
 
 fn main() {}

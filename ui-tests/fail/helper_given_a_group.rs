@@ -1,18 +1,19 @@
 use colure::prelude::*;
 
 #[derive(Row, Clone)]
-struct Sale {
-    branch: String,
+struct Order {
+    name: String,
     quantity: i32,
+    sizes: Vec<i32>,
 }
 
 #[colure::function]
-fn size(sales: &[Sale]) -> usize {
-    sales.len()
+fn size(orders: &[Order]) -> usize {
+    orders.len()
 }
 
-fn job(sales: TypedDataset<Sale>) {
-    let _ = query!(sales.aggregate(|rows| size(rows)));
+fn job(orders: TypedDataset<Order>) {
+    let _ = query!(orders.window(|o| o.quantity, |o| o.name.clone()).map(|_, w| size(&w.partition())));
 }
 
 fn main() {}

@@ -8,7 +8,7 @@ struct Order {
 }
 
 fn job(orders: TypedDataset<Order>) {
-    let _ = query!(orders.map(|o| { const LIMIT: i32 = 3; o.quantity + LIMIT }));
+    let _ = query!(orders.map(|o| { fn limit() -> i32 { 3 } o.quantity + limit() }));
 }
 
 fn main() {}

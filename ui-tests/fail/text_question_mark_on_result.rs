@@ -1,17 +1,17 @@
 use colure::prelude::*;
 
 #[derive(Row)]
-struct Sale {
-    code: String,
+struct Problem(String);
+
+impl From<std::num::ParseIntError> for Problem {
+    fn from(error: std::num::ParseIntError) -> Self {
+        Self(error.to_string())
+    }
 }
 
 #[colure::function]
-fn serial(code: &str) -> Result<i64, std::num::ParseIntError> {
+fn serial(code: &str) -> Result<i64, Problem> {
     Ok(code.parse::<i64>()? + 1)
-}
-
-fn refused(sales: TypedDataset<Sale>) {
-    let _ = query!(sales.map(|s| serial(&s.code).ok()));
 }
 
 fn main() {}

@@ -8,8 +8,7 @@ struct Order {
 }
 
 fn job(orders: TypedDataset<Order>) {
-    let _ = query!(orders.map(|o| vec![o.quantity; 3]));
-    let _ = query!(orders.map(|o| [o.quantity; 3].len()));
+    let _ = query!(orders.map(|o| o.sizes.iter().inspect(|n| assert!(**n > 0)).count()));
 }
 
 fn main() {}
