@@ -1,8 +1,8 @@
 //! Writes that are interrupted at a random moment, or meet a second writer.
 //!
 //! `COLURE_TEST_ROUNDS` and `COLURE_TEST_SEED` choose the rounds, and `COLURE_TEST_ROUNDS_LIKE` keeps
-//! those whose description has a text. Those with the same engine and
-//! the same fault run side by side in one program, so that one kill serves several.
+//! those of them whose description has a text. Those with the same engine and the same fault
+//! run side by side in one program, so that one kill serves several.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -132,7 +132,7 @@ fn a_write_is_whole_or_absent_whatever_happens() {
     let (count, seed) = (number("COLURE_TEST_ROUNDS", 12), number("COLURE_TEST_SEED", 1));
     let only = std::env::var("COLURE_TEST_ROUNDS_LIKE").unwrap_or_default();
     let mut waves = BTreeMap::<_, Vec<_>>::new();
-    for round in rounds(seed).filter(|it| format!("{it:?}").contains(&only)).take(count as usize) {
+    for round in rounds(seed).take(count as usize).filter(|it| format!("{it:?}").contains(&only)) {
         waves.entry((round.setting, round.fault)).or_default().push(round);
     }
     let (mut tally, mut violations) = (BTreeMap::<String, usize>::new(), Vec::new());
@@ -162,12 +162,14 @@ fn a_write_is_whole_or_absent_whatever_happens() {
             }
         }
     }
-    println!("{count} rounds of seed {seed}: {tally:#?}");
+    let run = tally.values().sum::<usize>() + violations.len();
+    println!("{run} rounds of seed {seed}: {tally:#?}");
+    assert!(run > 0, "no round is like `{only}`");
     assert!(violations.is_empty(), "{} rounds broke the guarantee", violations.len());
 }
 
 fn run_wave(host: &mut Host, wave: &[Round]) -> Vec<Result<String, String>> {
-    let Round { setting: (server, is_own), fault, luck, .. } = wave[0];
+    let Round { setting: (server, is_own), fault, .. } = wave[0];
     let (folder, scratch) = (TempDir::new().unwrap(), TempDir::new().unwrap());
     let targets: Vec<_> = wave.iter().map(|round| round.target(folder.path())).collect();
     let proxy = block_on(Proxy::start(&host.url));
@@ -192,7 +194,7 @@ fn run_wave(host: &mut Host, wave: &[Round]) -> Vec<Result<String, String>> {
         Duration::from_millis(actor.hear().expect("the old rows are written").parse().unwrap());
     actor.tell("");
 
-    await_moment(time, luck, &targets);
+    await_moment(time, wave[0], &targets);
     match fault {
         Fault::CutConnection => drop(proxy),
         Fault::KillProgram => actor.kill(),
@@ -220,21 +222,28 @@ fn run_wave(host: &mut Host, wave: &[Round]) -> Vec<Result<String, String>> {
 
 /// A random share of the time that the writes take. Where a journal shows that a commit has begun,
 /// which is when a fault can do harm, it is more often a short while after that.
-fn await_moment(time: Duration, luck: u64, targets: &[Target]) {
-    let (share, started) = ((hash(luck) % 100) as u32, Instant::now());
+fn await_moment(time: Duration, round: Round, targets: &[Target]) {
+    let (share, started) = ((hash(round.luck) % 100) as u32, Instant::now());
     let on_disk = targets.iter().filter(|it| it.place.starts_with('/') && it.kind != "delta");
-    let Some(path) =
-        on_disk.map(|it| Path::new(&it.place)).next().filter(|_| !luck.is_multiple_of(3))
-    else {
-        return std::thread::sleep(time * share / 100);
+    let beside = |path: &Path| {
+        path.with_file_name(format!(".colure-{}", path.file_name().unwrap().display()))
     };
-    let beside = path.with_file_name(format!(".colure-{}", path.file_name().unwrap().display()));
-    while started.elapsed() < time * 2
-        && ![path, &beside].iter().any(|it| it.join("_colure").exists())
-    {
-        std::thread::sleep(Duration::from_millis(1));
+    let homes = on_disk.map(|it| Path::new(&it.place)).flat_map(|it| [it.to_owned(), beside(it)]);
+    let journals: Vec<_> = homes.map(|home| home.join("_colure")).collect();
+    // A program moves its own files without its engine.
+    let misses_commit = round.setting.1 && round.fault == Fault::KillEngine;
+    if journals.is_empty() || misses_commit || round.luck.is_multiple_of(3) {
+        return std::thread::sleep(time * share / 100);
     }
-    std::thread::sleep(started.elapsed() * share / if beside.exists() { 50 } else { 500 });
+    while started.elapsed() < time * 2 && !journals.iter().any(|it| it.exists()) {
+        std::thread::sleep(Duration::from_micros(200));
+    }
+    let commit = match round.setting {
+        (_, true) => Duration::from_millis(8),
+        (Server::Sail, false) => started.elapsed() * 2,
+        _ => started.elapsed() / 5,
+    };
+    std::thread::sleep(commit * share / 100);
 }
 
 /// Kills the private engine of a program whose temporary folder this is.

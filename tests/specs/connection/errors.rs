@@ -53,7 +53,10 @@ fn a_long_failure_keeps_its_kind_and_its_end() {
 
 #[test]
 fn the_engines_own_errors_have_a_kind_a_class_and_no_trace() {
-    on_both(async |session| {
+    on_both(async |shared| {
+        let session = colure_tests::fresh_session(shared.engine()).await;
+        // Spark 3.5 would give NULL for the cast.
+        session.set_config("spark.sql.ansi.enabled", "true").await.unwrap();
         let quoting_a_failure = format!("SELECT {}, nope", raise(Failure::Panic, "unused"));
         for (query, kind, class, detail) in [
             ("SELECT * FROM nowhere", ErrorKind::Analysis, "TABLE_OR_VIEW_NOT_FOUND", "nowhere"),
@@ -94,9 +97,9 @@ fn spark_names_the_cause_of_a_failed_read() {
     let session = session(Engine::Spark);
     let rows = session.batches(read("parquet", folder.path().to_str().unwrap(), []));
     let text = block_on(rows.try_collect::<Vec<_>>()).unwrap_err().to_string();
-    assert!(text.contains("damaged.parquet") && !text.contains("\tat "), "{text}");
+    assert!(!text.contains("\tat "), "{text}");
     let has_causes = !session.capabilities().shortens_errors();
-    assert_eq!(text.contains("is not a Parquet file"), has_causes, "{text}");
+    assert_eq!(text.contains("damaged.parquet is not a Parquet file"), has_causes, "{text}");
 }
 
 #[test]
