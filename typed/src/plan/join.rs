@@ -166,8 +166,11 @@ impl Frame {
         let mut faults = faults.under(&left.equals(right));
         let is_constant = |(a, b): (&Expr, &Expr)| a.reads_no_column() || b.reads_no_column();
         if !faults.is_empty() && key_parts(left).iter().zip(&key_parts(right)).all(is_constant) {
-            // A constant names no side. As the first fault, this makes the check and its message need both.
-            let first = Fault { number: 0, ..Fault::new(&[], &self.never(other)?, &"".into()) };
+            // Constant keys name neither side, so the check could be pushed into one. As the first
+            // fault, this makes it need both. Spark would fold plain columns of constants back in.
+            let zeros = [self.table.generate(&0.into())?, other.table.generate(&0.into())?];
+            let never = Expr::call("<", zeros, SqlType::Boolean);
+            let first = Fault { number: 0, ..Fault::new(&[], &never, &"".into()) };
             faults = faults.union(&first.into());
         }
         clauses.push(Expr::from(true).raising(&faults));
