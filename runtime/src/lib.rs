@@ -15,6 +15,8 @@ pub mod types;
 pub mod value;
 
 pub use capabilities::{Capabilities, Engine};
+#[cfg(feature = "chrono-tz")]
+pub use chrono_tz;
 pub use decimal_literal::decimal_literal;
 pub use failure::Failure;
 pub use spark_connect_proto as proto;

@@ -5,6 +5,7 @@ mod connection;
 mod everyday;
 mod generated;
 mod io;
+mod json;
 mod manual;
 mod numbers;
 mod queries;

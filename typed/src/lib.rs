@@ -54,6 +54,7 @@ pub use connection::{Batches, Progress};
 pub use dataset::*;
 pub use error::{Error, ErrorKind, Result};
 pub use explain::{Explain, Scan};
+pub use json::Json;
 pub use read::*;
 #[cfg(feature = "regex")]
 pub use regex::Regex;
@@ -61,6 +62,14 @@ pub use session::*;
 pub use storage::Paths;
 pub use write::*;
 pub use {arrow, chrono, rust_decimal};
+
+#[cfg(feature = "chrono-tz")]
+pub use colure_runtime::chrono_tz;
+
+/// JSON text as values, in closures and outside them.
+pub mod json {
+    pub use colure_runtime::ops::json::{Json, JsonKey, NotJson, parse};
+}
 
 /// What most programs need.
 pub mod prelude {

@@ -46,6 +46,13 @@ pub fn is_none(path: &Path) -> bool {
     is_standard(path, &["None"])
 }
 
+/// Whether the path is chrono's `LocalResult::None`, which has no type as a constant on its own.
+pub fn is_no_local_time(path: &Path) -> bool {
+    let is_chronos =
+        |owner: Path| ["LocalResult", "MappedLocalTime"].contains(&&*last_name(&owner));
+    last_name(path) == "None" && owner(path).is_some_and(is_chronos)
+}
+
 /// Whether the path names a variant with certainty.
 pub fn is_variant(path: &Path) -> bool {
     let is_qualified = owner(path).is_some()

@@ -90,7 +90,7 @@ impl Translator {
     }
 
     fn constant(&mut self, constant: &syn::Path) -> Node {
-        if path::is_none(constant) {
+        if path::is_none(constant) || path::is_no_local_time(constant) {
             self.guards.genuine(constant);
             return quote!(P::Positional("None", &[], &[]));
         }

@@ -29,6 +29,8 @@ flags! {
     /// No schema is inferred from a Parquet file that has nanoseconds, a UUID or a time of day,
     /// though its columns can be read.
     refuses_files_for_one_column: Spark;
+    /// A Parquet column of only NULLs and no type, as pandas writes one, is described as `int`.
+    describes_voids_as_integers: Spark;
     /// A session cannot be copied, to ask a question under another setting.
     lacks_session_clones: Spark before (4, 1);
     /// A setting may move the old dates of a Parquet file to another calendar.
@@ -41,6 +43,8 @@ flags! {
     ignores_persist: Sail;
     /// A sort under an offset without a limit is dropped if the steps above need no order.
     drops_sorts_under_offsets: Sail;
+    /// A pattern is compiled again for each batch, which for a long one takes longer than to use it.
+    compiles_patterns_for_each_batch: Sail;
     /// `substring` takes bytes for text, and fails if they are not UTF-8.
     slices_only_text: Sail;
 }

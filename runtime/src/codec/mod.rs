@@ -6,6 +6,7 @@
 mod collections;
 mod columns;
 mod conversion;
+mod datum;
 mod decimal;
 mod error;
 mod finish;
@@ -24,6 +25,7 @@ pub use columns::{Columns, Names, are_distinct, has_columns, structure};
 pub use conversion::{AsText, Conversion};
 #[doc(hidden)]
 pub use conversion::{Foreign, Probe, converted, converted_datum, converted_default, load, store};
+pub(crate) use datum::row_of;
 pub use error::CodecError;
 #[doc(hidden)]
 pub use error::Outcome;

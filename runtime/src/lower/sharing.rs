@@ -74,6 +74,9 @@ impl Search<'_> {
             own.depth = own.depth.max(child.depth);
             own.layer = own.layer.max(child.layer);
         }
+        if has_long_pattern(expr) {
+            own.size = own.size.saturating_add(SMALL);
+        }
         own.depth += match expr.kind() {
             Kind::And | Kind::Or => expr.children().len().next_power_of_two().ilog2() as usize,
             Kind::Call(name) => {
@@ -101,6 +104,12 @@ impl Search<'_> {
         self.measures.insert(expr.id(), own);
         Ok(own)
     }
+}
+
+/// A long pattern is one node, but it is as slow to send and to compile as many.
+fn has_long_pattern(expr: &Expr) -> bool {
+    let pattern = expr.arguments_of("regexp_extract_all").and_then(|all| all.get(1)?.as_text());
+    pattern.is_some_and(|pattern| pattern.len() > 1000)
 }
 
 /// What an expression that raises gives on a row without a fault.

@@ -82,6 +82,14 @@ impl Type {
         Self::Struct(Arc::new(Struct::new(fields)))
     }
 
+    /// The type without its `Option`s and its newtypes.
+    pub fn content(&self) -> &Type {
+        match self.peeled() {
+            Self::Option(inner) => inner.content(),
+            other => other,
+        }
+    }
+
     /// The type of an `Option`'s content or of a collection's elements.
     pub fn inner(&self) -> Type {
         match self {

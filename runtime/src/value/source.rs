@@ -3,6 +3,7 @@
 use super::{Value, map_entries, map_from_entries};
 use crate::expr::{Expr, Fault, Faults};
 use crate::lower::dialect;
+use crate::ops::json::syntax::{self, Numbers};
 use crate::ops::time::of_day;
 use crate::ops::uuid;
 use crate::types::{Enum, Field, Int, SqlField, SqlType, Struct, Type};
@@ -120,6 +121,9 @@ impl Place {
             false => column.cast(SqlType::String),
         };
         let (fits, canonical, wanted) = match ty.marker() {
+            Some(Struct::JSON) => {
+                (syntax::is_valid(&text, Numbers::Strict), syntax::compact(&text), "JSON")
+            }
             Some(Struct::UUID) => (uuid::is_spelled(&text), uuid::canonical(&text), "a UUID"),
             _ => (text.has_match(of_day::SHAPE), text.clone(), "a time of day, such as `17:30:00`"),
         };
@@ -218,7 +222,7 @@ impl Place {
 
 /// Whether the type is stored as text, in which one value has several spellings.
 fn is_respelled(ty: &Type) -> bool {
-    matches!(ty.marker(), Some(Struct::UUID | Struct::TIME_OF_DAY))
+    matches!(ty.marker(), Some(Struct::UUID | Struct::TIME_OF_DAY | Struct::JSON))
 }
 
 fn child<'a>(column: &'a Expr, name: &str) -> Option<(&'a SqlField, Expr)> {

@@ -21,7 +21,7 @@ macro_rules! tables {
 
 pub static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
     let tables =
-        tables!("control" "numbers" "text" "time" "collections" "library" "changes" "regex");
+        tables!("control" "numbers" "text" "time" "collections" "library" "changes" "regex" "json");
     let lines =
         tables.into_iter().flat_map(|(table, text)| text.lines().map(move |line| (table, line)));
     let template = |(table, line)| {

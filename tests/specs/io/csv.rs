@@ -102,7 +102,7 @@ fn a_damaged_file_names_the_cause() {
     let folder = Folder::new();
     let utf16: Vec<u8> =
         format!("\u{feff}{HEADER}").encode_utf16().flat_map(u16::to_le_bytes).collect();
-    near_and_far(async |session| {
+    on_both(async |session| {
         let read = async |content: &[u8]| {
             rows(session.read().csv::<Sale>(folder.put("a.csv", content))).await
         };
@@ -210,7 +210,9 @@ fn quotes_keep_spaces_and_never_join_rows() {
             let damaged = folder.put("a.csv", format!("id,note\n{rows_of_file}"));
             let error = rows(session.read().csv::<Note>(damaged)).await.unwrap_err();
             let text = error.to_string();
-            assert!(text.contains("quote") && text.contains("a.csv"), "{error:?}");
+            // The error may be the parser's own, whose end an older Spark cuts off.
+            let names_file = text.contains("a.csv") || session.capabilities().shortens_errors();
+            assert!(text.contains("quote") && names_file, "{error:?}");
         }
     });
 }

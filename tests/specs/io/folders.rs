@@ -80,6 +80,7 @@ fn ordinary_folders_give_their_rows() {
             println!("{name}");
             assert_rows(rows(session.read().parquet(folder.at(name))).await, &items());
         }
+        assert_rows(rows(session.read().parquet(folder.at("void/a.parquet"))).await, &items()[..1]);
         let apart = [folder.at("added/a.parquet"), folder.at("added/b.parquet")];
         assert_rows(rows(session.read().parquet(apart)).await, &items());
         assert_rows(rows(session.read().csv(folder.at("csv"))).await, &items());
@@ -170,7 +171,7 @@ fn a_nested_field_may_be_added_too() {
     let filled = After { city: "a".into(), zip: None, floor: 0 };
     let expected =
         [(Some(filled.clone()), vec![filled]), (None, vec![]), (Some(after.clone()), vec![after])];
-    near_and_far(async |session| {
+    on_both(async |session| {
         assert_rows(rows(session.read().parquet(folder.at(""))).await, &expected)
     });
 }

@@ -120,7 +120,7 @@ fn an_array_of_objects_reads_like_lines() {
     let plain = |id| Order { id, total: dec!(1), lines: vec![], tags: None };
     let lines = vec![Line { name: ":1:\"2:\"".into(), size: None }];
     let first = Order { total: dec!(0.100000000000000001), lines, ..plain(9007199254740993) };
-    near_and_far(async |session| {
+    on_both(async |session| {
         assert_rows(
             rows(session.read().json(folder.at("all"))).await,
             &[first.clone(), plain(2), plain(3)],

@@ -37,7 +37,7 @@ fn each_csv_record_is_a_row_or_a_reject() {
     let latin = folder.put("day=1/latin.csv", b"id,note\n9,\xe9\n");
     let broken =
         folder.put("day=2/broken.csv", "note,id\n\"two\nlines\",5\n\"open,6\nf,7\n\"g\nh\",i\n");
-    near_and_far(async |session| {
+    on_both(async |session| {
         let records = session.read().csv_records::<Entry>(folder.at("")).await.unwrap();
         let (entries, rejects) = records.split();
         assert_rows(

@@ -6,6 +6,7 @@ mod parts;
 mod sessions;
 mod stated;
 mod text;
+mod zones;
 
 use colure::prelude::*;
 use colure_tests::edges::{Edges, Pair, pairs_of};

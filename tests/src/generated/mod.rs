@@ -18,10 +18,11 @@ pub mod prelude {
     pub use std::cmp::{Ordering, Reverse};
     pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-    pub use colure::Engine;
+    pub use colure::chrono_tz::Tz;
     pub use colure::prelude::*;
     pub use colure::regex::{Captures, NoExpand};
     pub use colure::testing::{Case, case};
+    pub use colure::{Engine, Json, json};
     pub use rust_decimal::prelude::ToPrimitive;
     pub use uuid::Uuid;
 

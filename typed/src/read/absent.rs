@@ -5,17 +5,9 @@ use colure_runtime::types::{Field, SqlField, SqlType, Type};
 use colure_runtime::value::{map_entries, map_from_entries};
 use colure_runtime::{Capabilities, schema};
 
-/// The type without its `Option` and its newtypes.
-pub(super) fn content(ty: &Type) -> &Type {
-    match ty.peeled() {
-        Type::Option(inner) => content(inner),
-        other => other,
-    }
-}
-
 /// The fields that store a struct or an enum with data. Other types have none.
-pub(super) fn fields(ty: &Type) -> Vec<Field> {
-    match content(ty) {
+fn fields(ty: &Type) -> Vec<Field> {
+    match ty.content() {
         ty @ Type::Struct(_) => schema::fields(ty),
         ty @ Type::Enum(shape) if !shape.is_unit() => schema::fields(ty),
         _ => Vec::new(),
@@ -66,7 +58,7 @@ pub(super) fn completed_type(ty: &Type, found: &SqlType, others: &[&SqlType]) ->
     let inside = |ty: &Type, found: &SqlType, part: fn(&SqlType) -> Option<&SqlType>| {
         completed_type(ty, found, &Vec::from_iter(others.iter().filter_map(|other| part(other))))
     };
-    match (content(ty), found) {
+    match (ty.content(), found) {
         (Type::List(element) | Type::Set(element), SqlType::Array(found)) => {
             SqlType::array(inside(element, found, |other| match other {
                 SqlType::Array(element) => Some(element),
@@ -102,7 +94,7 @@ pub(super) fn filled(engine: Capabilities, value: &Expr, ty: &Type) -> Expr {
     if completed_type(ty, value.ty(), &[&ty.stored()]) == *value.ty() {
         return value.clone();
     }
-    match (content(ty), value.ty()) {
+    match (ty.content(), value.ty()) {
         (Type::List(element) | Type::Set(element), _) => {
             value.transform(|item| filled(engine, item, element))
         }

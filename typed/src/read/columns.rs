@@ -220,6 +220,7 @@ fn loosened(ty: &SqlType) -> SqlType {
 
 fn convert(value: &Expr, meant: &SqlType) -> (Expr, Expr) {
     match (value.ty(), meant) {
+        (_, SqlType::Null) => (Expr::null(SqlType::Null), false.into()),
         // Spark reads Parquet's nanoseconds only as a count.
         (SqlType::Long, SqlType::Timestamp | SqlType::TimestampNtz) => {
             (value.quotient(1000).time_of_micros(meant), value.remainder(1000).equals(0).not())

@@ -1,6 +1,7 @@
 //! Values as text that [`parse`](super::parse) reads back, whatever the session's zone.
 
 use colure_runtime::expr::Expr;
+pub use colure_runtime::ops::spelled::replaced;
 use colure_runtime::sql;
 use colure_runtime::types::{Digits, SqlType};
 
@@ -36,9 +37,4 @@ fn utc_clock(instant: &Expr) -> Expr {
         digits(1_000_000, 60, 2),
         replaced(&fraction, r"\.?0*\z", ""),
     ])
-}
-
-/// `text` with each match of a pattern replaced.
-pub fn replaced(text: &Expr, pattern: &str, replacement: &str) -> Expr {
-    sql!(regexp_replace(text, pattern, replacement) -> SqlType::String)
 }

@@ -1,7 +1,7 @@
 //! A path with plain files.
 
 use colure_runtime::schema::find;
-use colure_runtime::types::{Field, SqlField};
+use colure_runtime::types::{Field, SqlField, Struct};
 
 use super::columns::{self, Output};
 use super::folder::{self, Delivery, Expectations, Survey};
@@ -68,6 +68,12 @@ impl Job {
 
     pub(super) fn file_request(&self, format: &str, keys: &[String]) -> Result<Request> {
         let mut request = self.request(format, keys)?;
+        if format == "json" && self.ty.contains(&|ty| ty.marker() == Some(Struct::JSON)) {
+            return Err(refusal(
+                "the engines write a `Json` field to a JSON file as a string, which would read back \
+                 as another value: write Parquet or CSV, or make that string with `to_string()`",
+            ));
+        }
         if format == "csv" {
             cells::check(&self.ty, &self.options, ErrorKind::Write)?;
             let delimiter = char::from(self.csv.delimiter()?.unwrap_or(b','));

@@ -66,8 +66,12 @@ methods! {
         "date" => |call, time| call.scalar(Date::of(&time).0);
     }
     impl[] NaiveDateTime | DateTime<Utc> | DateTime<FixedOffset> | DateTime<Local> {
-        "time" => |call, time| Micros::local(&time).modulo(DAY).value(call, &NaiveTime::ty());
+        "time" => |call, time| time_of_day(call, &time);
     }
+}
+
+pub(super) fn time_of_day(context: &mut Context, time: &Value) -> Value {
+    Micros::local(time).modulo(DAY).value(context, &NaiveTime::ty())
 }
 
 /// The whole `unit`s since the start of the `period`.

@@ -10,11 +10,12 @@ use chrono::{
 
 use super::calendar::Date;
 use super::micros::Micros;
-use super::types::{Zoned, part};
+use super::types::{Zoned, has_offset, part};
 use super::{SECOND, between, clock, weekday};
 use crate::check::{Allowed, Described, capture, describe, grant, methods, plain};
 use crate::expr::Expr;
 use crate::ops::text::display::Displayed;
+use crate::program::Call;
 use crate::sql;
 use crate::types::{SqlType, Type};
 use crate::value::{Datum, Value};
@@ -51,10 +52,7 @@ grant!(Displayed: Formatted, Weekday, NaiveTime, NaiveDateTime, DateTime<Utc>, D
 
 methods! {
     impl[] NaiveDate | NaiveTime | NaiveDateTime | DateTime<Utc> | DateTime<FixedOffset> | DateTime<Local> {
-        "format" where HasFormat<Self> => |call, time, format| {
-            let text = write(&time, format.expr().as_text().unwrap_or("%"));
-            Value::from_fields(&call.output, vec![Value::text(text)])
-        };
+        "format" where HasFormat<Self> => |call, time, format| formatted(call, &time, &format);
     }
     impl[T: Zoned] T {
         "to_rfc3339" => |_, time| Value::text(write(&time, "%+"));
@@ -66,13 +64,17 @@ methods! {
     }
 }
 
+/// What the method `format` gives.
+pub(super) fn formatted(call: &Call<'_>, time: &Value, format: &Value) -> Value {
+    let text = write(time, format.expr().as_text().unwrap_or("%"));
+    Value::from_fields(&call.output, vec![Value::text(text)])
+}
+
 /// The `Display` text of one of chrono's types but `NaiveDate`, which a cast writes.
 pub(crate) fn display(value: &Value) -> Option<Expr> {
     Some(match value.ty() {
         Type::NaiveTimestamp => write(value, "%F %T%.f"),
-        ty if ty == Type::Timestamp || ty == DateTime::<FixedOffset>::ty() => {
-            write(value, "%F %T%.f %Z")
-        }
+        ty if ty == Type::Timestamp || has_offset(&ty) => write(value, "%F %T%.f %Z"),
         ty if ty == NaiveTime::ty() => write(value, "%T%.f"),
         ty if ty == Weekday::ty() || ty == Formatted::ty() => value.pack(),
         _ => return None,
@@ -81,10 +83,11 @@ pub(crate) fn display(value: &Value) -> Option<Expr> {
 
 /// Whether the type is one of chrono's whose `Display` pads nothing.
 pub(crate) fn ignores_width(ty: &Type) -> bool {
-    let times =
-        [Type::Timestamp, Type::NaiveTimestamp, NaiveTime::ty(), DateTime::<FixedOffset>::ty()];
+    let times = [Type::Timestamp, Type::NaiveTimestamp, NaiveTime::ty()];
     // Only newer versions of chrono pad a weekday.
-    times.contains(ty) || *ty == Weekday::ty() && format!("{:4}", Weekday::Mon).len() < 4
+    times.contains(ty)
+        || has_offset(ty)
+        || *ty == Weekday::ty() && format!("{:4}", Weekday::Mon).len() < 4
 }
 
 pub(super) fn write(value: &Value, format: &str) -> Expr {
@@ -110,6 +113,10 @@ pub(super) fn write(value: &Value, format: &str) -> Expr {
             Expr::case(arms, write(value, "%.9f"))
         }
         Item::Fixed(Fixed::TimezoneName) if value.ty() == Type::Timestamp => "UTC".into(),
+        // A time in a named zone has its abbreviation with it.
+        Item::Fixed(Fixed::TimezoneName) if !matches!(part(value, 2), Value::Never) => {
+            part(value, 2).expr()
+        }
         Item::Fixed(Fixed::TimezoneName) => {
             let seconds = magnitude(&offset(value));
             let rest = Expr::concat([":".into(), padded(&seconds.modulo(60), 2, Pad::Zero)]);

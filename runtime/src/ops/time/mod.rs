@@ -4,7 +4,10 @@ mod calendar;
 mod clock;
 mod delta;
 mod format;
+mod local;
 mod micros;
+#[cfg(feature = "chrono-tz")]
+mod named;
 pub(crate) mod of_day;
 mod parse;
 mod round;

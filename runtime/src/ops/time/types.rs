@@ -9,13 +9,16 @@ use crate::check::{ExactClone, capture, grant, plain, totally_ordered};
 use crate::types::{Struct, Type};
 use crate::value::{Datum, Value};
 
+/// The first field of a time that has an offset, which is the second.
+pub(super) const INSTANT: &str = "\0instant";
+
 plain! {
     Days = Type::marked("\0days", u64::ty());
     Months = Type::marked("\0months", u32::ty());
     NaiveTime = Type::marked(Struct::TIME_OF_DAY, Type::String);
     IsoWeek = Type::record([("year", i32::ty()), ("week", u32::ty())]);
     NaiveWeek = Type::record([("day", Type::Date), ("elapsed", u32::ty())]);
-    DateTime<FixedOffset> = Type::record([("\0instant", Type::Timestamp), ("offset", i32::ty())]);
+    DateTime<FixedOffset> = Type::record([(INSTANT, Type::Timestamp), ("offset", i32::ty())]);
     // Only ever captured, with the offset that it has then.
     DateTime<Local> = DateTime::<FixedOffset>::ty();
 }
@@ -63,6 +66,11 @@ grant!(Timed: NaiveTime, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>, Da
 )]
 pub trait Zoned {}
 grant!(Zoned: DateTime<Utc>, DateTime<FixedOffset>, DateTime<Local>);
+
+/// Whether the type is a `DateTime` in another zone than `Utc`.
+pub(super) fn has_offset(ty: &Type) -> bool {
+    matches!(ty, Type::Struct(shape) if shape.position(INSTANT).is_some())
+}
 
 /// The field of one of the types above, or a scalar itself.
 pub(super) fn part(value: &Value, index: usize) -> &Value {

@@ -1,24 +1,26 @@
 //! Instants: their counts since 1970, their zones, and the clock that a closure must not read.
 
-use chrono::{DateTime, FixedOffset, Local, LocalResult, NaiveDateTime, Utc};
+use chrono::{DateTime, FixedOffset, Local, NaiveDateTime, Utc};
 
-use super::calendar::{Date, from_ymd};
-use super::clock::{since_midnight, with_nanos};
+use super::calendar::Date;
+use super::clock::with_nanos;
 use super::delta::nanoseconds;
+use super::local::unambiguous;
 use super::micros::Micros;
+#[cfg(feature = "chrono-tz")]
+use super::named;
 use super::types::{Zoned, part};
-use super::{SECOND, between, expect};
+use super::{SECOND, between};
 use crate::check::{Described, capture, grant, methods, plain, requirement};
 use crate::expr::Expr;
 use crate::program::Context;
-use crate::types::{Enum, Int, Type, Variant};
+use crate::types::{Int, Type};
 use crate::value::{Datum, Value};
 
 plain! {
     Utc = Type::tuple([]);
     Local = Type::tuple([]);
     FixedOffset = Type::marked("\0offset", i32::ty());
-    LocalResult<DateTime<Utc>> = mapped_time();
 }
 
 capture! {
@@ -36,13 +38,13 @@ requirement! {
 }
 
 requirement! {
-    /// A time zone that is always the same distance from UTC.
-    FixedZone as IsFixedZone:
+    /// A time zone whose offsets can be sent to the engine.
+    KnownZone as IsKnownZone:
     "Colure cannot convert a time to the zone `{Self}`",
     "the engine has its own idea of the local zone, and its own table of clock changes",
-    "use `Utc` or a `FixedOffset`, or convert after `collect`",
+    "use `Utc`, a `FixedOffset`, or with Colure's feature `chrono-tz` a named zone such as `chrono_tz::Europe::Oslo`",
 }
-grant!(FixedZone: Utc, FixedOffset);
+grant!(KnownZone: Utc, FixedOffset);
 
 methods! {
     impl[] Utc | Local {
@@ -60,14 +62,7 @@ methods! {
         "naive_utc" => |call, time| Micros::of(&time).value(call, &Type::NaiveTimestamp);
         "naive_local" => |call, time| Micros::local(&time).value(call, &Type::NaiveTimestamp);
         "to_utc" => |_, time| part(&time, 0).clone();
-        "with_timezone" [Z](T, Z) where IsFixedZone<Z> => |call, time, zone| match part(&zone, 0) {
-            Value::Never => part(&time, 0).clone(),
-            offset => {
-                let zoned = Value::from_fields(&call.output, vec![part(&time, 0).clone(), offset.clone()]);
-                let outside = Micros::local(&zoned).is_time().not();
-                zoned.with_faults(&call.unheld(&outside, "a local time is past the range of `NaiveDateTime`"))
-            }
-        };
+        "with_timezone" [Z](T, Z) where IsKnownZone<Z> => |call, time, zone| in_zone(call, part(&time, 0), &zone, None);
     }
     impl[] NaiveDateTime {
         "and_utc" => |call, time| Micros::of(&time).value(call, &Type::Timestamp);
@@ -83,19 +78,19 @@ methods! {
         "from_timestamp_nanos" => |call, nanos| Micros::carrying(&0.into(), &nanos.expr()).value(call, &Type::Timestamp);
         "from_naive_utc_and_offset" => |call, time| Micros::of(&time).value(call, &Type::Timestamp);
     }
-    impl[] Utc {
-        "from_utc_datetime" => |call, _, time| Micros::of(&time).value(call, &Type::Timestamp);
-        "timestamp_opt" => |call, _, seconds, nanos| mapped(&from_seconds(call, &seconds.expr(), &nanos.expr()));
-        "timestamp_millis_opt" => |call, _, millis| mapped(&from_count(call, &millis.expr(), 1000));
-        "with_ymd_and_hms" => |call, _, year, month, day, hour, minute, second| {
-            let (is_date, date) = from_ymd(&year.expr(), &month.expr(), &day.expr()).option();
-            let (elapsed, is_time) = since_midnight([&hour.expr(), &minute.expr(), &second.expr()]);
-            mapped(&Micros::of(&date).plus(&elapsed.into()).some_if(call, &Type::Timestamp, &is_date.and(is_time)))
+    impl[Z: KnownZone] Z {
+        "from_utc_datetime" => |call, zone, time| {
+            let instant = Micros::of(&time).value(call, &Type::Timestamp);
+            in_zone(call, &instant, &zone, None)
         };
-    }
-    impl[] LocalResult<DateTime<Utc>> {
-        "single" | "earliest" | "latest" => |_, time| single(&time);
-        "unwrap" => |call, time| expect(call, &single(&time), "No such local time");
+        "timestamp_opt" => |call, zone, seconds, nanos| {
+            let instant = from_seconds(call, &seconds.expr(), &nanos.expr());
+            unambiguous(call, &zone, &instant)
+        };
+        "timestamp_millis_opt" => |call, zone, millis| {
+            let instant = from_count(call, &millis.expr(), 1000);
+            unambiguous(call, &zone, &instant)
+        };
     }
     impl[] FixedOffset {
         "east_opt" => |_, seconds| offset(seconds.expr());
@@ -124,27 +119,41 @@ fn from_seconds(context: &mut Context, seconds: &Expr, nanos: &Expr) -> Value {
     with_nanos(context, &Type::Timestamp, &seconds.times(SECOND), nanos, &valid, &may_leap)
 }
 
-fn mapped_time() -> Type {
-    let variant = |name, count| {
-        let fields = Type::tuple(std::iter::repeat_n(Type::Timestamp, count)).columns();
-        Variant { name, tag: name, fields }
+/// The instant as a `DateTime` of the zone. An `offset` is given if the time came from the zone's clock.
+pub(super) fn in_zone(
+    context: &mut Context,
+    instant: &Value,
+    zone: &Value,
+    offset: Option<&Expr>,
+) -> Value {
+    let zoned = match part(zone, 0) {
+        Value::Never => return instant.clone(),
+        #[cfg(feature = "chrono-tz")]
+        _ if named::is_named(zone) => named::in_zone(context, instant, zone, offset),
+        fixed => {
+            Value::from_fields(&DateTime::<FixedOffset>::ty(), vec![instant.clone(), fixed.clone()])
+        }
     };
-    let variants = vec![variant("Single", 1), variant("Ambiguous", 2), variant("None", 0)];
-    Type::Enum(Enum::new(variants).into())
+    if offset.is_some() {
+        return zoned;
+    }
+    let outside = Micros::local(&zoned).is_time().not();
+    zoned
+        .with_faults(&context.unheld(&outside, "a local time is past the range of `NaiveDateTime`"))
 }
 
-/// An `Option` as a `LocalResult`, which in UTC is never ambiguous.
-fn mapped(option: &Value) -> Value {
-    let (present, time) = option.option();
-    match Value::variant(&mapped_time(), 0, vec![time]) {
-        Value::Enum(shape, _, times) => Value::Enum(shape, present.select("Single", "None"), times),
-        invalid => invalid,
-    }
-}
-
-fn single(mapped: &Value) -> Value {
-    match mapped {
-        Value::Enum(_, tag, times) => times[0][0].clone().some_if(tag.equals("Single")),
-        _ => Value::Never,
-    }
+/// Whether the zone's clocks ever show this time, and the offsets at the first and the last time.
+#[cfg_attr(not(feature = "chrono-tz"), expect(unused_variables))]
+pub(super) fn offsets_on_clock(
+    context: &mut Context,
+    zone: &Value,
+    local: &Micros,
+) -> (Expr, [Expr; 2]) {
+    let offset = match part(zone, 0) {
+        Value::Never => 0.into(),
+        #[cfg(feature = "chrono-tz")]
+        _ if named::is_named(zone) => return named::offsets_on_clock(context, zone, local),
+        fixed => fixed.expr(),
+    };
+    (true.into(), [offset.clone(), offset])
 }

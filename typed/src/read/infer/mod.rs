@@ -209,7 +209,7 @@ impl Reader {
     async fn json_fields(&self, sets: &[Files<'_>], omitted: &mut Omitted) -> Result<Vec<Field>> {
         let mut observed = Observed::default();
         for scan in json::scans(sets).await? {
-            let records = scan.of_records(&self.session, json::tagged)?;
+            let records = scan.of_records(&self.session, observed::tagged)?;
             self.for_each(records, |record: String| observed.record(&record)).await?;
         }
         Ok(observed.members("", omitted))

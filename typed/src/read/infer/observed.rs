@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, Timelike};
+use colure_runtime::expr::Expr;
 use colure_runtime::types::{Digits, Field, Int, Type};
 use serde_json::value::RawValue;
 
 use super::{Omitted, field, record};
 use crate::storage::cells::Dialect;
-use crate::{Error, ErrorKind, Result};
+use crate::storage::format::replaced;
+use crate::{Error, ErrorKind, Json, Result, Row};
 
 /// An object with more keys than this is a map.
 const MAX_FIELDS: usize = 200;
@@ -17,6 +19,12 @@ const MAX_DEPTH: usize = 16;
 const MAX_SCALE: usize = 9;
 /// What Rust's `Decimal` always holds.
 const MAX_DIGITS: usize = 28;
+
+/// JSON with each string as `":text"` and each number as `"1.50:"`, so that serde_json takes a `NaN`.
+pub(super) fn tagged(json: &Expr) -> Expr {
+    let token = r#""([^"\\]*+(?:\\.[^"\\]*+)*+)"|(-?[0-9][0-9.eE+-]*|NaN|-?Infinity)"#;
+    replaced(json, token, "\"$2:$1\"")
+}
 
 /// A way to read a text, in the order of preference.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,7 +112,7 @@ impl Observed {
         });
     }
 
-    /// A JSON object whose strings and numbers are tagged.
+    /// A JSON object whose strings and numbers are [`tagged`].
     pub fn record(&mut self, tagged: &str) -> Result<()> {
         let malformed = |cause: String| {
             Error::new(ErrorKind::Value, format!("a record is not one JSON object: {cause}"))
@@ -208,8 +216,11 @@ impl Observed {
 
     pub fn field(&self, column: &str, parent: &str, omitted: &mut Omitted) -> Option<Field> {
         let path = format!("{parent}{column}");
-        let ty = if column.is_empty() { Err("has no name") } else { self.ty(&path, omitted) };
-        let (ty, format) = ty.map_err(|reason| omitted.push((path, reason.into()))).ok()?;
+        if column.is_empty() {
+            omitted.push((path, "has no name".into()));
+            return None;
+        }
+        let (ty, format) = self.ty(&path, omitted);
         Some(Field { format, ..field(column, ty, self.is_optional()) })
     }
 
@@ -217,35 +228,27 @@ impl Observed {
         self.has_null || self.readings.is_none() && self.elements.is_none() && self.objects == 0
     }
 
-    fn ty(
-        &self,
-        path: &str,
-        omitted: &mut Omitted,
-    ) -> Result<(Type, Option<&'static str>), &'static str> {
+    /// The type and its format. What has no one shape stays JSON.
+    fn ty(&self, path: &str, omitted: &mut Omitted) -> (Type, Option<&'static str>) {
         // Only a field has a format, so an element that needs one stays text.
-        let mut inner = |inner: &Self| -> Result<Type, &str> {
-            let (ty, format) = inner.ty(path, omitted)?;
+        let mut inner = |inner: &Self| {
+            let (ty, format) = inner.ty(path, omitted);
             let ty = if format.is_some() { Type::String } else { ty };
-            Ok(if inner.is_optional() { Type::Option(ty.into()) } else { ty })
+            if inner.is_optional() { Type::Option(ty.into()) } else { ty }
         };
         let ty = match (&self.readings, &self.elements, self.objects, &self.values) {
-            _ if self.is_too_deep => return Err("is nested too deeply"),
-            (readings, None, 0, _) => {
-                return Ok(self.scalar(readings.as_deref().unwrap_or_default()));
-            }
-            (None, Some(elements), 0, _) => Type::List(inner(elements)?.into()),
+            _ if self.is_too_deep => None,
+            (readings, None, 0, _) => return self.scalar(readings.as_deref().unwrap_or_default()),
+            (None, Some(elements), 0, _) => Some(Type::List(inner(elements).into())),
             (None, None, _, Some(values)) => {
                 let members = self.members.iter().map(|(.., values)| values.clone());
-                Type::Map(
-                    Type::String.into(),
-                    inner(&members.fold((**values).clone(), Self::united))?.into(),
-                )
+                let value = inner(&members.fold((**values).clone(), Self::united));
+                Some(Type::Map(Type::String.into(), value.into()))
             }
-            (None, None, _, None) => record(self.members(&format!("{path}."), omitted))
-                .ok_or("holds no value that a field reads")?,
-            _ => return Err("mixes objects, arrays and plain values"),
+            (None, None, _, None) => record(self.members(&format!("{path}."), omitted)),
+            _ => None,
         };
-        Ok((ty, None))
+        (ty.unwrap_or_else(Json::row_type), None)
     }
 
     fn scalar(&self, readings: &[Reading]) -> (Type, Option<&'static str>) {

@@ -3,7 +3,7 @@
 use std::collections::{HashSet, VecDeque};
 
 use colure_runtime::schema::RustName;
-use colure_runtime::types::{Digits, Type};
+use colure_runtime::types::{Digits, Struct, Type};
 
 use super::Omitted;
 
@@ -80,6 +80,7 @@ impl<'a> Printer<'a> {
                 )
             }
             Type::Decimal(_) => "Decimal".into(),
+            _ if ty.marker() == Some(Struct::JSON) => "colure::Json".into(),
             Type::Struct(_) => {
                 let name = unique(&mut self.names, &type_name(place), "");
                 self.pending.push_back((name.clone(), ty));

@@ -68,6 +68,9 @@ impl<'a> Typed<'a> {
             Ok(columns) if engine.keeps_arrow_types() => {
                 return self.with_int96(group, columns).await;
             }
+            Ok(columns) if engine.describes_voids_as_integers() => {
+                return self.with_voids(group, footer, columns).await;
+            }
             Err(error) if engine.refuses_files_for_one_column() => error,
             described => return described,
         };
@@ -105,9 +108,45 @@ impl<'a> Typed<'a> {
                 Some(true) => SqlType::Long,
                 _ => ty.clone(),
             });
-            Column { found, form: Form::Typed(meant) }
+            let delivered = retype(&found.ty, None, &mut |ty, _| match ty {
+                SqlType::Null => SqlType::Int,
+                other => other.clone(),
+            });
+            Column { found: SqlField { ty: delivered, ..found }, form: Form::Typed(meant) }
         };
         found.into_iter().zip(meant).map(column).collect()
+    }
+
+    /// The columns without a type where the footer gives them none. That of a single file is fetched
+    /// if an `int` would not fit its field.
+    async fn with_voids(
+        &self,
+        group: &[&File],
+        footer: Option<&Footer>,
+        mut columns: Vec<Column>,
+    ) -> Result<Vec<Column>> {
+        let is_suspect = |column: &Column| {
+            let wanted = columns::wanted(self.ty, &column.found.name, columns.len());
+            any_leaf(&column.found.ty, wanted.as_ref(), |ty, wanted| {
+                *ty == SqlType::Int && wanted.is_some_and(|wanted| !wanted.holds(ty))
+            })
+        };
+        let footer = match (footer, group) {
+            (None, [only]) if columns.iter().any(is_suspect) => {
+                Footer::parse(only, &self.files.tail(only).await?)?
+            }
+            _ => footer.cloned(),
+        };
+        let mut stated = footer.map(|it| it.columns(Nanoseconds::AsCount)).unwrap_or_default();
+        stated.retain(|field| any_leaf(&field.ty, None, |ty, _| *ty == SqlType::Null));
+        for column in &mut columns {
+            let Some(stated) = schema::find(&stated, &column.found.name) else { continue };
+            column.form =
+                Form::Typed(retype(&column.found.ty, Some(&stated.ty), &mut |ty, stated| {
+                    stated.filter(|stated| **stated == SqlType::Null).unwrap_or(ty).clone()
+                }));
+        }
+        Ok(columns)
     }
 
     /// The columns of large files with nanoseconds, unless a `bigint` would pass for a time.
@@ -173,4 +212,18 @@ impl<'a> Typed<'a> {
         }
         Ok(columns)
     }
+}
+
+/// Whether `test` holds at any place that [`retype`] visits.
+fn any_leaf(
+    ty: &SqlType,
+    guide: Option<&SqlType>,
+    test: impl Fn(&SqlType, Option<&SqlType>) -> bool,
+) -> bool {
+    let mut is_found = false;
+    retype(ty, guide, &mut |ty, guide| {
+        is_found |= test(ty, guide);
+        ty.clone()
+    });
+    is_found
 }

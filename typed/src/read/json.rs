@@ -1,16 +1,14 @@
 //! JSON. The engines' readers turn a bad value into NULL or a long number into a float, so records
 //! are read as text and taken apart with every value still as text.
 
-mod decode;
-
 use colure_runtime::expr::{Expr, Faults};
+use colure_runtime::ops::json::Decoder;
+use colure_runtime::ops::json::syntax::{self, MAX_DEPTH, Numbers, Object};
 use colure_runtime::program::Context;
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
 use colure_runtime::value::{self, Value};
 use colure_runtime::{schema, sql};
-
-use decode::{Decoder, from_json, members};
 
 use super::columns::{self, Column, Form};
 use super::files::{File, Files, Layout, TextScan, grouped};
@@ -23,11 +21,6 @@ use crate::{ErrorKind, Result, Session};
 
 /// How many records show which keys there are.
 const SAMPLE: i32 = 100;
-/// The text between a string's quotes.
-const INSIDE: &str = r#"[^"\\]*+(?:\\.[^"\\]*+)*+"#;
-const NUMBER: &str = "-?[0-9][0-9.eE+-]*|NaN|-?Infinity";
-/// A string becomes `":text"` and a number `"1.50:"`, which no parser rounds.
-const TAG: &str = ":";
 
 /// A part for the files of lines, and one for the files of arrays.
 pub(super) async fn parts(sets: &[Files<'_>], ty: &Type) -> Result<Vec<Part>> {
@@ -185,25 +178,23 @@ impl JsonScan {
         keeps_rejects: bool,
     ) -> Result<Frame> {
         let Opened { mut frame, text, partitions, file } = self.open(context)?;
-        // In brackets, or Spark would ignore whatever follows the first object.
-        let objects = from_json(&bracketed(&tagged(&text)), SqlType::array(members()));
-        // As a generator's column it is parsed once, however many filters use it.
-        let once = Expr::array([objects.clone()], objects.ty().clone());
-        let opaque = Type::List(Type::String.into());
-        frame.flatten(context, &Value::list(opaque.clone(), once), &opaque)?;
-        let objects = frame.row.expr();
-        let object = objects.at(0).only_if(&objects.count().equals(1));
+        // As a generator's column it is split once, however many filters use it.
+        let parts = parts_of(context, &text, "{");
+        let once = Expr::array([parts.clone()], parts.ty().clone());
+        let list = Type::List(Type::String.into());
+        frame.flatten(context, &Value::list(list.clone(), once), &list)?;
+        let parts = frame.row.expr();
+        let object = Object::new(&parts);
 
-        let malformed = Expr::concat([
-            "the text `".into(),
-            parse::excerpt(&text),
-            "` is not one JSON object: a file has a whole object on each line, or is one array of objects".into(),
-        ]);
-        let decoder = Decoder { engine: context.engine, is_exact };
-        let problem =
-            decoder.key_problem(&object, ty.columns().iter().map(|it| it.column), "a record");
+        let rule = format!(
+            "` is not one JSON object, nested at most {MAX_DEPTH} deep: a file has a whole object on \
+             each line, or is one array of objects"
+        );
+        let malformed = Expr::concat(["the text `".into(), parse::excerpt(&text), (&*rule).into()]);
+        let decoder = Decoder { engine: context.engine, is_exact, is_for_rust: false };
+        let problem = decoder.key_problem(&object, &ty.columns(), "a record");
         frame.pending = (frame.pending)
-            .union(&value_fault(&object.is_null(), malformed))
+            .union(&value_fault(&parts.is_null(), malformed))
             .union(&value_fault(&problem.is_not_null(), &problem));
 
         let names = columns::found(&self.partitions);
@@ -227,34 +218,13 @@ impl JsonScan {
 
 /// Turns a file's row into one for each element of its array. A malformed array stays one record.
 fn elements(context: &mut Context, frame: &mut Frame, text: &Expr) -> Result<Expr> {
-    let list = SqlType::array(SqlType::String);
-    let whole = tagged(text);
-    let arrays = from_json(&bracketed(&whole), SqlType::array(list));
-    let elements = arrays.at(0).only_if(&arrays.count().equals(1));
-    let elements = elements.or_else(Expr::array([whole], SqlType::String));
+    let elements =
+        parts_of(context, text, "[").or_else(Expr::array([text.clone()], SqlType::String));
     frame.flatten(context, &Value::list(Type::String, elements), &Type::String)?;
-    Ok(json_of(&frame.row.expr().or_else("null")))
+    Ok(frame.row.expr())
 }
 
-/// A parsed value as JSON again. The parser has taken the quotes off a tagged string or number.
-fn json_of(node: &Expr) -> Expr {
-    let starts = |text: &str| sql!(startswith(node, text) -> SqlType::Boolean);
-    let with_numbers = replaced(node, &format!(r#"("{TAG}{INSIDE}")|"({NUMBER}){TAG}""#), "$1$2");
-    let nested = replaced(&with_numbers, &format!(r#""{TAG}({INSIDE})""#), "\"$1\"");
-    let listed =
-        sql!(to_json(Expr::array([node.skip_chars(1)], SqlType::String)) -> SqlType::String);
-    let arms = [
-        (starts("{").or(starts("[")), nested),
-        (starts(TAG), sql!(btrim(listed, "[]") -> SqlType::String)),
-    ];
-    Expr::case(arms, sql!(btrim(node, TAG) -> SqlType::String))
-}
-
-/// The text with each string and each number in the form that [`TAG`] describes.
-pub(super) fn tagged(text: &Expr) -> Expr {
-    replaced(text, &format!(r#""({INSIDE})"|({NUMBER})"#), "\"$2:$1\"")
-}
-
-fn bracketed(text: &Expr) -> Expr {
-    Expr::concat(["[".into(), text.clone(), "]".into()])
+/// The parts of the text, if it is valid and starts with `opening`.
+fn parts_of(context: &Context, text: &Expr, opening: &str) -> Expr {
+    syntax::parts(context.engine, &text.only_if(&syntax::is_valid(text, Numbers::Lenient)), opening)
 }

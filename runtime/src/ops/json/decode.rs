@@ -1,0 +1,158 @@
+//! From JSON to the columns of a row type, one level at a time. `native.rs` does the same in Rust.
+
+use super::outline::Form;
+use super::syntax::{Object, starts};
+use crate::expr::Expr;
+use crate::ops::spelled;
+use crate::types::{Enum, Field, SqlField, SqlType, Type};
+use crate::{Capabilities, schema, sql, value};
+
+/// Turns a node, which is NULL if it is missing, into a value and a problem: the message for a node
+/// that does not fit, and otherwise NULL. The value is a column as a source would have it.
+#[derive(Debug)]
+pub struct Decoder {
+    /// What the engine can do.
+    pub engine: Capabilities,
+    /// Whether a key that the type lacks is a problem.
+    pub is_exact: bool,
+    /// Whether a decimal or a time that a column holds, but Rust does not, is a problem.
+    pub is_for_rust: bool,
+}
+
+impl Decoder {
+    /// The value of one of an object's members.
+    pub fn field(&self, object: &Object, field: &Field, path: &str) -> (Expr, Expr) {
+        self.member(&self.outline(&object.member(field.column), &field.ty), field, path)
+    }
+
+    /// The problem of an object that has a key besides these fields.
+    pub fn key_problem(&self, object: &Object, fields: &[Field], place: &str) -> Expr {
+        self.about_key(self.extra_key(object, fields), place)
+    }
+
+    pub(super) fn extra_key(&self, object: &Object, fields: &[Field]) -> Expr {
+        if !self.is_exact {
+            return Expr::null(SqlType::String);
+        }
+        let known = || fields.iter().map(|field| field.column.to_lowercase().as_str().into());
+        object.keys.keep(|key| sql!(lower(key) -> SqlType::String).is_in(known()).not()).at(0)
+    }
+
+    fn about_key(&self, key: Expr, place: &str) -> Expr {
+        let before = format!("{place} has the key `");
+        let message = [before.as_str().into(), key, "`, which is not in the row type".into()];
+        Expr::concat(message).only_if(&self.is_exact.into())
+    }
+
+    fn member(&self, outline: &Expr, field: &Field, path: &str) -> (Expr, Expr) {
+        let (value, problem) = self.value(outline, &field.ty, field.format, path);
+        let Some(default) = field.default_column(self.engine).filter(|_| !field.ty.is_nullable())
+        else {
+            return (value, problem);
+        };
+        let default = default.stored_as(value.ty(), field.column);
+        (outline.field(0).is_null().select(default, value), problem)
+    }
+
+    pub(super) fn value(
+        &self,
+        outline: &Expr,
+        ty: &Type,
+        format: Option<&str>,
+        path: &str,
+    ) -> (Expr, Expr) {
+        let node = &outline.field(0);
+        let (value, is_shaped, inner) = match Form::of(ty) {
+            Form::Raw => {
+                let is_some = node.equals("null").and(ty.is_nullable()).not();
+                return (node.only_if(&is_some), Expr::null(SqlType::String));
+            }
+            Form::Scalar => {
+                let value = self.scalar(&outline.field(1), ty, format);
+                (value.clone(), value.is_not_null(), Vec::new())
+            }
+            Form::Array(element) => {
+                let (array, problem) = self.each(&outline.field(1), element, &format!("{path}[]"));
+                (array, starts(node, "["), vec![problem])
+            }
+            Form::Struct(content) => {
+                let (value, problems) = self.structure(outline, content, path);
+                (value.only_if(&starts(node, "{")), starts(node, "{"), problems)
+            }
+            Form::Map(key, value) => {
+                let keys = self.each(&outline.field(1), key, &format!("{path}[key]"));
+                let values = self.each(&outline.field(2), value, &format!("{path}[value]"));
+                let (map, problem) = self.map(keys.0, values.0, key, path);
+                (map, starts(node, "{"), vec![keys.1, values.1, problem])
+            }
+            Form::Entries(entry) => {
+                let (entries, inner) = self.each(&outline.field(1), &entry, &format!("{path}[]"));
+                let [keys, values] = [0, 1].map(|at| entries.transform(|entry| entry.field(at)));
+                let (map, problem) = self.map(keys, values, &entry.columns()[0].ty, path);
+                (map, starts(node, "["), vec![inner, problem])
+            }
+        };
+        let arms = [(starts(node, "{"), "{…}".into()), (starts(node, "["), "[…]".into())];
+        let shown = Expr::case(arms, sql!(btrim(node, "\"") -> SqlType::String));
+        let expected =
+            format.map_or_else(|| spelled::expected(&ty.stored()), spelled::expected_format);
+        let is_unfit = node.equals("null").not().and(is_shaped.not());
+        let own = spelled::complaint(path, &shown, &expected).only_if(&is_unfit);
+        if inner.is_empty() {
+            return (value, own);
+        }
+        // Sail would copy each problem for a `coalesce`.
+        (value, first(&Expr::array([vec![own], inner].concat(), SqlType::String)))
+    }
+
+    fn scalar(&self, text: &Expr, ty: &Type, format: Option<&str>) -> Expr {
+        if let Some(format) = format {
+            return spelled::stated(self.engine, text, format, ty);
+        }
+        let value = spelled::value(text, &ty.stored());
+        if self.is_for_rust { value.only_if(&spelled::fits_rust(&value, text)) } else { value }
+    }
+
+    /// A struct, or an enum with data, of which only the named variant's member counts.
+    fn structure(&self, outline: &Expr, ty: &Type, path: &str) -> (Expr, Vec<Expr>) {
+        let mut problems = vec![self.about_key(outline.field(1), &format!("column `{path}`"))];
+        let mut values: Vec<(&str, Expr)> = Vec::new();
+        for (field, at) in schema::fields(ty).iter().zip(2..) {
+            let path = format!("{path}.{}", field.column);
+            let (value, problem) = self.member(&outline.field(at), field, &path);
+            problems.push(match (ty, values.first()) {
+                (Type::Enum(_), Some((Enum::TAG, tag))) => {
+                    problem.only_if(&tag.equals(field.column))
+                }
+                _ => problem,
+            });
+            values.push((field.column, value));
+        }
+        (Expr::structure(values), problems)
+    }
+
+    fn map(&self, keys: Expr, values: Expr, key: &Type, path: &str) -> (Expr, Expr) {
+        // Two spellings may be one key, as for a `Uuid`.
+        let read = keys.transform(|stored| {
+            let column = SqlField::new(path, stored.ty().clone());
+            let read = value::read_column(self.engine, key, &column, stored).pack();
+            if read.id() == stored.id() { read } else { read.only_if(&stored.is_not_null()) }
+        });
+        let distinct = sql!(array_distinct(&read) -> read.ty().clone());
+        let is_unsound = read.exists(Expr::is_null).or(distinct.count().below(read.count()));
+        let message = format!("column `{path}` has a key that is missing or repeated");
+        let problem = Expr::from(message.as_str()).only_if(&is_unsound);
+        let [sound_keys, values] = [&keys, &values].map(|it| it.only_if(&is_unsound.not()));
+        let ty = SqlType::map(keys.ty().element(), values.ty().element());
+        (sql!(map_from_arrays(sound_keys, values) -> ty), problem)
+    }
+
+    fn each(&self, outlines: &Expr, ty: &Type, path: &str) -> (Expr, Expr) {
+        let problems = outlines.transform(|outline| self.value(outline, ty, None, path).1);
+        (outlines.transform(|outline| self.value(outline, ty, None, path).0), first(&problems))
+    }
+}
+
+fn first(problems: &Expr) -> Expr {
+    problems.keep(Expr::is_not_null).at(0)
+}

@@ -1,0 +1,67 @@
+//! A table of the seconds at which a number changes, and its lookup in the engine.
+
+use crate::expr::Expr;
+use crate::sql;
+use crate::types::SqlType;
+
+/// The table's span is cut into this many equal periods, so that each has only a few changes.
+const PERIODS: i64 = 512;
+
+/// A number for each second since 1970.
+pub(super) struct Steps {
+    /// The seconds at which it changes, in order.
+    starts: Vec<i64>,
+    /// The number before all of those, and then from each on.
+    values: Vec<i64>,
+}
+
+impl Steps {
+    /// The table of a function that changes only at some of these seconds.
+    pub fn new(mut candidates: Vec<i64>, mut value: impl FnMut(i64) -> i64) -> Self {
+        candidates.sort_unstable();
+        let before = value(candidates.first().map_or(0, |first| first - 1));
+        let mut steps = Self { starts: Vec::new(), values: vec![before] };
+        for second in candidates {
+            let next = value(second);
+            if steps.values.last() != Some(&next) {
+                steps.starts.push(second);
+                steps.values.push(next);
+            }
+        }
+        steps
+    }
+
+    /// The number at this second. A `CASE` of all the changes would be too large for Java to
+    /// compile, so arithmetic finds the period, and a few comparisons the change in it.
+    pub fn at(&self, second: &Expr) -> Expr {
+        let passed = |second: i64| self.starts.partition_point(|start| *start <= second);
+        let (Some(first), Some(last), None) =
+            (self.starts.first(), self.starts.last(), second.as_integer())
+        else {
+            let constant = self.values[passed(second.as_integer().unwrap_or(0) as i64)];
+            return Expr::from(constant).with_faults(second.faults());
+        };
+        let (origin, length) = (first - 1, (last - first + 1) / PERIODS + 1);
+        let earlier: Vec<_> = (0..=PERIODS).map(|at| passed(origin + at * length) as i64).collect();
+        let most = earlier.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
+        let second = second.cast(SqlType::Long);
+        let period = second.clamped((origin.into(), (*last).into())).minus(origin).quotient(length);
+        let earlier = element(&earlier, &period);
+        let starts = [&self.starts[..], &vec![i64::MAX; most as usize]].concat();
+        let is_past = |later: i64| second.at_least(element(&starts, &earlier.plus(later)));
+        let count = (0..most).fold(earlier.clone(), |sum, at| sum.plus(is_past(at).select(1, 0)));
+        element(&self.values, &count)
+    }
+}
+
+fn element(numbers: &[i64], position: &Expr) -> Expr {
+    let (least, greatest) = (numbers.iter().min(), numbers.iter().max());
+    let [least, greatest] = [least, greatest].map(|limit| limit.copied().unwrap_or(0).into());
+    let texts = Vec::from_iter(numbers.iter().map(i64::to_string));
+    listed(&texts).cast(SqlType::array(SqlType::Long)).at(position).within(least, greatest)
+}
+
+/// An array that is one node of the plan however long it is. The engines split it once.
+pub(super) fn listed(texts: &[String]) -> Expr {
+    sql!(split(texts.join(",").as_str(), ",", -1) -> SqlType::array(SqlType::String))
+}

@@ -1,0 +1,124 @@
+//! A zone's clock changes, as chrono-tz has them. The engines' own tables are of other years.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
+
+use chrono::{DateTime, NaiveDateTime, Offset, TimeZone};
+use chrono_tz::{Tz, TzOffset};
+
+use super::steps::{Steps, listed};
+use crate::expr::Expr;
+
+const DAY: i64 = 86_400;
+/// The years 1800 to 2101, outside which no zone of chrono-tz changes.
+const SPAN: (i64, i64) = (-62_091 * DAY, 48_212 * DAY);
+/// More than any offset, so that two fit in one positive number.
+const BIAS: i64 = 1 << 17;
+
+/// A captured zone.
+pub(super) struct Zone {
+    pub tz: Tz,
+    table: OnceLock<Table>,
+}
+
+pub(super) struct Table {
+    offsets: Steps,
+    /// The places in `abbreviations`.
+    names: Steps,
+    abbreviations: Vec<String>,
+    /// By the local clock: the earlier and the later offset in one number, or 0 in a gap.
+    clocks: Steps,
+}
+
+impl Zone {
+    /// The one value for this zone, so that equal zones are one handle and share their table.
+    pub fn of(tz: Tz) -> Arc<Self> {
+        static ZONES: LazyLock<Mutex<HashMap<Tz, Arc<Zone>>>> = LazyLock::new(Mutex::default);
+        let mut zones = ZONES.lock().unwrap_or_else(PoisonError::into_inner);
+        zones.entry(tz).or_insert_with(|| Arc::new(Self { tz, table: OnceLock::new() })).clone()
+    }
+
+    pub fn table(&self) -> &Table {
+        self.table.get_or_init(|| Table::of(self.tz))
+    }
+}
+
+impl Table {
+    fn of(tz: Tz) -> Self {
+        let at = |second| tz.offset_from_utc_datetime(&time(second));
+        let changes = changes(at);
+        let mut abbreviations = Vec::new();
+        let names = Steps::new(changes.clone(), |second| {
+            let name = at(second).to_string();
+            let place =
+                abbreviations.iter().position(|known| *known == name).unwrap_or_else(|| {
+                    abbreviations.push(name);
+                    abbreviations.len() - 1
+                });
+            place as i64
+        });
+        // A change ends the old clock at one local time, and starts the new one at another.
+        let on_clocks = |change: &i64| [change - 1, *change].map(|it| change + seconds(at(it)));
+        let clocks = Steps::new(changes.iter().flat_map(on_clocks).collect(), |second| {
+            let offsets = tz.offset_from_local_datetime(&time(second)).map(|it| seconds(it) + BIAS);
+            offsets.earliest().zip(offsets.latest()).map_or(0, |(a, b)| a * 2 * BIAS + b)
+        });
+        Self { offsets: Steps::new(changes, |it| seconds(at(it))), names, abbreviations, clocks }
+    }
+
+    /// The seconds east of UTC at this second since 1970.
+    pub fn offset(&self, second: &Expr) -> Expr {
+        self.offsets.at(second)
+    }
+
+    /// The abbreviation at this second since 1970.
+    pub fn abbreviation(&self, second: &Expr) -> Expr {
+        listed(&self.abbreviations).at(self.names.at(second))
+    }
+
+    /// Whether the zone's clocks ever show this second, and the offsets at the first and at the last
+    /// time that they do.
+    pub fn offsets_on_clock(&self, second: &Expr) -> (Expr, [Expr; 2]) {
+        let both = self.clocks.at(second);
+        let offsets = [both.quotient(2 * BIAS), both.remainder(2 * BIAS)];
+        (both.above(0), offsets.map(|offset| offset.minus(BIAS)))
+    }
+}
+
+/// The seconds at which the offset or its name changes. chrono-tz keeps its table private, so this
+/// asks it about each day: no change has ever been undone sooner.
+fn changes(at: impl Fn(i64) -> TzOffset) -> Vec<i64> {
+    let (mut changes, mut known, mut current) = (Vec::new(), SPAN.0, at(SPAN.0));
+    while known < SPAN.1 {
+        let mut next = known + DAY;
+        if at(next) != current {
+            while next - known > 1 {
+                let middle = known.midpoint(next);
+                if at(middle) == current { known = middle } else { next = middle }
+            }
+            changes.push(next);
+            current = at(next);
+        }
+        known = next;
+    }
+    changes
+}
+
+fn time(second: i64) -> NaiveDateTime {
+    DateTime::from_timestamp(second, 0).unwrap_or_default().naive_utc()
+}
+
+fn seconds(offset: TzOffset) -> i64 {
+    offset.fix().local_minus_utc().into()
+}
+
+#[test]
+fn no_zone_changes_outside_the_span() {
+    for tz in chrono_tz::TZ_VARIANTS {
+        let at = |second| tz.offset_from_utc_datetime(&time(second));
+        for days in (0..200_000).step_by(997) {
+            assert!(at(SPAN.0 - days * DAY) == at(SPAN.0), "{tz}");
+            assert!(at(SPAN.1 + days * DAY) == at(SPAN.1), "{tz}");
+        }
+    }
+}
