@@ -16,7 +16,7 @@ use super::matching::{self, Match};
 use super::request::Request;
 use super::route::{Route, Target};
 use super::table::{Table, check_key_types, check_keys};
-use super::{Job, SaveMode, exists, refusal, unsettled, untouched};
+use super::{Job, SaveMode, conflict, exists, refusal, unsettled, untouched};
 use crate::dataset::collect;
 use crate::plan::relation;
 use crate::storage::marks::store::is_final;
@@ -73,14 +73,11 @@ impl Job {
             && request.options.get("mergeSchema").is_some()
             && self.session.capabilities().drops_new_columns_under_constraints()
         {
-            add_columns_first(&request, target, source, &output).await?;
+            add_columns_first(&request, target, source.clone(), &output).await?;
         }
         let (rows, staging) = self.rows_to_commit(route, &store, target, output).await?;
         if stored.is_none() {
-            store
-                .put(&target.join(UNBORN), format!("A `{format}` table is being created."))
-                .await
-                .map_err(untouched)?;
+            mark_unborn(&store, target, format, source).await?;
         }
         let committed = request.send(rows, self.engine_mode(), path).await.map_err(commit_error);
         let is_clean = match &committed {
@@ -276,6 +273,23 @@ impl Job {
         Ok(Lowerer::standalone(&Expr::any(
             partitions.iter().map(|values| Expr::all(keys.iter().zip(values).map(has))),
         ))?)
+    }
+}
+
+/// Notes that the table, which `source` will read, is being created.
+async fn mark_unborn(
+    store: &Store,
+    target: &Location,
+    format: &str,
+    source: Relation,
+) -> Result<()> {
+    let mark = target.join(UNBORN).join(&fresh_id());
+    match store.put(&mark, format!("A `{format}` table is being created.")).await {
+        // A writer that has created the table removes every mark, even one that is being written.
+        Err(error) if is_final(&error) && store.session.analyze_schema(source).await.is_ok() => {
+            Err(conflict(target))
+        }
+        marked => marked.map_err(untouched),
     }
 }
 
