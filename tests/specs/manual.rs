@@ -64,8 +64,9 @@ fn every_translated_method_has_a_spec() {
 #[test]
 fn every_type_has_its_own_spec_of_a_method() {
     let program = std::fs::read(std::env::current_exe().unwrap()).unwrap();
-    let mark = regex::bytes::Regex::new(r"(?-u)\[\[(runtime/[\w/.]+);([ -:<-~]+);([\s -~]+?)\]\]")
-        .unwrap();
+    let mark =
+        regex::bytes::Regex::new(r"(?-u)\[\[(runtime/[\w/.]+);(\[;\]|[ -:<-~]+);([\s -~]+?)\]\]")
+            .unwrap();
     let squeezed = |text: &str| text.replace(char::is_whitespace, "");
     let used: BTreeSet<_> = (mark.captures_iter(&program))
         .map(|found| found.extract::<3>().1.map(|part| squeezed(str::from_utf8(part).unwrap())))
@@ -107,7 +108,7 @@ fn every_method_that_the_manual_lists_is_translated() {
             listed.extend(captures(r"`([a-z]\w+)`", line));
         }
     }
-    let keywords = Regex::new(r"^([iuf](\d+|size)|bool|char|str|as|for|if|else|let|match|return|break|continue|true|false)$").unwrap();
+    let keywords = Regex::new(r"^([iuf](\d+|size)|bool|char|str|as|for|impl|if|else|let|match|return|break|continue|true|false)$").unwrap();
     let (translated, _) = declared();
     assert_eq!(
         listed.difference(&translated).filter(|word| !keywords.is_match(word)).collect::<Vec<_>>(),

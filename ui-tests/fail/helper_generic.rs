@@ -1,5 +1,3 @@
-use colure::prelude::*;
-
 #[colure::function]
 fn size<T>() -> usize {
     4

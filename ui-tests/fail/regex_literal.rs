@@ -1,5 +1,3 @@
-use colure::prelude::*;
-
 fn patterns() {
     let _ = colure::regex!("(unclosed");
     let _ = colure::regex!(r"^(\w+\s?)+$");

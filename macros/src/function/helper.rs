@@ -65,6 +65,7 @@ impl Helper<'_> {
         let is_group = |at: usize| is_many_rows(&parameters[at]) || Some(at) == slice;
         let data = (0..arguments.len()).filter(|at| !is_group(*at)).map(|at| &arguments[at]);
         let mut effect = quote!(#check::Pure);
+        let mut needs = quote!(#check::AreData<(#(#data,)*)>);
         if let Some(at) = slice {
             let mut rows = arguments[at].clone();
             // A slice of a type parameter is matched by its element, whatever holds that.
@@ -77,6 +78,7 @@ impl Helper<'_> {
             }
             all.make_where_clause().predicates.push(parse_quote!(#rows: #check::Rows));
             effect = quote!(<#rows as #check::Rows>::Effect);
+            needs = quote!((#needs, <#rows as #check::Rows>::Needs));
         }
         let header = arguments.iter().enumerate().map(|(at, ty)| {
             match Some(at) == slice && element_of(ty).is_some() {
@@ -114,7 +116,7 @@ impl Helper<'_> {
             #hidden
             impl #all #check::Method<#hash, (#(#header,)*), #result> for #owner #all_bounds {
                 type Effect = #effect;
-                type Needs = #check::AreData<(#(#data,)*)>;
+                type Needs = #needs;
                 const LOWER: #runtime::program::Lower =
                     |call, arguments| call.#call(&Self::#function::<#(#generic),*>().0, arguments);
 

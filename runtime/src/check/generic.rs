@@ -1,8 +1,9 @@
 //! What generic code and marked traits need of their types.
 
-use super::{Capture, Describe, Described, Pure};
+use super::{Aggregates, Capture, Describe, Described, Pure, requirement};
 use crate::codec::Row;
-use crate::ops::group::Group;
+use crate::ops::group::{FrameRows, Group};
+use crate::ops::iter::InWindow;
 
 /// A type without references that closures can work with.
 pub trait Plain: Describe<As = Self> + Described + Capture<Sent = Self> + Sized + 'static {}
@@ -35,28 +36,39 @@ impl From<AnyText> for String {
 }
 
 /// What a helper takes for a slice of which it only computes totals.
-#[diagnostic::on_unimplemented(
-    message = "a helper cannot take `{Self}` for a slice",
-    label = "each of these rows is in several frames or subtotals",
-    note = "aggregate in the closure, and pass the result"
-)]
 pub trait Rows {
     /// The effect of the call.
     type Effect;
+    /// What it requires.
+    type Needs;
     /// The type of a row.
     type Element;
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> Rows for Vec<T> {
-    type Effect = Pure;
-    type Element = T;
+requirement! {
+    /// Never met.
+    Whole as IsWhole:
+    "a helper cannot take a frame or a subtotal for a slice",
+    "each of these rows is in several frames or subtotals",
+    "aggregate in the closure, and pass the result",
 }
 
-#[diagnostic::do_not_recommend]
-impl<T> Rows for Group<T> {
-    type Effect = super::Aggregates;
-    type Element = T;
+macro_rules! rows {
+    ($($ty:ty: $effect:ty, $needs:ty;)*) => {$(
+        #[diagnostic::do_not_recommend]
+        impl<T> Rows for $ty {
+            type Effect = $effect;
+            type Needs = $needs;
+            type Element = T;
+        }
+    )*};
+}
+
+rows! {
+    Vec<T>: Pure, ();
+    Group<T>: Aggregates, ();
+    Group<T, InWindow>: Aggregates, IsWhole<Self>;
+    FrameRows<'static, T>: Aggregates, IsWhole<Self>;
 }
 
 /// Compiles only for two names of one function. Its own name then shows in rustc's error.

@@ -1,6 +1,7 @@
 //! Flattened structs, foreign fields, and the types that are stored as text.
 
 use std::net::Ipv4Addr;
+use std::str::FromStr;
 
 use colure::prelude::*;
 use colure::{AsText, Conversion, ErrorKind};
@@ -104,7 +105,7 @@ specs! {
         |r: &Shift| r.id > Uuid::nil() && r.id != const { Uuid::from_u128(u128::MAX) };
     }
     uuids_from_text(spellings()) {
-        |text: &String| (Uuid::parse_str(text).ok(), Uuid::try_parse(text).is_ok(), text.parse::<Uuid>().ok());
+        |text: &String| (Uuid::parse_str(text).ok(), Uuid::try_parse(text).is_ok(), text.parse::<Uuid>().ok(), Uuid::from_str(text).ok());
     }
     discriminants(shifts()) {
         |r: &Shift| (r.level as i32, r.level as u8, r.level as i8, r.level < Level::Mid, r.level > Level::Low);

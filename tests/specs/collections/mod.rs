@@ -5,6 +5,7 @@ mod iterators;
 mod lists;
 mod loops;
 mod maps;
+mod namesakes;
 
 use colure::prelude::*;
 use colure_tests::edges::{Edges, Pair, pairs_of};

@@ -2,8 +2,8 @@
 
 use std::collections::{btree_map, btree_set, hash_map, hash_set};
 use std::iter::{
-    Chain, Cloned, Copied, Enumerate, Filter, FilterMap, FlatMap, Flatten, Map, MapWhile, Peekable,
-    Rev, Skip, SkipWhile, StepBy, Take, TakeWhile, Zip,
+    Chain, Cloned, Copied, Enumerate, Filter, FilterMap, FlatMap, Flatten, Inspect, Map, MapWhile,
+    Peekable, Rev, Skip, SkipWhile, StepBy, Take, TakeWhile, Zip,
 };
 use std::marker::PhantomData;
 use std::ops::{Range, RangeFrom, RangeInclusive};
@@ -73,7 +73,7 @@ macro_rules! adaptors {
 
 adaptors!(Map<I, F>, Filter<I, F>, FilterMap<I, F>, Copied<I>, Cloned<I>, Peekable<I>);
 adaptors!(Enumerate<I>, Rev<I>, Skip<I>, Take<I>, StepBy<I>, Zip<I, J>, Chain<I, J>);
-adaptors!(SkipWhile<I, F>, TakeWhile<I, F>, MapWhile<I, F>);
+adaptors!(SkipWhile<I, F>, TakeWhile<I, F>, MapWhile<I, F>, Inspect<I, F>);
 
 /// Declares the iterators that collections give.
 macro_rules! sources {
