@@ -1,3 +1,4 @@
+mod clickstream;
 mod closures;
 mod codec;
 mod collections;
