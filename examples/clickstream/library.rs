@@ -1,5 +1,6 @@
 //! What a team would share between jobs. It knows nothing of any one row type.
 
+use colure::Columns;
 use colure::prelude::*;
 
 /// Something that a user did at some time.
@@ -19,7 +20,7 @@ pub struct InSession<T> {
 }
 
 /// Starts a new session wherever a user has done nothing for longer than `pause`.
-pub fn sessions<T: Activity>(
+pub fn sessions<T: Activity + Columns>(
     events: &TypedDataset<T>,
     pause: TimeDelta,
 ) -> TypedDataset<InSession<T>> {

@@ -46,7 +46,7 @@ pub use colure_runtime::Engine;
 pub use colure_runtime::check::{
     ExactClone, ExactEq, ExactOrd, Key, Ordinal, Own, Ref, Translatable,
 };
-pub use colure_runtime::codec::{AsText, Conversion, NotOption, Row};
+pub use colure_runtime::codec::{AsText, Columns, Conversion, NotOption, Row};
 pub use colure_runtime::ops::Ordered;
 pub use colure_runtime::ops::group::{Distance, FrameRows, Group, Statistics, Window};
 pub use colure_runtime::program::Function;

@@ -18,6 +18,7 @@ use crate::value::Datum;
     label = "the closure runs in the engine, and this cannot be sent there as a literal",
     note = "take what you need from it with `let` outside the closure, or derive `Row` for a type of your own",
     note = "for a type parameter, add the bound `colure::Translatable`",
+    note = "a `Uuid` needs Colure's feature `uuid`, and a named time zone its feature `chrono-tz`",
     note = "a closure is made by `colure::closure!`, a pattern is a `colure::Regex`, JSON is read by `colure::json`, and a hash comes from `colure::engine_function!`"
 )]
 pub trait Capture {

@@ -20,6 +20,7 @@ use crate::types::{Int, Struct, Type};
     note = "derive `Row` for a type of your own; the manual's type table lists the others",
     note = "if the value does not depend on the row, take what you need from it with `let` outside the closure",
     note = "for a type parameter, add the bound `colure::Translatable`",
+    note = "a `Uuid` needs Colure's feature `uuid`, and a named time zone its feature `chrono-tz`",
     note = "a pattern is a `colure::Regex`, JSON is read by `colure::json`, and a hash comes from `colure::engine_function!`"
 )]
 pub trait Describe {

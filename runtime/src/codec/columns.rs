@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Outcome, Reader, Writer, error};
 use crate::types::{Field, Flattened, Struct, Type};
 
-/// A struct with named fields that derives `Row`.
+/// A struct with named fields that derives `Row`: the bound for a type parameter that is flattened.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be flattened",
     label = "this is not a struct with named fields that derives `Row`",

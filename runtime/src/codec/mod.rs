@@ -20,8 +20,9 @@ mod writer;
 
 use arrow::array::RecordBatch;
 
+pub use columns::Columns;
 #[doc(hidden)]
-pub use columns::{Columns, Names, are_distinct, has_columns, structure};
+pub use columns::{Names, are_distinct, has_columns, structure};
 pub use conversion::{AsText, Conversion};
 #[doc(hidden)]
 pub use conversion::{Foreign, Probe, converted, converted_datum, converted_default, load, store};

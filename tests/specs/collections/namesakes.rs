@@ -1,4 +1,5 @@
 //! Methods whose name another type's method has too, with a translation of its own.
+#![allow(for_loops_over_fallibles, reason = "a loop over an `Option` is under test")]
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 

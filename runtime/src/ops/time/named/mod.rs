@@ -24,6 +24,8 @@ const KIND: &str = "\0time zone";
 
 plain! {
     Tz = Handle::ty(KIND);
+    // It lets the parsing of a zone's name get as far as its own refusal.
+    chrono_tz::ParseError = Type::Transient("error");
     DateTime<Tz> = Type::record([
         (INSTANT, Type::Timestamp),
         ("offset", i32::ty()),
