@@ -371,6 +371,10 @@ pub(super) fn commit_error(error: Error) -> Error {
     let text = error.to_string();
     match error.kind() {
         ErrorKind::Analysis if text.contains("already exists") => refusal(text),
+        _ if error.error_class() == Some("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION") => {
+            let advice = "Another writer may be creating it. If none is, delete what an interrupted one has left there";
+            Error::new(ErrorKind::Conflict, format!("{text} {advice}"))
+        }
         ErrorKind::Analysis | ErrorKind::Execution
             if CONFLICTS.iter().any(|sign| text.contains(sign))
                 && !text.contains("java.util.concurrent") =>
