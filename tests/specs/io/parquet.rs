@@ -105,13 +105,17 @@ fn sparks_own_timestamps_read_on_both() {
     let path = folder.at("int96");
     let time: DateTime<Utc> = "1000-03-10T02:30:00.000001Z".parse().unwrap();
     let statement = format!(
-        "INSERT OVERWRITE DIRECTORY '{}' USING parquet SELECT :_1 AS _1, array(:_1) AS _2",
+        "INSERT OVERWRITE DIRECTORY '{}' USING parquet SELECT :_1 AS _1, array(:_1) AS _2, \
+         CAST(NULL AS timestamp) AS _3",
         path.display()
     )
     .replace(":_1", "timestamp'1000-03-10 02:30:00.000001Z'");
     colure_tests::block_on(session(Engine::Spark).execute(statement)).unwrap();
     on_both(async |session| {
-        assert_rows(rows(session.read().parquet(&path)).await, &[(time, vec![time])])
+        assert_rows(
+            rows(session.read().parquet(&path)).await,
+            &[(time, vec![time], None::<DateTime<Utc>>)],
+        )
     });
 }
 

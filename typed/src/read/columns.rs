@@ -76,8 +76,9 @@ impl Column {
             }
             Form::Typed(meant) => {
                 let (converted, lost) = reshape(column, meant, &convert);
-                let message =
-                    format!("column `{name}` holds nanoseconds, and a row holds microseconds");
+                let message = format!(
+                    "column `{name}` holds nanoseconds or a year beyond chrono's, which no row holds"
+                );
                 absent::filled(engine, &converted, ty)
                     .with_faults(&value_fault(&lost, message.as_str()))
             }
@@ -218,16 +219,20 @@ fn loosened(ty: &SqlType) -> SqlType {
     }
 }
 
+/// The value as it is meant, and whether it is lost. The arithmetic of times without a zone would turn
+/// a NULL, or a time beyond chrono's range, into a limit of that range.
 fn convert(value: &Expr, meant: &SqlType) -> (Expr, Expr) {
     match (value.ty(), meant) {
         (_, SqlType::Null) => (Expr::null(SqlType::Null), false.into()),
         // Spark reads Parquet's nanoseconds only as a count.
         (SqlType::Long, SqlType::Timestamp | SqlType::TimestampNtz) => {
-            (value.quotient(1000).time_of_micros(meant), value.remainder(1000).equals(0).not())
+            let time = value.quotient(1000).time_of_micros(meant);
+            (time.only_if(&value.is_not_null()), value.remainder(1000).equals(0).not())
         }
         // Sail reads INT96, which is an instant, as its time in UTC. A cast would use the session's zone.
         (SqlType::TimestampNtz, SqlType::Timestamp) => {
-            (value.micros().time_of_micros(meant), false.into())
+            let time = value.micros().time_of_micros(meant).only_if(&value.is_not_null());
+            (time, value.equals(value.clamped(Expr::TIMES)).not())
         }
         (SqlType::Other(_), SqlType::Timestamp | SqlType::TimestampNtz) => {
             let time = value.cast(meant.clone());
