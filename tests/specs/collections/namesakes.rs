@@ -26,7 +26,7 @@ specs! {
 
 #[test]
 fn of_groups() {
-    pipeline!(Rows, [rows = vec![1, 2, 4, 7]] rows.group_by(|n| n % 2).map_groups(|_, rows| {
+    pipeline!(Rows, [rows = [1, 2, 4, 7]] rows.group_by(|n| n % 2).map_groups(|_, rows| {
         let (mut all, large) = (rows.to_vec(), rows.into_iter().filter(|n| **n > 1).into_iter());
         all.sort();
         let above = |floor: i32| large.clone().filter(|n| **n > floor).count();

@@ -50,3 +50,24 @@ fn many_files_are_opened_and_read_in_a_few_queries() {
         }
     });
 }
+
+#[test]
+fn a_sail_server_names_the_odd_one_among_many_small_files() {
+    let folder = Folder::new();
+    for index in 0..300 {
+        write_parquet(&folder.put(&format!("f{index:03}"), ""), &[(index,)]);
+    }
+    colure_tests::block_on(async {
+        let session = colure_tests::fresh_session(colure::Engine::Sail).await;
+        let numbers = session.read().parquet::<(i32,)>(folder.at("")).await.unwrap();
+        write_parquet(&folder.at("odd"), &[(2.75,)]);
+        assert_fails(numbers.collect().await, ErrorKind::Schema, &["odd", "`_1` is double"]);
+        folder.put("odd", "");
+        assert_fails(numbers.collect().await, ErrorKind::Schema, &["odd", "no bytes"]);
+        // A large file is asked about in another way.
+        let large = Vec::from_iter((0..400_000).map(|n| (f64::from(n).sqrt(),)));
+        write_parquet(&folder.at("odd"), &large);
+        assert!(folder.at("odd").metadata().unwrap().len() > 1 << 20);
+        assert_fails(numbers.collect().await, ErrorKind::Schema, &["odd", "`_1` is double"]);
+    });
+}

@@ -28,7 +28,7 @@ const LINES: usize = 20;
 /// How many files one query takes the first lines of, where each needs a scan of its own.
 pub(super) const BATCH: usize = 256;
 /// A Parquet file ends in its footer, the footer's length, and four letters.
-const TRAILER: u64 = 8;
+pub(super) const TRAILER: u64 = 8;
 
 /// What shows that a file has changed.
 #[derive(Clone, Copy, PartialEq)]
@@ -76,6 +76,11 @@ impl Files<'_> {
             return Ok(vec![None; all.len()]);
         }
         self.ask("binaryFile", &all, tail_of_content, Some(SMALL)).await
+    }
+
+    /// Whether the files are few, or their sizes are known, so that [`Self::tails`] serves.
+    pub fn have_cheap_tails(&self) -> bool {
+        self.all.len() <= BATCH || self.are_on_disk() || self.engine().names_files_of_rows()
     }
 
     /// As [`Self::tails`], for one file of any size.

@@ -320,5 +320,5 @@ fn is_local_time(text: &str) -> bool {
 
 /// No column holds nanoseconds or a leap second.
 fn is_held(time: &impl Timelike) -> bool {
-    time.nanosecond() % 1000 == 0 && time.nanosecond() < 1_000_000_000
+    time.nanosecond().is_multiple_of(1000) && time.nanosecond() < 1_000_000_000
 }

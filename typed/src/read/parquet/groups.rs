@@ -20,6 +20,7 @@ impl<'a> Typed<'a> {
     pub async fn groups(&self) -> Result<Vec<Group<'a>>> {
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
         let tails = match self.format {
+            "parquet" if !self.files.have_cheap_tails() => self.files.tails_in_bulk().await?,
             "parquet" => self.files.tails().await?,
             _ => vec![None; self.files.all.len()],
         };

@@ -1,5 +1,6 @@
 //! Files that state their columns' types: Parquet above all.
 
+mod bulk;
 mod describe;
 mod footer;
 mod groups;

@@ -101,7 +101,9 @@ impl Claim {
         let mut staging = Staging::of_another(self.store(), &entry.home, &entry.id);
         match entry.record(self.store()).await? {
             Record::Nothing => {}
-            Record::Move { new, old } => drop(moving::settle(entry, &staging, &new, &old).await?),
+            Record::Move { new, old } => {
+                moving::settle(entry, &staging, &new, &old).await?;
+            }
             Record::Copy(copying) => copy::resume(self, entry, &staging, &copying).await?,
         }
         erase(self.store(), entry).await?;
