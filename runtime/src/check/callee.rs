@@ -55,7 +55,7 @@ pub trait Helper {}
 #[derive(Debug)]
 pub struct Callee<F: ?Sized, Marker>(PhantomData<fn(&F, Marker)>);
 
-/// The [`Callee`] of a value.
+/// The `Callee` of a value.
 pub fn callee<F: ?Sized, G, Marker>(_: &F, _: Slot<G, Marker>) -> Callee<F, Marker> {
     Callee(PhantomData)
 }

@@ -97,9 +97,9 @@ fn engines_use_the_working_directory_leave_nothing_there_and_die_with_a_killed_p
     }));
     let mut left = entries(work.path());
     left.sort();
-    // Before 4.1, Spark makes this folder in its working directory.
-    let version = colure_tests::session(Engine::Spark).version().to_owned();
-    let artifacts = (version.as_str() < "4.1").then_some("artifacts");
+    // Spark 3.5 makes this folder in its working directory.
+    let artifacts =
+        colure_tests::session(Engine::Spark).version().starts_with("3.").then_some("artifacts");
     assert_eq!(left, Vec::from_iter(artifacts.into_iter().chain(["out", "threading.py"])));
 }
 

@@ -13,11 +13,6 @@ use spark_connect_proto::relation::RelType;
 use super::walk;
 use crate::{Error, ErrorKind, Result};
 
-/// Functions that some version lacks or gets wrong: the name, that version's flag, and what needs it.
-type Gap = (&'static str, fn(Capabilities) -> bool, &'static str);
-const GAPS: [Gap; 1] =
-    [("is_valid_utf8", Capabilities::has_first_protocol, "checking that text is UTF-8")];
-
 fn refusal(engine: Capabilities, what: &str) -> Error {
     Error::new(ErrorKind::Setup, format!("{what} needs a newer engine than {engine}"))
 }
@@ -28,10 +23,7 @@ fn known<T>(engine: Capabilities, parts: Option<T>, what: &str) -> Result<T> {
 }
 
 pub(super) fn fit(engine: Capabilities, root: &mut proto::Relation) -> Result<()> {
-    if !engine.has_first_protocol()
-        && !engine.maps_case_by_old_unicode()
-        && !GAPS.iter().any(|(_, applies, _)| applies(engine))
-    {
+    if !engine.has_first_protocol() && !engine.maps_case_by_old_unicode() {
         return Ok(());
     }
     let mut pending = vec![root];
@@ -60,10 +52,6 @@ pub(super) fn fit_expressions(
                     .ok_or_else(|| refusal(engine, "converting a struct with `$` in a name"))?;
             }
             Some(ExprType::UnresolvedFunction(call)) => {
-                let is_gap = |gap: &&Gap| gap.0 == call.function_name && gap.1(engine);
-                if let Some((.., what)) = GAPS.iter().find(is_gap) {
-                    return Err(refusal(engine, what));
-                }
                 if let [operand] = call.arguments.as_mut_slice()
                     && engine.maps_case_by_old_unicode()
                 {

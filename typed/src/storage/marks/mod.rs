@@ -162,7 +162,7 @@ async fn check_folder(
     options: &Options,
 ) -> Result<Option<Entry>> {
     let folder = listing.location.base();
-    if folder.to_string().starts_with("http") && folder.to_string().contains("://") {
+    if folder.is_web() {
         return Ok(None);
     }
     let store = Store::new(session, &folder, options);
