@@ -7,6 +7,28 @@ use crate::types::SqlType;
 const ANY_CHARACTER: &str = "(?s).";
 
 impl Expr {
+    /// The text in lower case.
+    pub fn lowercase(&self) -> Self {
+        self.case_mapped("lower")
+    }
+
+    /// The text in upper case.
+    pub fn uppercase(&self) -> Self {
+        self.case_mapped("upper")
+    }
+
+    /// Spark drops the inner of two mappings, though `µ` and `ß` do not survive a round trip. It
+    /// does not see through a `concat`.
+    fn case_mapped(&self, function: &str) -> Self {
+        let mut has_mapping = false;
+        Self::walk([self], |part| {
+            has_mapping |= matches!(part.kind(), super::Kind::Call(name) if ["lower", "upper"].contains(&&**name));
+        });
+        let apart =
+            has_mapping.then(|| Self::call("concat", [self.clone(), "".into()], SqlType::String));
+        Self::call(function, [apart.unwrap_or_else(|| self.clone())], SqlType::String)
+    }
+
     /// The number of characters.
     pub fn char_count(&self) -> Self {
         self.measure("length", |text| text.chars().count())

@@ -20,7 +20,7 @@ pub(crate) fn is_spelled(text: &Expr) -> Expr {
 /// The usual spelling of a text that [`is_spelled`].
 pub(crate) fn canonical(text: &Expr) -> Expr {
     const GROUPS: &str = r"\A(?:urn:uuid:|\{)?(.{8})-?(.{4})-?(.{4})-?(.{4})-?(.{12})\}?\z";
-    let lower = sql!(lower(text) -> SqlType::String);
+    let lower = text.lowercase();
     sql!(regexp_replace(lower, GROUPS, "$1-$2-$3-$4-$5") -> SqlType::String)
 }
 

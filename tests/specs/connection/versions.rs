@@ -15,5 +15,6 @@ specs! {
     letter_case(words()) {
         |word: &String| (word.to_lowercase(), word.to_uppercase());
         |word: &String| word.to_uppercase().to_lowercase();
+        |word: &String| word.to_lowercase().to_uppercase();
     }
 }

@@ -335,7 +335,7 @@ fn an_error_about_a_cell_names_its_file_where_the_engine_can_tell() {
 fn a_null_among_nanoseconds_stays_none() {
     let folder = Folder::new();
     let times = Arc::new(TimestampNanosecondArray::from(vec![Some(0), None]));
-    let path = parquet_file(&folder, "a.parquet", [("at", times)]);
+    let path = parquet_file(&folder, "a.parquet", [("value", times)]);
     on_both(async |session| {
         assert_rows(
             rows(session.read().parquet(&path)).await,

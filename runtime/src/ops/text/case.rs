@@ -11,8 +11,8 @@ const UPPER: &str = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
 
 methods! {
     impl[] String {
-        "to_lowercase" => |_, text| Value::text(sql!(lower(text.expr()) -> SqlType::String));
-        "to_uppercase" => |_, text| Value::text(sql!(upper(text.expr()) -> SqlType::String));
+        "to_lowercase" => |_, text| Value::text(text.expr().lowercase());
+        "to_uppercase" => |_, text| Value::text(text.expr().uppercase());
         "make_ascii_lowercase" as Mutates => |call, text| super::edit(call, ascii_lowercase(&text));
         "make_ascii_uppercase" as Mutates => |call, text| super::edit(call, ascii_uppercase(&text));
     }
