@@ -82,7 +82,10 @@ fn the_engines_own_errors_have_a_kind_a_class_and_no_trace() {
                 "{text}"
             );
             if session.engine() == Engine::Spark {
-                assert_eq!(error.error_class(), Some(class));
+                // A task's error has its class in a cause.
+                let is_cut =
+                    kind == ErrorKind::Execution && session.capabilities().shortens_errors();
+                assert_eq!(error.error_class(), (!is_cut).then_some(class));
             }
         }
         let error = session.analyze_schema(sql("SELECT nope")).await.unwrap_err();
