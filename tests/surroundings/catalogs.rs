@@ -42,6 +42,37 @@ fn delta_and_iceberg_tables_commit_each_write_once() {
 }
 
 #[test]
+fn a_delta_table_is_created_over_what_its_failed_first_write_left() {
+    on(Server::Catalogs, async |session| {
+        let target = Target::new("table:delta", fresh_name());
+        let rows = items(session, 0, 3).await.unwrap();
+        let bad = query!(rows.map(|item| Item { id: 1 / (item.id - 599), ..item }));
+        assert_fails(target.write(&bad, SaveMode::Append).await, ErrorKind::Panic, &["by zero"]);
+        target.write(&rows, SaveMode::ErrorIfExists).await.unwrap();
+        assert!(target.contents(session).await.unwrap() == contents_of(0, 3));
+    });
+}
+
+#[test]
+fn a_delta_table_whose_writer_never_told_the_catalog_is_registered() {
+    on(Server::Catalogs, async |session| {
+        let name = fresh_name();
+        let warehouse = session.config("spark.sql.warehouse.dir").await.unwrap().unwrap();
+        let folder = std::path::Path::new(warehouse.trim_start_matches("file:")).join(&name);
+        let first = items(session, 0, 3).await.unwrap();
+        Target::new("delta", folder.display()).write(&first, SaveMode::Append).await.unwrap();
+        let mark = folder.join("_delta_log/_colure-new-table");
+        std::fs::create_dir(&mark).unwrap();
+        std::fs::write(mark.join("part-0.txt"), "The table is being created.").unwrap();
+
+        let target = Target::new("table:delta", name);
+        target.write(&items(session, 1, 3).await.unwrap(), SaveMode::Append).await.unwrap();
+        let both = after(contents_of(0, 3), SaveMode::Append, contents_of(1, 3));
+        assert!(target.contents(session).await.unwrap() == both);
+    });
+}
+
+#[test]
 fn an_iceberg_table_may_be_partitioned_by_days() {
     on(Server::Catalogs, async |session| {
         let name = format!("ice.shop.{}", fresh_name());

@@ -311,11 +311,7 @@ async fn judge(
     {
         appended = target.write(&rows, SaveMode::Append).await;
     }
-    // Delta will not create a table over the files of its own interrupted attempt.
-    let is_blocked = |it: &colure::Error| it.to_string().contains("NON_EMPTY_LOCATION");
-    if is_unsettled && seen == "the old rows" && appended.as_ref().is_err_and(is_blocked) {
-        return Ok(format!("{:?}: no table, and a folder to delete", round.fault));
-    }
+
     appended.map_err(|error| format!("after {reports:?} the next write fails: {error:?}"))?;
     let found = target
         .contents(session)

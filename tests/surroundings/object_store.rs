@@ -13,6 +13,24 @@ fn sail_writes_files_and_delta() {
 }
 
 #[test]
+fn sail_spares_a_hidden_file_that_is_not_the_datasets() {
+    on(Server::Sail, async |session| {
+        let target = Target::new("parquet", in_s3("s3"));
+        let rows = items(session, 0, 3).await.unwrap();
+        target.write(&rows, SaveMode::Overwrite).await.unwrap();
+        let notes = format!("{}/part=1/.notes", target.place);
+        let note = session.from_rows([7]).await.unwrap();
+        note.write().parquet(&notes).await.unwrap();
+        for mode in [SaveMode::Overwrite, SaveMode::OverwritePartitions] {
+            assert_fails(target.write(&rows, mode).await, ErrorKind::Write, &["`part=1/.notes`"]);
+        }
+        let kept = session.read().parquet::<i32>(&notes).await.unwrap();
+        assert_eq!(kept.collect().await.unwrap(), [7]);
+        assert!(target.contents(session).await.unwrap() == contents_of(0, 3));
+    });
+}
+
+#[test]
 fn spark_writes_files_with_the_classic_committer() {
     on(Server::Cluster, async |session| {
         session.set_config("fs.s3a.committer.name", "file").await.unwrap();

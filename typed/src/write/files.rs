@@ -27,7 +27,7 @@ impl Job {
         let store = Store::new(&self.session, target, &self.options);
         let (kind, found) = tokio::try_join!(folder::kind(&store), Survey::of(&store, target))?;
         let route = self.route(kind)?;
-        found.check(target, mode, &request, route)?;
+        found.check(target, mode, &request)?;
 
         self.plan.prepare().await?;
         let mut fields = self.ty.columns();

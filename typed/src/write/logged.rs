@@ -372,7 +372,7 @@ pub(super) fn commit_error(error: Error) -> Error {
     match error.kind() {
         ErrorKind::Analysis if text.contains("already exists") => refusal(text),
         _ if error.error_class() == Some("DELTA_CREATE_TABLE_WITH_NON_EMPTY_LOCATION") => {
-            let advice = "Another writer may be creating it. If none is, delete what an interrupted one has left there";
+            let advice = "Another writer may be creating it. If none is, move those files away";
             Error::new(ErrorKind::Conflict, format!("{text} {advice}"))
         }
         ErrorKind::Analysis | ErrorKind::Execution

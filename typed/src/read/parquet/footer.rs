@@ -46,6 +46,13 @@ impl Footer {
         Err(Error::new(ErrorKind::Schema, message))
     }
 
+    /// The end of a footer, from where its writer has noted the columns' Arrow types.
+    pub fn arrow_note(tail: &[u8]) -> &[u8] {
+        const KEY: &[u8] = b"ARROW:schema";
+        let start = (0..tail.len()).find(|at| tail[*at] == KEY[0] && tail[*at..].starts_with(KEY));
+        &tail[start.unwrap_or(tail.len())..]
+    }
+
     /// The columns, in the types that Spark reads them as.
     pub fn columns(&self, nanoseconds: Nanoseconds) -> Vec<SqlField> {
         self.0.iter().map(|column| field(column, nanoseconds)).collect()

@@ -1,6 +1,8 @@
 //! Typed files, sorted by their columns. An engine takes a folder's columns from a sample of its
 //! files, and casts the others to those, so each scan gets only files that are alike.
 
+use std::collections::HashMap;
+
 use super::describe::{INT96_APART, Typed};
 use super::footer::Footer;
 use super::unless_refused;
@@ -19,6 +21,8 @@ pub(in crate::read) struct Group<'a> {
 impl<'a> Typed<'a> {
     pub async fn groups(&self) -> Result<Vec<Group<'a>>> {
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
+        // For each schema, a file for each note of Arrow types. It stands for the others like it.
+        let mut samples = HashMap::<Footer, HashMap<Vec<u8>, &File>>::new();
         let tails = match self.format {
             "parquet" if !self.files.have_cheap_tails() => self.files.tails_in_bulk().await?,
             "parquet" => self.files.tails().await?,
@@ -35,15 +39,22 @@ impl<'a> Typed<'a> {
                 }
                 tail => tail,
             };
-            match tail.map_or(Ok(None), |tail| Footer::parse(file, &tail)) {
-                Ok(Some(footer)) => known.push((footer, file)),
+            match tail.as_ref().map_or(Ok(None), |tail| Footer::parse(file, tail)) {
+                Ok(Some(footer)) => {
+                    let note = Footer::arrow_note(tail.as_deref().unwrap_or_default()).to_vec();
+                    samples.entry(footer.clone()).or_default().entry(note).or_insert(file);
+                    known.push((footer, file));
+                }
                 Ok(None) => unknown.push(file),
                 Err(_) if ignores_damage => {}
                 Err(error) => return Err(error),
             }
         }
         let known = grouped(known);
-        let described = known.iter().map(|(footer, files)| self.of_footer(footer, files));
+        let described = known.iter().map(|(footer, files)| {
+            let samples = samples.get(footer).into_iter().flat_map(HashMap::values);
+            self.of_footer(footer, files[0], samples.copied().collect())
+        });
         let mut groups = Vec::new();
         for ((_, files), columns) in known.iter().zip(few_at_once(described.collect()).await?) {
             match columns {
@@ -58,12 +69,17 @@ impl<'a> Typed<'a> {
     }
 
     /// The columns of files with this footer, unless their writers noted different Arrow types.
-    async fn of_footer(&self, footer: &Footer, files: &[&File]) -> Result<Option<Vec<Column>>> {
-        if !self.merges(files).await? {
+    async fn of_footer(
+        &self,
+        footer: &Footer,
+        first: &File,
+        samples: Vec<&File>,
+    ) -> Result<Option<Vec<Column>>> {
+        if !self.merges(&samples).await? {
             return Ok(None);
         }
-        let columns = self.describe(&files[..1], Some(footer)).await;
-        columns.map(Some).map_err(|error| files[0].blame(error))
+        let columns = self.describe(&[first], Some(footer)).await;
+        columns.map(Some).map_err(|error| first.blame(error))
     }
 
     /// Asks the engine about all the files, and about each half of any list that is not alike.

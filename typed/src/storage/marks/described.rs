@@ -93,14 +93,19 @@ pub fn column_list(columns: &[SqlField]) -> String {
 
 /// Each part of a name such as ``shop.`big sales` `` in backticks, so that none of it is SQL.
 pub fn quoted_parts(name: &str) -> Vec<String> {
+    name_parts(name).iter().map(|part| lower::quoted(part)).collect()
+}
+
+/// The parts of such a name, without backticks.
+pub fn name_parts(name: &str) -> Vec<String> {
     let mut is_inside = false;
     let parts = name.split(|character| {
         is_inside ^= character == '`';
         character == '.' && !is_inside
     });
-    let quote = |part: &str| match part.strip_prefix('`').and_then(|it| it.strip_suffix('`')) {
-        Some(inner) => lower::quoted(&inner.replace("``", "`")),
-        None => lower::quoted(part),
+    let bare = |part: &str| match part.strip_prefix('`').and_then(|it| it.strip_suffix('`')) {
+        Some(inner) => inner.replace("``", "`"),
+        None => part.to_owned(),
     };
-    parts.map(str::trim).map(quote).collect()
+    parts.map(str::trim).map(bare).collect()
 }

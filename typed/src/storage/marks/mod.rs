@@ -2,23 +2,22 @@
 
 mod described;
 pub mod disk;
+mod hidden;
 pub mod journal;
 mod record;
 pub mod store;
 
 use std::collections::BTreeSet;
 
-use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self};
 
-pub use described::{BEING_CREATED, Description, column_list, quoted_parts};
+pub use described::{BEING_CREATED, Description, column_list, name_parts, quoted_parts};
 pub use journal::Entry;
 use journal::{BESIDE, JOURNAL, Waiting};
 pub use record::{Copying, Record};
 pub use store::{Files, Store};
 
-use super::{FILE_FORMATS, Listing, Location, Options, named_table};
-use crate::plan::relation;
+use super::{FILE_FORMATS, Listing, Location, Options, limit, named_table};
 use crate::{Error, ErrorKind, Result, Session};
 
 /// A hidden folder that stays until a new table's log has its first commit. The data files of an
@@ -248,8 +247,7 @@ pub async fn has_rows(session: &Session, name: &str) -> Result<bool> {
 
 /// Whether a relation has a row.
 pub async fn has_any(session: &Session, rows: proto::Relation) -> Result<bool> {
-    let first =
-        relation(RelType::Limit(proto::Limit { input: Some(rows.into()), limit: 1 }.into()));
+    let first = limit(rows, 1);
     let counts = futures::TryStreamExt::try_fold(session.batches(first), 0, |count, batch| {
         std::future::ready(Ok(count + batch.num_rows()))
     });

@@ -159,6 +159,10 @@ impl Delivery {
             survey::check_addition(&self.target, &files, &self.request)?;
             expected.check_append(&self.target, &files).await?;
         }
+        let cleared = self.cleared(old);
+        if self.empties_folders() && !cleared.is_empty() && !self.intent.is_unguarded {
+            survey::check_hidden(&self.store, &self.target, &cleared, &self.request.format).await?;
+        }
         if let Some(table) = &self.table {
             table.add_partitions(&folders(new), self.intent.mode).await?;
         }
@@ -180,10 +184,7 @@ impl Delivery {
             let copying = Copying {
                 format: self.request.format.clone(),
                 options: self.request.options.of_format(),
-                cleared: match self.intent.mode {
-                    SaveMode::Overwrite if !old.is_empty() => Files::from([String::new()]),
-                    _ => folders(old),
-                },
+                cleared: self.cleared(old),
                 kept: files
                     .difference(old)
                     .filter(|it| filled.contains(folder_of(it)))
@@ -199,6 +200,20 @@ impl Delivery {
         match &self.table {
             Some(table) => table.finish(&folders(new), self.intent.mode).await.map_err(unsettled),
             None => Ok(()),
+        }
+    }
+
+    /// Whether the engine has no way to delete one file of a folder.
+    fn empties_folders(&self) -> bool {
+        self.route == Route::Copy && !self.store.session.capabilities().has_hadoop_committers()
+    }
+
+    /// What a copy deletes to be rid of the `old` files.
+    fn cleared(&self, old: &Files) -> Files {
+        match self.intent.mode {
+            _ if !self.empties_folders() => old.clone(),
+            SaveMode::Overwrite if !old.is_empty() => Files::from([String::new()]),
+            _ => folders(old),
         }
     }
 

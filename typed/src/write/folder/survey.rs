@@ -69,13 +69,7 @@ impl Survey {
     }
 
     /// Fails unless the request may write to this path.
-    pub fn check(
-        &self,
-        target: &Location,
-        mode: SaveMode,
-        request: &Request,
-        route: Route,
-    ) -> Result<()> {
+    pub fn check(&self, target: &Location, mode: SaveMode, request: &Request) -> Result<()> {
         if let Some((format, root)) = &self.log {
             return Err(refusal(format!(
                 "`{root}` is {}, so its readers would not see `{}` files that are put there: write \
@@ -88,59 +82,73 @@ impl Survey {
             SaveMode::ErrorIfExists if self.is_marked_empty || !self.files.is_empty() => {
                 Err(exists(target))
             }
-            SaveMode::Overwrite => self.check_ownership(target, &request.format, route),
+            SaveMode::Overwrite => self.check_ownership(target, &request.format),
             _ => check_addition(target, &self.files, request),
         }
     }
 
-    fn check_ownership(&self, target: &Location, format: &str, route: Route) -> Result<()> {
+    fn check_ownership(&self, target: &Location, format: &str) -> Result<()> {
         let is_own = |file: &str| {
             let (name, mut folders) = (name_of(file), folder_of(file).split_terminator('/'));
             folders.all(|folder| folder.contains('='))
                 && (format_of(name) == Some(format) || is_a_part(name))
         };
         let foreign = self.files.iter().filter(|file| !is_own(file));
-        let mut foreign: Files =
+        let foreign: Files =
             foreign.chain(&self.repositories).map(|file| outermost_foreign(file)).collect();
-        if route == Route::Copy {
-            foreign.extend(self.hidden_on_this_disk(target));
-        }
-        if foreign.is_empty() {
-            return Ok(());
-        }
-        let more = if foreign.len() > 5 { " and more" } else { "" };
-        let some =
-            Vec::from_iter(foreign.iter().take(5).map(|name| format!("`{name}`"))).join(", ");
-        Err(refusal(format!(
-            "`{target}` holds {some}{more}, which an overwrite would have to delete, and which is no \
-             part of a `{format}` dataset: check the path, or move that away"
-        )))
-    }
 
-    /// A copy empties the folder of hidden files too. They show only if the engine is on this host.
-    fn hidden_on_this_disk(&self, target: &Location) -> Vec<String> {
-        let is_shared = |path: &&std::path::Path| {
-            self.files.first().is_some_and(|file| path.join(file).exists())
-        };
-        let entries = target.on_disk().filter(is_shared).and_then(|path| path.read_dir().ok());
-        let names = entries
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|it| it.file_name().to_string_lossy().into_owned());
-        let engines = [
-            "_SUCCESS",
-            "_temporary",
-            "_colure",
-            "_empty",
-            "_started_",
-            "_committed_",
-            ".DS_Store",
-        ];
-        let is_of_an_engine =
-            |name: &str| name.ends_with(".crc") || engines.iter().any(|it| name.starts_with(it));
-        names.filter(|name| disk::is_hidden(name) && !is_of_an_engine(name)).collect()
+        refuse_to_delete(target, &foreign, format)
     }
+}
+
+/// Fails if emptying these folders of a dataset would delete a hidden file that no engine has made.
+pub(super) async fn check_hidden(
+    store: &Store,
+    target: &Location,
+    folders: &Files,
+    format: &str,
+) -> Result<()> {
+    const OF_ENGINES: [&str; 7] =
+        ["_SUCCESS", "_temporary", "_colure", "_empty", "_started_", "_committed_", ".DS_Store"];
+    let is_foreign = |name: &str| {
+        disk::is_hidden(name)
+            && !name.ends_with(".crc")
+            && !OF_ENGINES.iter().any(|start| name.starts_with(start))
+    };
+    let files = match store.files_with_hidden(target).await {
+        Ok(files) if !files.is_empty() => files,
+        Err(error) if !marks::store::is_final(&error) => return Err(error),
+        unlisted => {
+            let cause = unlisted.err().map(|error| format!(" ({error})")).unwrap_or_default();
+            return Err(refusal(format!(
+                "this engine can only empty a whole folder, and it cannot tell which hidden files \
+                 `{target}` holds{cause}. Write Delta, or accept with `.unguarded()` that they are deleted"
+            )));
+        }
+    };
+    let inside = |file: &String, folder: &String| match folder.is_empty() {
+        true => Some(file.clone()),
+        false => file.strip_prefix(&format!("{folder}/")).map(String::from),
+    };
+    let foreign = files.iter().filter(|file| {
+        let below = folders.iter().find_map(|folder| inside(file, folder));
+        below.is_some_and(|path| {
+            path.split('/').find(|it| disk::is_hidden(it)).is_some_and(is_foreign)
+        })
+    });
+    refuse_to_delete(target, &foreign.map(|file| outermost_foreign(file)).collect(), format)
+}
+
+fn refuse_to_delete(target: &Location, foreign: &Files, format: &str) -> Result<()> {
+    if foreign.is_empty() {
+        return Ok(());
+    }
+    let more = if foreign.len() > 5 { " and more" } else { "" };
+    let some = Vec::from_iter(foreign.iter().take(5).map(|name| format!("`{name}`"))).join(", ");
+    Err(refusal(format!(
+        "`{target}` holds {some}{more}, which an overwrite would have to delete, and which is no \
+         part of a `{format}` dataset: check the path, or move that away"
+    )))
 }
 
 /// Fails if the request's files would not form one dataset with these.

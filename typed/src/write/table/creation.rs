@@ -8,6 +8,7 @@ use colure_runtime::proto::write_operation::SaveMode as EngineMode;
 use colure_runtime::proto::write_operation::save_table::TableSaveMethod;
 use colure_runtime::schema::find;
 
+use super::newborn::Newborn;
 use super::{Table, check_key_types};
 use crate::storage::marks::store::is_final;
 use crate::storage::marks::{BEING_CREATED, Store, column_list, quoted_parts};
@@ -66,8 +67,20 @@ impl Job {
         let (request, to) =
             (self.request(format, keys)?, to_table(name, TableSaveMethod::SaveAsTable));
         let output = self.output_for_engine(keys).await?;
+        let newborn = match format {
+            "delta" => Newborn::of(&self.session, name, &self.options).await.map_err(untouched)?,
+            _ => None,
+        };
+        if let Some(newborn) = &newborn
+            && let Some(table) = newborn.prepare(name).await.map_err(untouched)?
+        {
+            return Box::pin(self.write_existing(table, keys)).await;
+        }
         request.send(output.rows, EngineMode::ErrorIfExists, to).await.map_err(commit_error)?;
-        // Only now is it known where the table lives.
+        if let Some(newborn) = newborn {
+            newborn.finish().await;
+        }
+        // Only now is it certain where the table lives.
         let table = Table::open(&self.session, name).await.map_err(unsettled)?;
         let Some(folder) = table.description.folder() else { return Ok(0) };
         match check_shared(&Store::new(&self.session, &folder, &self.options), &folder).await {

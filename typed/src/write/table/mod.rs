@@ -1,6 +1,7 @@
 //! Tables in the catalog.
 
 mod creation;
+mod newborn;
 mod partitions;
 mod plain;
 
@@ -69,13 +70,17 @@ impl Job {
         let Some(table) = Table::find(&self.session, name).await? else {
             return self.create_table(name, &keys).await;
         };
+        self.write_existing(table, &keys).await
+    }
+
+    async fn write_existing(&self, table: Table, keys: &[String]) -> Result<usize> {
         if table.description.creator().is_some() {
-            return self.adopt_table(table, &keys).await;
+            return self.adopt_table(table, keys).await;
         }
         if self.intent.mode == SaveMode::ErrorIfExists {
-            return Err(exists(name));
+            return Err(exists(table.shown()));
         }
-        self.write_to(table, &keys).await
+        self.write_to(table, keys).await
     }
 
     async fn write_to(&self, table: Table, keys: &[String]) -> Result<usize> {
