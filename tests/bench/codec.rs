@@ -10,7 +10,7 @@ use tpch::data;
 
 use crate::measure::{equal, race};
 use crate::report::{Figure, Section};
-use crate::{Options, Result, session};
+use crate::{Options, Result};
 
 /// It has no decimals or times, which serde would pass as text.
 #[derive(Row, Serialize, Deserialize, PartialEq)]
@@ -75,7 +75,7 @@ pub async fn run(options: &Options) -> Result<Section> {
 async fn against_the_other_client(options: &Options, rows: u32) -> Result<Figure> {
     let folder = data::cache(&format!("bench-{rows}"))?;
     data::write(&folder, "items", || (0..rows).map(Item::new))?;
-    let session = session(Engine::Sail).await?;
+    let session = colure_tests::fresh_session(Engine::Sail).await;
     colure_tests::sql::create_view(&session, &folder, "items").await?;
     let items = session.read().parquet::<Item>(folder.join("items.parquet")).await?;
 

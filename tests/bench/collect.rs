@@ -20,7 +20,7 @@ pub async fn run(options: &Options) -> Result<Section> {
         };
         let collect = async || Ok(sales.collect().await?);
         let times = race(options, collect, fetch, |rows, count| equal(&rows.len(), count)).await?;
-        figures.push(Figure::new("`collect`", Some(engine), times, 1.25));
+        figures.push(Figure::untargeted("`collect`", Some(engine), times));
     }
     figures.push(against_a_copy(options, rows).await?);
     Ok(Section {

@@ -5,6 +5,7 @@ mod chart;
 mod codec;
 mod collect;
 mod compile;
+mod growth;
 mod measure;
 mod opaque;
 mod opening;
@@ -12,9 +13,11 @@ mod operators;
 mod predicates;
 mod queries;
 mod report;
+mod text;
 mod writes;
 
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use colure::{Engine, Session};
 
@@ -26,6 +29,8 @@ usage: cargo run --release --example bench --features rivals -- [OPTION]... [SEC
 Sections, all by default:
   tpch        the 22 queries against their SQL
   operators   filter, map, group, flat_map and sum against SQL
+  text        parsing, look-ups and text files against SQL
+  growth      ten times the statements, steps, fields, entries or group size
   opaque      a filter and a grouping against a Scala closure and a Python UDF
   predicates  rewritten predicates against their literal translation
   collect     collect against fetching and dropping the batches
@@ -36,20 +41,23 @@ Sections, all by default:
   compile     an incremental `cargo check` against the same closures over a Vec
 
 Options:
-  --rows N         rows in a table [20000000]; `collect` and `writes` take a quarter, `codec` a twentieth
+  --rows N         rows in a table [20000000]; `collect` and `writes` take a quarter, `codec` and `text` a twentieth
   --files N        files for `opening` [10000]
   --scale X        the scale factor for `tpch` [1]
   --closures N     closures for `compile` [200]
   --repetitions N  the least timed runs of each side, after a warm-up [3]
+  --seconds N      short work is repeated further, for this long [10]
   --engine NAME    only `sail` or `spark`
-  --only TEXT      of `tpch` and `operators`, only the comma-separated work, such as Q1,Q9
+  --only TEXT      of the first four, only the comma-separated work, such as Q1,Q9
   --explain        print the engine's plans of both sides too
   --pyspark DIR    the Python environment for `opaque` [~/.cache/colure/pyspark-4.2.1]
   --chart FILE     where the chart goes [target/data/bench/chart.svg]";
 
-const SECTIONS: [&str; 10] = [
+const SECTIONS: [&str; 12] = [
     "tpch",
     "operators",
+    "text",
+    "growth",
     "opaque",
     "predicates",
     "collect",
@@ -66,6 +74,7 @@ struct Options {
     scale: f64,
     closures: usize,
     repetitions: usize,
+    short: std::time::Duration,
     engines: Vec<Engine>,
     only: Option<String>,
     explain: bool,
@@ -88,6 +97,9 @@ impl Options {
             scale: arguments.opt_value_from_str("--scale")?.unwrap_or(1.0),
             closures: arguments.opt_value_from_str("--closures")?.unwrap_or(200),
             repetitions: arguments.opt_value_from_str("--repetitions")?.unwrap_or(3),
+            short: std::time::Duration::from_secs(
+                arguments.opt_value_from_str("--seconds")?.unwrap_or(10),
+            ),
             engines: match arguments.opt_value_from_str::<_, String>("--engine")?.as_deref() {
                 None => vec![Engine::Sail, Engine::Spark],
                 Some("sail") => vec![Engine::Sail],
@@ -119,16 +131,29 @@ impl Options {
     }
 
     fn includes(&self, work: &str) -> bool {
-        let is_named = |name| work.split(',').any(|part| part.trim() == name);
+        let is_named = |name| work.split([',', ' ']).any(|part| part == name) || work == name;
         self.only.as_ref().is_none_or(|only| only.split(',').any(is_named))
     }
 }
 
-/// A new session in UTC, where SQL's dates are Rust's.
+/// A private engine, which starts once, in UTC, where SQL's dates are Rust's.
 async fn session(engine: Engine) -> Result<Session> {
-    let session = colure_tests::fresh_session(engine).await;
-    session.set_config("spark.sql.session.timeZone", "UTC").await?;
-    Ok(session)
+    static SESSIONS: [OnceLock<Session>; 2] = [const { OnceLock::new() }; 2];
+    if let Some(session) = SESSIONS[engine as usize].get() {
+        return Ok(session.clone());
+    }
+    let builder = Session::builder().config("spark.sql.session.timeZone", "UTC");
+    let session = match engine {
+        Engine::Sail => builder.local().await?,
+        Engine::Spark => builder.local_spark().await?,
+    };
+    Ok(SESSIONS[engine as usize].get_or_init(|| session).clone())
+}
+
+/// A new session on that engine, to which it is a server on another host.
+async fn connected(engine: Engine) -> Result<Session> {
+    let url = session(engine).await?.local_url().ok_or("the engine has no port")?;
+    Ok(Session::builder().config("spark.sql.session.timeZone", "UTC").connect(url).await?)
 }
 
 fn main() -> Result<()> {
@@ -142,6 +167,8 @@ fn main() -> Result<()> {
             match name.as_str() {
                 "tpch" => queries::against_sql(&options).await,
                 "operators" => operators::run(&options).await,
+                "text" => text::run(&options).await,
+                "growth" => growth::run(&options).await,
                 "opaque" => opaque::run(&options).await,
                 "predicates" => predicates::run(&options).await,
                 "collect" => collect::run(&options).await,

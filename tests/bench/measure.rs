@@ -9,8 +9,6 @@ use tpch::queries::Query;
 
 use crate::{Options, Result};
 
-/// Work that takes less than this in all is repeated further, up to a limit.
-const SHORT: Duration = Duration::from_secs(10);
 const MOST_REPETITIONS: usize = 80;
 
 /// The median time of Colure, and of what it is compared with.
@@ -21,6 +19,15 @@ pub struct Times {
 }
 
 impl Times {
+    /// The geometric mean of each side.
+    pub fn mean(all: &[Self]) -> Self {
+        let mean = |side: fn(&Self) -> Duration| {
+            let logarithms = all.iter().map(|times| side(times).as_secs_f64().ln());
+            Duration::from_secs_f64((logarithms.sum::<f64>() / all.len().max(1) as f64).exp())
+        };
+        Self { ours: mean(|times| times.ours), theirs: mean(|times| times.theirs) }
+    }
+
     pub fn ratio(self) -> f64 {
         self.ours.div_duration_f64(self.theirs)
     }
@@ -38,7 +45,8 @@ pub async fn race<A, B>(
     let (started, mut rounds) = (Instant::now(), 0..);
     // Short work varies most, and Spark's compiler is still warming to it.
     let is_due = |round: &usize| {
-        *round <= options.repetitions || *round <= MOST_REPETITIONS && started.elapsed() < SHORT
+        *round <= options.repetitions
+            || *round <= MOST_REPETITIONS && started.elapsed() < options.short
     };
     while let Some(round) = rounds.next().filter(is_due) {
         let (a, b);
@@ -64,12 +72,16 @@ pub async fn race_sql(
 ) -> Result<Times> {
     if options.explain {
         let theirs = session.physical_plan(colure_tests::sql::relation(sql)).await?;
+        let theirs = theirs.rsplit("== Physical Plan ==").next().unwrap_or_default();
         println!("{}\n{sql}\n{theirs}", closures().plan().await?.engine_plan());
     }
-    let run_sql =
-        async || Ok(Answer::new(colure_tests::sql::batches(session, sql).try_collect().await?));
+    let run_sql = async || run_sql(session, sql).await;
     let times = race(options, async || closures().answer().await, run_sql, Answer::check_against);
     Ok(times.await.map_err(|error| format!("on {:?}, for `{sql}`: {error}", session.engine()))?)
+}
+
+pub async fn run_sql(session: &Session, sql: &str) -> Result<Answer> {
+    Ok(Answer::new(colure_tests::sql::batches(session, sql).try_collect().await?))
 }
 
 /// A check for [`race`].

@@ -6,7 +6,7 @@ use futures::TryStreamExt;
 
 use crate::measure::race;
 use crate::report::{Figure, Section};
-use crate::{Options, Result, session};
+use crate::{Options, Result, connected, session};
 
 #[derive(Row)]
 struct Visit {
@@ -29,7 +29,7 @@ pub async fn run(options: &Options) -> Result<Section> {
         let query = format!("SELECT DISTINCT * FROM {format}.`{}`", folder.display());
         for &engine in &options.engines {
             let sessions =
-                [("local", colure_tests::session(engine)), ("connected", session(engine).await?)];
+                [("local", session(engine).await?), ("connected", connected(engine).await?)];
             for (place, session) in sessions {
                 let open = async || Ok(session.read().format::<Visit>(format, &folder).await?);
                 let read = async || {

@@ -122,6 +122,20 @@ const CASES: [(&str, Closures, &str); 9] = [
     ),
 ];
 
+/// SQL that fails on an overflow, as Spark's does by itself and Sail's does not.
+fn checked_on_sail(work: &str) -> Option<&'static str> {
+    Some(match work {
+        "map, integers" => {
+            "SELECT max(CASE WHEN score IS NOT NULL OR quantity IS NULL THEN score ELSE raise_error('overflow') END) \
+             FROM (SELECT quantity, try_add(try_multiply(quantity, quantity), 1) AS score FROM sales)"
+        }
+        "sum, 64 bits" => {
+            "SELECT CAST(sum(CAST(bigint(quantity) * quantity AS decimal(20, 0))) AS bigint) FROM sales"
+        }
+        _ => return None,
+    })
+}
+
 pub async fn run(options: &Options) -> Result<Section> {
     let (folder, mut figures) = (sales_folder(options.rows)?, Vec::new());
     for &engine in &options.engines {
@@ -130,7 +144,23 @@ pub async fn run(options: &Options) -> Result<Section> {
         let sales = session.read().parquet(folder.join("sales.parquet")).await?;
         for (work, closures, sql) in CASES.into_iter().filter(|case| options.includes(case.0)) {
             let times = race_sql(options, &session, || closures(&sales), sql).await?;
-            figures.push(Figure::new(work, Some(engine), times, 1.1));
+            match checked_on_sail(work) {
+                Some(checked) if engine == colure::Engine::Sail => {
+                    figures.push(Figure::untargeted(
+                        format!("{work}, SQL unchecked"),
+                        Some(engine),
+                        times,
+                    ));
+                    let times = race_sql(options, &session, || closures(&sales), checked).await?;
+                    figures.push(Figure::new(work, Some(engine), times, 1.15));
+                }
+                checked => figures.push(Figure::new(
+                    work,
+                    Some(engine),
+                    times,
+                    if checked.is_some() { 1.15 } else { 1.1 },
+                )),
+            }
         }
     }
     Ok(Section { title: format!("Operators on {} rows, against SQL", options.rows), figures })

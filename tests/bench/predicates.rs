@@ -119,7 +119,13 @@ pub async fn run(options: &Options) -> Result<Section> {
                 (true, false) => (Some(0.5), "only Colure's is pushed"),
                 (false, _) => (Some(0.5), "**not pushed**"),
             };
-            figures.push(Figure { work: work.into(), engine: Some(engine), times, limit, note });
+            figures.push(Figure {
+                work: work.into(),
+                engine: Some(engine),
+                times,
+                limit,
+                note: note.into(),
+            });
         }
     }
     let title = format!("Predicates on {} rows, against their literal translation", options.rows);

@@ -1,7 +1,5 @@
 //! TPC-H: the queries against their SQL, and building a plan against running it.
 
-use std::time::Duration;
-
 use colure_tests::sql::create_view;
 use prost::Message;
 use tpch::queries::{ALL, Query};
@@ -10,6 +8,9 @@ use tpch::{Tables, data, sql};
 use crate::measure::{Times, race, race_sql};
 use crate::report::{Figure, Section};
 use crate::{Options, Result, session};
+
+/// Their closures read the largest table once, where the SQL reads it twice.
+const RESTRUCTURED: [i32; 2] = [17, 18];
 
 pub async fn against_sql(options: &Options) -> Result<Section> {
     let (folder, mut figures) = (data::generate(options.scale)?, Vec::new());
@@ -25,15 +26,19 @@ pub async fn against_sql(options: &Options) -> Result<Section> {
             }
             let sql = sql::text(number).ok_or("a query without SQL")?;
             let times = race_sql(options, &session, || query(&tables), &sql).await?;
-            figures.push(Figure::new(format!("Q{number}"), Some(engine), times, 1.5));
-            all.push(times);
+            figures.push(Figure::new(format!("Q{number}"), Some(engine), times, 1.25));
+            all.push((number, times));
         }
-        let mean = |side: fn(&Times) -> Duration| {
-            let logarithms = all.iter().map(|times| side(times).as_secs_f64().ln());
-            Duration::from_secs_f64((logarithms.sum::<f64>() / all.len() as f64).exp())
-        };
-        let means = Times { ours: mean(|times| times.ours), theirs: mean(|times| times.theirs) };
-        figures.push(Figure::new("geometric mean", Some(engine), means, 1.1));
+
+        figures.push(Figure::new(
+            "geometric mean",
+            Some(engine),
+            Times::mean(&Vec::from_iter(all.iter().map(|it| it.1))),
+            1.0,
+        ));
+        all.retain(|(number, _)| !RESTRUCTURED.contains(number));
+        let alike = Times::mean(&Vec::from_iter(all.iter().map(|it| it.1)));
+        figures.push(Figure::new("geometric mean without Q17 and Q18", Some(engine), alike, 1.0));
     }
     Ok(Section { title: format!("TPC-H at scale factor {}, against SQL", options.scale), figures })
 }
@@ -53,7 +58,7 @@ pub async fn plan_building(options: &Options) -> Result<Section> {
         let build = async || Ok(encoded(query())?);
         let times = race(options, build, async || query().answer().await, |_, _| Ok(())).await?;
         let work = format!("Q{}, {} kB", index + 1, bytes / 1000);
-        figures.push(Figure::new(work, Some(engine), times, 0.01));
+        figures.push(Figure::untargeted(work, Some(engine), times));
     }
     let title = "Building the longest plan, against running it at scale factor 0.01".to_owned();
     Ok(Section { title, figures })

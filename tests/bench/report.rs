@@ -19,12 +19,16 @@ pub struct Figure {
     pub times: Times,
     /// The greatest ratio that meets the target.
     pub limit: Option<f64>,
-    pub note: &'static str,
+    pub note: String,
 }
 
 impl Figure {
     pub fn new(work: impl Into<String>, engine: Option<Engine>, times: Times, limit: f64) -> Self {
-        Self { work: work.into(), engine, times, limit: Some(limit), note: "" }
+        Self { work: work.into(), engine, times, limit: Some(limit), note: String::new() }
+    }
+
+    pub fn untargeted(work: impl Into<String>, engine: Option<Engine>, times: Times) -> Self {
+        Self { limit: None, ..Self::new(work, engine, times, 0.0) }
     }
 }
 

@@ -8,10 +8,10 @@ use colure_runtime::proto::{Command, WriteOperation};
 use crate::measure::{equal, race};
 use crate::operators::{Sale, sales_folder};
 use crate::report::{Figure, Section};
-use crate::{Options, Result, session};
+use crate::{Options, Result, connected};
 
 pub async fn run(options: &Options) -> Result<Section> {
-    let (rows, session) = (options.rows / 4, session(Engine::Spark).await?);
+    let (rows, session) = (options.rows / 4, connected(Engine::Spark).await?);
     let file = sales_folder(rows)?.join("sales.parquet");
     let sales = session.read().parquet::<Sale>(&file).await?;
     let unchecked =

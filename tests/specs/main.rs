@@ -14,3 +14,4 @@ mod regressions;
 mod text;
 mod time;
 mod tpch;
+mod usual;

@@ -205,3 +205,9 @@ fn a_total_of_a_total_is_not_taken_from_statistics() {
     pipeline!(Rows, [p = [Some(3), Some(1)]] p.aggregate(|all| all.len()).aggregate(|all| all.iter().map(|n| (*n, 7)).min_by_key(|r| r.0)));
     pipeline!(Rows, [p = [Some(3), Some(1)]] p.aggregate(|all| all.len()).filter(|n| *n > 5).aggregate(|all| (all.len(), all.iter().map(|n| 6 / n).max_by_key(|n| *n))));
 }
+
+#[test]
+fn the_greatest_text_of_a_number_is_not_that_of_the_greatest_number() {
+    let rows = [9, 10, 1000];
+    pipeline!(Rows, [n = rows] n.aggregate(|all| (all.iter().map(|n| n.to_string()).max(), all.iter().map(|n| n.to_string()).min())));
+}

@@ -205,3 +205,17 @@ impl Pair<i32> {
         i64::from(self.a) + i64::from(self.b)
     }
 }
+
+/// The texts, and each with one character left out, doubled, or replaced by one of `alphabet`.
+pub fn with_typos(originals: &[&str], alphabet: &str) -> Vec<String> {
+    let (mut all, mut others) = (Vec::new(), alphabet.chars().cycle());
+    for text in originals {
+        all.push(text.to_string());
+        for (at, own) in text.char_indices() {
+            let (before, after) = (&text[..at], &text[at + own.len_utf8()..]);
+            all.extend([format!("{before}{after}"), format!("{before}{own}{own}{after}")]);
+            all.extend(others.by_ref().take(3).map(|other| format!("{before}{other}{after}")));
+        }
+    }
+    all
+}

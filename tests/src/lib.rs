@@ -8,6 +8,7 @@ pub mod model;
 pub mod oracle;
 pub mod pipeline;
 pub mod proxy;
+pub mod sizes;
 pub mod sql;
 pub mod surroundings;
 

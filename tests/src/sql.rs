@@ -20,8 +20,24 @@ pub fn batches(session: &Session, query: &str) -> Batches {
 
 /// Makes the file `table.parquet` in `folder` a temporary view called `table`.
 pub async fn create_view(session: &Session, folder: &Path, table: &str) -> colure::Result<()> {
-    let paths = vec![folder.join(format!("{table}.parquet")).display().to_string()];
-    let source = read::DataSource { format: Some("parquet".into()), paths, ..Default::default() };
+    create_view_of(session, table, "parquet", &folder.join(format!("{table}.parquet")), None).await
+}
+
+/// Makes files a temporary view, which the engine's own reader fills.
+pub async fn create_view_of(
+    session: &Session,
+    table: &str,
+    format: &str,
+    path: &Path,
+    columns: Option<&str>,
+) -> colure::Result<()> {
+    let source = read::DataSource {
+        format: Some(format.into()),
+        paths: vec![path.display().to_string()],
+        schema: columns.map(String::from),
+        options: (format == "csv").then(|| ("header".into(), "true".into())).into_iter().collect(),
+        ..Default::default()
+    };
     let read =
         proto::Read { is_streaming: false, read_type: Some(read::ReadType::DataSource(source)) };
     let view = proto::CreateDataFrameViewCommand {

@@ -55,9 +55,14 @@ impl Translator {
             local.is_none() && matches!(base(&call.receiver), Expr::Path(_) | Expr::Index(_));
 
         let is_unrolled = super::repetition::is_unrolled(call);
+        let ends_days = super::days::is_end_of_days(call);
         let mut ties = Ties::new();
         let receiver = self.receiver(&mut call.receiver, &mut ties)?;
         parenthesize(&mut call.receiver);
+        if ends_days {
+            operation.push_str(" bounded");
+            self.suffix = " bound";
+        }
         let arguments =
             self.arguments(&name, (!is_unrolled).then_some(receiver.1), &mut call.args)?;
         let operands = std::iter::once(receiver).chain(arguments).collect();
@@ -176,6 +181,15 @@ impl Translator {
             {
                 self.guards.genuine(&callee.path);
                 name.insert_str(0, "Ord::");
+                slots[0]
+            }
+            (_, None)
+                if callee.path.segments.len() > 1
+                    && path::is_standard(&callee.path, &["once"])
+                    && !slots.is_empty() =>
+            {
+                self.guards.genuine(&callee.path);
+                name.insert_str(0, "iter::");
                 slots[0]
             }
             (_, None) => {

@@ -41,10 +41,11 @@ impl Translator {
 
 /// Whether the call is `(a / b).round()`, `a.checked_div(b).map(|q| q.round())` or one of their kin.
 fn rounds_a_division(call: &ExprMethodCall) -> bool {
-    match (bare(&call.receiver), call.args.first()) {
+    match (bare(&call.receiver), call.args.last()) {
         (Expr::Binary(binary), _) => matches!(binary.op, BinOp::Div(_)) && is_rounding(call),
         (Expr::MethodCall(division), Some(Expr::Closure(closure))) => {
-            division.method == "checked_div" && call.method == "map" && only_rounds(closure)
+            let maps = ["map", "map_or", "map_or_else"].iter().any(|name| call.method == name);
+            division.method == "checked_div" && maps && only_rounds(closure)
         }
         _ => false,
     }

@@ -46,7 +46,7 @@ impl Guards {
     pub fn genuine(&mut self, path: &Path) {
         let Some(first) = path.segments.first().map(|segment| &segment.ident) else { return };
         let is_standard = path.segments.len() == 1
-            || ["Option", "Result", "cmp"].iter().any(|name| first == name);
+            || ["Option", "Result", "cmp", "iter"].iter().any(|name| first == name);
         if is_standard {
             self.names.entry(first.to_string()).or_insert_with(|| first.clone());
         }

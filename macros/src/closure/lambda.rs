@@ -97,7 +97,10 @@ pub fn expand_function(method: &str, position: usize, count: usize, argument: &m
     // A pattern is as often a constant or a variable as a function.
     let is_predicate =
         function.path.segments.len() > 1 && path::last_name(&function.path).starts_with("is_");
+    let is_ordering =
+        path::owner(&function.path).is_some_and(|owner| path::last_name(&owner) == "Ordering");
     let arity = match method {
+        "then" if is_ordering => return,
         "unwrap_or_else" | "or_else" | "then" | "then_with" | "ok_or_else"
         | "get_or_insert_with" | "or_insert_with" => 0,
         "map_or_else" if !is_last => 0,

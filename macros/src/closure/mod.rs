@@ -9,6 +9,7 @@ mod call;
 mod callee;
 mod chain;
 mod control;
+mod days;
 mod decimal;
 mod element;
 mod expression;

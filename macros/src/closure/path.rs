@@ -34,7 +34,7 @@ pub fn owner(path: &Path) -> Option<Path> {
 /// Whether the path claims to be one of these standard items.
 pub fn is_standard(path: &Path, names: &[&str]) -> bool {
     let is_rooted = |first: &syn::PathSegment| {
-        ["std", "core", "alloc", "chrono", "Option", "Result", "cmp"]
+        ["std", "core", "alloc", "chrono", "Option", "Result", "cmp", "iter"]
             .iter()
             .any(|root| first.ident == root)
     };

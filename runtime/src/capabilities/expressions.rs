@@ -8,6 +8,13 @@ flags! {
     /// Filters for a scan are made from any join key, and fail on lambdas, lists and structs. A
     /// part of a key that differs from another only in casts is refused.
     fails_on_complex_join_keys: Sail;
+    /// Projections over a scan are put into one another, so that a column which each uses twice
+    /// doubles with each.
+    inlines_stacked_projections: Sail;
+    /// A constant list is copied for each row that looks into it.
+    copies_constant_lists: Sail;
+    /// `split_part` makes only the part that is asked for, and is quicker than two searches.
+    splits_off_parts_quickly: Sail;
     /// `collect_list` keeps NULLs when it runs as a window function.
     collects_nulls_in_windows: Sail;
     /// `try_multiply` takes no decimals.

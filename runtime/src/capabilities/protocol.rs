@@ -14,6 +14,10 @@ flags! {
     shortens_errors: Spark before (4, 0);
     /// Each step and each nested lambda takes a round of the analyser, which gives up after 100.
     runs_out_of_analysis_rounds: Spark before (4, 0);
+    /// A checkpoint can stay on the executors, and be removed again. Otherwise it needs a folder.
+    checkpoints_on_executors: Spark;
+    /// There is no command for a checkpoint.
+    lacks_checkpoints: Spark before (4, 0);
     /// A session lasts until it expires.
     cannot_release_sessions: Spark before (4, 0);
     /// A temporary view's plan, with any rows in it, stays in memory until its session ends.

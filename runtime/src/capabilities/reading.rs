@@ -3,6 +3,8 @@
 flags! {
     /// Bytes that are not UTF-8 reach a query as they are, in a `string`.
     passes_invalid_utf8: Spark;
+    /// There is no function that tells whether a text is UTF-8.
+    lacks_utf8_test: Spark before (4, 0);
     /// A CSV row's last cell keeps its carriage return if the file's first line had none.
     keeps_carriage_returns: Spark;
     /// Every path is taken for a pattern, with no escape but a URL's percent-encoding.
@@ -41,6 +43,8 @@ flags! {
     infers_schema_by_job: Spark;
     /// A request to persist a relation is accepted, and nothing is held.
     ignores_persist: Sail;
+    /// The hint `rebalance` does nothing.
+    ignores_rebalance: Sail;
     /// A sort under an offset without a limit is dropped if the steps above need no order.
     drops_sorts_under_offsets: Sail;
     /// A pattern is compiled again for each batch, which for a long one takes longer than to use it.

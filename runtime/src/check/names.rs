@@ -114,6 +114,7 @@ pub mod genuine {
     pub use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
     pub use std::convert::{AsRef, From, Into, TryFrom};
     pub use std::default::Default;
+    pub use std::iter;
     pub use std::option::Option::{self, None, Some};
     pub use std::result::Result::{self, Err, Ok};
     pub use std::string::ToString;

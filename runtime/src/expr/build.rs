@@ -242,9 +242,22 @@ impl Expr {
         sql!(get(self, position) -> self.ty().element())
     }
 
+    /// The element of `values` at the first place where `keys` has this key, or NULL. Both arrays are constant.
+    pub fn look_up(&self, keys: &Expr, values: &Expr) -> Self {
+        Self::new(
+            Kind::Lookup,
+            vec![keys.clone(), values.clone(), self.clone()],
+            values.ty().element(),
+        )
+    }
+
     /// The value, or `fallback` in place of NULL.
     pub fn or_else(&self, fallback: impl Into<Expr>) -> Self {
         let [value, fallback] = Self::unified([self.clone(), fallback.into()]);
+        if let Some(known) = value.as_literal() {
+            let faults = Faults::of([&value, &fallback]);
+            return if *known == Literal::Null { fallback } else { value }.with_faults(&faults);
+        }
         let ((low, high), (least, greatest)) = (value.range(), fallback.range());
         sql!(coalesce(&value, fallback) -> value.ty().clone())
             .within(low.min(least), high.max(greatest))

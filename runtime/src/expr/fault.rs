@@ -107,6 +107,9 @@ impl Faults {
 
     /// True on the rows that have a fault, and false or NULL on the others.
     pub fn occurs(&self) -> Expr {
+        if let Some(message) = self.carried_message() {
+            return message.is_not_null();
+        }
         // A NULL runs through arithmetic, so one test at the end of a calculation finds them all.
         let mut implied = IdSet::default();
         let mut tests = Vec::new();
@@ -131,11 +134,36 @@ impl Faults {
     /// The message of a row's first fault, or NULL.
     pub fn first_message(&self) -> Expr {
         let arms = self.iter().map(|fault| (fault.occurs(), fault.message.clone()));
-        Expr::case(arms, Expr::null(SqlType::String))
+        self.carried_message().unwrap_or_else(|| Expr::case(arms, Expr::null(SqlType::String)))
+    }
+
+    /// The first message of a long calculation, handed on from stage to stage. One test at the end
+    /// would keep every intermediate value as a column, and the plan would grow with their square.
+    fn carried_message(&self) -> Option<Expr> {
+        const MANY: usize = 24;
+        const STAGE_DEPTH: usize = 16;
+        let faults = self.as_slice();
+        let stage_of = |fault: &Rc<Fault>| fault.condition.depth() / STAGE_DEPTH;
+        if faults.len() < MANY || faults.iter().all(|fault| stage_of(fault) < 4) {
+            return None;
+        }
+        let mut deepest = 0;
+        let stages = faults.iter().map(|fault| {
+            deepest = stage_of(fault).max(deepest);
+            (deepest, fault)
+        });
+        let (stages, none) = (Vec::from_iter(stages), Expr::null(SqlType::String));
+        Some(stages.chunk_by(|a, b| a.0 == b.0).fold(none.clone(), |earlier, stage| {
+            let own = stage.iter().map(|(_, fault)| (fault.occurs(), fault.message.clone()));
+            Expr::case([(earlier.is_not_null(), earlier)].into_iter().chain(own), none.clone())
+        }))
     }
 
     /// As [`Self::first_message`], but simpler, for use only on rows that have a fault.
     pub fn known_message(&self) -> Expr {
+        if let Some(message) = self.carried_message() {
+            return message;
+        }
         let Some((last, others)) = self.as_slice().split_last() else {
             return Expr::null(SqlType::String);
         };

@@ -102,7 +102,8 @@ impl Expr {
 
     /// The value where `condition` is true, and NULL elsewhere.
     pub fn only_if(&self, condition: &Expr) -> Self {
-        if condition.id() == self.is_not_null().id() {
+        let whole = self.children().first().filter(|_| *self.kind() == Kind::Fraction);
+        if condition.id() == whole.unwrap_or(self).is_not_null().id() {
             return self.with_faults(condition.faults());
         }
         condition.select(self, Self::null(self.ty().clone()))
@@ -132,12 +133,14 @@ impl Expr {
             return otherwise.try_cast(ty).with_faults(&faults);
         }
 
+        // A result that is built on `otherwise` needs it as one value, which its arms here would repeat.
+        let is_apart = live.iter().all(|(_, then)| then.depth() <= otherwise.depth());
         let mut children: Vec<_> =
             live.into_iter().flat_map(|(when, then)| [when, then.try_cast(ty.clone())]).collect();
         let otherwise = otherwise.try_cast(ty.clone());
         match otherwise.kind() {
             // An `else if` chain stays flat.
-            Kind::Case => children.extend_from_slice(otherwise.children()),
+            Kind::Case if is_apart => children.extend_from_slice(otherwise.children()),
             _ => children.push(otherwise),
         }
         let case = Self::new(Kind::Case, children, ty);
@@ -146,6 +149,18 @@ impl Expr {
             .map(Expr::range)
             .fold((i128::MAX, i128::MIN), |(a, b), (low, high)| (a.min(low), b.max(high)));
         case.within(least, greatest).replace_faults(faults)
+    }
+
+    /// As [`Self::case`], where `rare` is slow and seldom needed. The choice is kept whole, since a
+    /// part that two choices shared would become a column, and be computed for every row.
+    pub fn usually(arms: impl IntoIterator<Item = (Expr, Expr)>, rare: Expr) -> Self {
+        let choice = Self::case(arms, rare);
+        let (least, greatest) = choice.range();
+        match choice.kind() {
+            Kind::Case => Self::new(Kind::Whole, vec![choice.clone()], choice.ty().clone())
+                .within(least, greatest),
+            _ => choice,
+        }
     }
 
     /// The conditions and results of a `Case`, and its last result.

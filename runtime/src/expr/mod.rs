@@ -46,6 +46,7 @@ struct Node {
     size: u64,
     depth: usize,
     has_lambda: bool,
+    has_lookup: bool,
     reads_column: bool,
 }
 
@@ -80,6 +81,10 @@ pub enum Kind {
     In,
     /// A time or a duration, then the nanoseconds that the engine never sees.
     Fraction,
+    /// Its one child, which nothing takes apart.
+    Whole,
+    /// Constant keys, their constant values, and a key, for which it gives the value or NULL.
+    Lookup,
     /// A lambda's parameter.
     Variable(u64),
     /// The argument of a higher-order function.
@@ -130,6 +135,7 @@ impl Expr {
             depth,
             sign_source: None,
             has_lambda: matches!(kind, Kind::Lambda(_)) || children.iter().any(Expr::has_lambda),
+            has_lookup: kind == Kind::Lookup || children.iter().any(Expr::has_lookup),
             reads_column: matches!(kind, Kind::Column(_))
                 || !children.iter().all(Expr::reads_no_column),
             variables,
@@ -180,6 +186,11 @@ impl Expr {
         self.node.has_lambda
     }
 
+    /// Whether a [`Kind::Lookup`] occurs inside.
+    pub fn has_lookup(&self) -> bool {
+        self.node.has_lookup
+    }
+
     /// Whether the value is the same for every row.
     pub fn reads_no_column(&self) -> bool {
         !self.node.reads_column
@@ -225,6 +236,12 @@ impl Expr {
     /// put in its place.
     pub fn hiding_lambda(mut self, has_lambda: bool) -> Self {
         Rc::make_mut(&mut self.node).has_lambda = has_lambda;
+        self
+    }
+
+    /// States that this column stands for so deep an expression that no filter should be moved under it.
+    pub fn out_of_reach(mut self) -> Self {
+        Rc::make_mut(&mut self.node).depth = crate::lower::dialect::MOVABLE_DEPTH + 1;
         self
     }
 

@@ -22,14 +22,23 @@ use crate::types::SqlType;
 pub enum LowerError {
     /// It could overflow the server's stack.
     #[error(
-        "a query nests its operations more than {} deep, which can crash the server: \
-         write a part of it to a file or a table, and read that back",
-        Lowerer::MAX_DEPTH
+        "a query nests its operations more than {} deep, which can crash the server: {}",
+        Lowerer::MAX_DEPTH,
+        Self::WAY_OUT
     )]
     TooDeep,
+    /// It has more than this many operations.
+    #[error("a query has more than {0} operations, which no engine plans in good time: {way}", way = Self::WAY_OUT)]
+    TooLarge(usize),
     /// The translator met something that should not have compiled.
     #[error("Colure could not translate a closure that it accepted, which is a bug: it met {0}")]
     Invalid(&'static str),
+}
+
+impl LowerError {
+    /// What to do about a query that is past a limit of size.
+    pub const WAY_OUT: &str =
+        "call `checkpoint()` on a dataset along the way, which cuts the plan short there";
 }
 
 type Lowered = Result<proto::Expression, LowerError>;
@@ -42,11 +51,27 @@ pub struct Lowerer {
     /// Subexpressions bound to lambda variables, and the lambda variables in scope.
     bound: IdMap<proto::Expression>,
     scope: Vec<u64>,
+    nodes: usize,
 }
 
 impl Lowerer {
     /// The deepest expression that is sent, in engine operations.
     pub const MAX_DEPTH: usize = 300;
+
+    /// How many operations it has lowered.
+    pub fn nodes(&self) -> usize {
+        self.nodes
+    }
+
+    /// Whether the relation has the expression as a column.
+    pub fn has_column(&self, expr: &Expr) -> bool {
+        self.columns.contains_key(&expr.id())
+    }
+
+    /// States that the relation has the expression as the column `name`.
+    pub fn adopt(&mut self, expr: &Expr, name: &str) {
+        self.columns.insert(expr.id(), name.to_owned());
+    }
 
     /// The columns to add to the relation, a projection at a time, so that `roots` repeat nothing
     /// large. From here on they are referred to by name.
@@ -112,6 +137,7 @@ impl Lowerer {
 
     /// The expression, after [`Self::hoist`] has seen it.
     pub fn lower(&mut self, expr: &Expr) -> Lowered {
+        self.nodes += 1;
         if let Some(name) = self.columns.get(&expr.id()) {
             return Ok(column(name));
         }

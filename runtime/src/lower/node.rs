@@ -30,6 +30,8 @@ pub(super) fn lower(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowere
         Kind::In => function("in", comparable(expr, operands)),
         Kind::Compare(comparison) => compare(*comparison, expr, operands),
         Kind::Fraction => operands.into_iter().next().unwrap_or_default(),
+        Kind::Whole => only(),
+        Kind::Lookup => look_up(operands),
         Kind::Variable(number) => variable(*number),
         Kind::Lambda(parameters) => lambda(parameters, only()),
         Kind::Invalid(Expr::TOO_DEEP) => return Err(LowerError::TooDeep),
@@ -46,6 +48,14 @@ fn call(name: &str, expr: &Expr, operands: Vec<proto::Expression>) -> proto::Exp
         false => operand,
     };
     function(name, operands.into_iter().zip(expr.children()).map(guarded).collect())
+}
+
+/// A look-up that no join could take, as a search.
+fn look_up(mut operands: Vec<proto::Expression>) -> proto::Expression {
+    let values = operands.remove(1);
+    let one = literal::lower(&Literal::Integer(1), &SqlType::Long);
+    let place = function("-", vec![function("array_position", operands), one]);
+    function("get", vec![values, cast_to(place, &SqlType::Int, cast::EvalMode::Unspecified)])
 }
 
 fn compare(

@@ -6,6 +6,8 @@ use crate::expr::{Expr, IdMap, Kind};
 /// A subexpression of up to this many nodes is repeated: that costs less than a lambda.
 pub(super) const SMALL: u64 = 40;
 
+const MANY_USES: u64 = 8;
+
 /// Whether a subexpression of this size, though not large, is too slow to repeat.
 pub(super) type IsDear<'a> = &'a dyn Fn(&Expr, u64) -> bool;
 
@@ -24,6 +26,8 @@ struct Search<'a> {
     can_move: &'a dyn Fn(&Expr) -> bool,
     is_dear: IsDear<'a>,
     uses: IdMap<usize>,
+    /// The uses outside the messages of errors, which are computed on no sound row.
+    usual_uses: IdMap<usize>,
     measures: IdMap<Measure>,
     layers: Vec<Vec<Expr>>,
 }
@@ -36,20 +40,15 @@ pub(super) fn layers(
     can_move: &dyn Fn(&Expr) -> bool,
     is_dear: IsDear,
 ) -> Result<Vec<Vec<Expr>>, LowerError> {
-    let mut uses = IdMap::default();
-    let mut stack: Vec<_> = roots.iter().collect();
-    while let Some(expr) = stack.pop() {
-        let count = uses.entry(expr.id()).or_insert(0);
-        *count += 1;
-        if *count == 1 && !is_named(expr) {
-            stack.extend(expr.children());
-        }
-    }
+    let uses = count_uses(roots, is_named);
+    let usual_uses =
+        count_uses(roots, &|it| is_named(it) || it.arguments_of("raise_error").is_some());
     let mut search = Search {
         is_named,
         can_move,
         is_dear,
         uses,
+        usual_uses,
         measures: IdMap::default(),
         layers: Vec::new(),
     };
@@ -57,6 +56,19 @@ pub(super) fn layers(
         search.measure(root)?;
     }
     Ok(search.layers)
+}
+
+fn count_uses(roots: &[Expr], is_leaf: &dyn Fn(&Expr) -> bool) -> IdMap<usize> {
+    let mut uses = IdMap::default();
+    let mut stack: Vec<_> = roots.iter().collect();
+    while let Some(expr) = stack.pop() {
+        let count = uses.entry(expr.id()).or_insert(0);
+        *count += 1;
+        if *count == 1 && !is_leaf(expr) {
+            stack.extend(expr.children());
+        }
+    }
+    uses
 }
 
 impl Search<'_> {
@@ -86,9 +98,11 @@ impl Search<'_> {
             _ => 1,
         };
         let is_shared = self.uses[&expr.id()] > 1 && !matches!(expr.kind(), Kind::Lambda(_));
-        if is_shared
-            && (own.size > SMALL || (self.is_dear)(expr, own.size) && (self.can_move)(expr))
-        {
+        let uses = self.usual_uses.get(&expr.id()).copied().unwrap_or(0) as u64;
+        // Many copies of something small are as slow to plan as two of something large.
+        let weight = own.size.saturating_mul((uses / MANY_USES).max(1));
+        let is_dear = || uses > 1 && (self.is_dear)(expr, weight) && (self.can_move)(expr);
+        if is_shared && (own.size > SMALL || is_dear()) {
             if (self.can_move)(expr) && !raises(expr) {
                 self.layers.resize(self.layers.len().max(own.layer + 1), Vec::new());
                 self.layers[own.layer].push(expr.clone());

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::general::{AreAlike, Converts};
 use super::iter::{Lazy, Pass, array, contains, last_wins};
+use super::lookup::{self, FEW};
 use crate::check::{grant, methods, requirement};
 use crate::codec::NotOption;
 use crate::expr::Expr;
@@ -65,8 +66,6 @@ methods! {
 
 const KEY: usize = 0;
 const VALUE: usize = 1;
-/// Up to this many captured entries become a `CASE`, which a scan can use.
-const FEW: usize = 32;
 
 fn entries(map: &Value) -> Pass {
     Pass::over(&map_entries(&map.expr()), &map.ty().inner())
@@ -74,7 +73,9 @@ fn entries(map: &Value) -> Pass {
 
 fn size(map: &Value) -> Expr {
     let map = map.expr();
-    if map.arguments_of("map_from_entries").is_some() {
+    if let Some([keys, _]) = lookup::halves(&map) {
+        keys.count().with_faults(map.faults())
+    } else if map.arguments_of("map_from_entries").is_some() {
         map_entries(&map).count()
     } else {
         map.count()
@@ -123,6 +124,9 @@ fn has(map: &Value, key: &Value) -> Expr {
 }
 
 fn get(context: &mut Context, map: &Value, key: &Value) -> Value {
+    if let Some(found) = lookup::get(map, key) {
+        return found;
+    }
     let pass = entries(map);
     let [own, value] = pass.item.pair();
     let all = map_entries(&map.expr());

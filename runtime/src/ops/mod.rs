@@ -6,6 +6,7 @@ pub mod group;
 pub mod iter;
 pub mod json;
 pub(crate) mod list;
+pub(crate) mod lookup;
 mod map;
 pub mod number;
 mod option;

@@ -95,7 +95,7 @@ impl<T: Default + Capture + Described, A, O> Method<{ name("unwrap_or_default") 
 }
 
 /// Whether the option is `Some`, and the closure's result there.
-fn map(context: &mut Context, option: &Value, closure: &Value) -> (Expr, Value) {
+pub(super) fn map(context: &mut Context, option: &Value, closure: &Value) -> (Expr, Value) {
     let (present, content) = option.option();
     let result = context.under(&present, |cx| cx.apply(closure, [content]));
     (present, result)

@@ -70,6 +70,16 @@ methods! {
             let Parts { is_ok, value, .. } = Parts::of(&result).map(call, &test);
             Value::bool(is_ok.and(value.expr()))
         };
+        "is_err_and" => |call, result, test| {
+            let Parts { is_ok, error, .. } = Parts::of(&result).map_err(call, &test);
+            Value::bool(is_ok.not().and(error.expr()))
+        };
+        "transpose" => |call, result| {
+            let Parts { is_ok, value, error } = Parts::of(&result);
+            let (present, value) = value.option();
+            let is_some = is_ok.not().or(present);
+            Parts { is_ok, value, error }.joined(&call.output.inner()).some_if(is_some)
+        };
         "unwrap" => |call, result| unwrap(call, &result, "called `Result::unwrap()` on an `Err` value".into());
         "expect" => |call, result, message| unwrap(call, &result, message.expr());
         "unwrap_or" => |call, result, fallback| Parts::of(&result).or(call, fallback);

@@ -4,6 +4,7 @@ use chrono::{NaiveDateTime, TimeDelta};
 
 use super::{Value, map_from_entries};
 use crate::expr::{Expr, Fault, Literal};
+use crate::ops::lookup;
 use crate::program::{Context, Handle};
 use crate::types::{Field, SqlType, Struct, Type};
 use crate::{Capabilities, Failure};
@@ -114,6 +115,18 @@ impl Context {
                 let elements: Vec<_> =
                     elements.iter().map(|datum| self.constant(datum, element)).collect();
                 scalar(self.array(&elements, element))
+            }
+            (Datum::Many(entries), Type::Map(key, value)) if entries.len() > lookup::FEW => {
+                let [keys, values] = [(0, key), (1, value)].map(|(half, ty)| {
+                    let halves = entries.iter().map(|entry| match entry {
+                        Datum::Many(pair) => self.constant(&pair[half], ty),
+                        _ => Value::invalid("an entry that is no pair"),
+                    });
+                    let halves = Vec::from_iter(halves);
+                    self.array(&halves, ty)
+                });
+                let ty = SqlType::map(keys.ty().element(), values.ty().element());
+                scalar(crate::sql!(map_from_arrays(keys, values) -> ty))
             }
             (Datum::Many(entries), Type::Map(key, value)) => {
                 let entry = Type::entry(key, value);

@@ -135,6 +135,13 @@ fn array_as_bytes(list: &Expr) -> Expr {
 
 /// A map as an array of structs with the fields `key` and `value`.
 pub fn map_entries(map: &Expr) -> Expr {
+    if let Some([keys, values]) = crate::ops::lookup::halves(map) {
+        let pairs = keys.children().iter().zip(values.children());
+        let entries = pairs
+            .map(|(key, value)| Expr::structure([("key", key.clone()), ("value", value.clone())]));
+        return Expr::array(entries, map.ty().entries().element())
+            .replace_faults(map.faults().clone());
+    }
     match map.arguments_of("map_from_entries") {
         Some([entries]) => entries.replace_faults(map.faults().clone()),
         _ => sql!(map_entries(map) -> map.ty().entries()),

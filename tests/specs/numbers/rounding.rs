@@ -91,6 +91,7 @@ specs! {
         #[Panics] |r: &Pair<Decimal>| (r.a / dec!(0)).round();
         |r: &Pair<Decimal>| ((r.a / dec!(3)).trunc(), (r.a / dec!(1.19)).round_dp(4), (dec!(1) / dec!(3)).round_dp(18));
         |r: &Pair<Decimal>| r.a.checked_div(r.b).map(|q| q.round_dp(6));
+        |r: &Pair<Decimal>| r.a.checked_div(r.b).map_or(Decimal::ZERO, |q| q.round_dp(2));
         |r: &Pair<Decimal>| r.b != dec!(0) && (r.a / r.b).round() > dec!(1);
     }
     of_sums_and_wide_columns(amounts()) {

@@ -53,9 +53,9 @@ fn a_query_past_the_depth_limit_is_refused_here() {
         let start = table.read::<f64>(&session).await;
         let added =
             |steps: usize| (0..steps).fold(start.clone(), |rows, _| query!(rows.map(|x| x + 1.0)));
-        assert_eq!(added(290).collect().await.unwrap(), [291.0]);
+        assert_eq!(added(400).collect().await.unwrap(), [401.0]);
         let limited = (0..400).fold(start.clone(), |rows, _| rows.take(9));
-        for too_deep in [added(400), added(5000), limited] {
+        for too_deep in [added(50_000), limited] {
             assert_eq!(too_deep.collect().await.unwrap_err().kind(), ErrorKind::Limit);
         }
     });

@@ -1,5 +1,6 @@
 mod aggregates;
 mod failures;
+mod growth;
 mod joins;
 mod limits;
 mod order;

@@ -18,6 +18,13 @@ fn small() -> [Decimal; 4] {
     [dec!(0), dec!(-0.3), dec!(0.3), dec!(-2)]
 }
 
+const ESCAPED: [&str; 4] = [
+    "it's \"so\" \\",
+    "\0\t\r\n\u{7f}\u{1b}",
+    "e\u{301}\u{200d}\u{a0}é\u{feff}",
+    "\u{10ffff}\u{e000}😀",
+];
+
 specs! {
     integers(pairs::<i64, Option<i8>>()) {
         |r: &Numbers| format!("INV-{0}-{0:08}|{0:5}|{0:<5}|{0:*^6}|{0:+}|{0:+06}|{0:x<+06}|{0:.2}|{{}}", r.a);
@@ -25,6 +32,9 @@ specs! {
         |r: &Numbers| r.b.map(|b| format!("{b:x}|{b:08b}|{b:o}|{b:03}"));
         |r: &Numbers| format!("{:?}|{:?}|{1:03?}|{1:>7?}|{:?}", r.a, r.b, r.a > 0);
         #[Panics] |r: &Numbers| if r.a < 0 { panic!("{:?} is {:#06x}, {:e} or {:?}", r.b, r.a, r.a, "text") } else { 0 };
+    }
+    debugged(pairs_of(&[String::edges(), ESCAPED.map(String::from).to_vec()].concat(), &[0])) {
+        |r: &Counted| format!("{0:?}|{0:>9?}|{1:?}", r.a, r.a.get(1..));
     }
     texts_and_counts(pairs_of(&texts(), &[0, 1, 4, 7])) {
         |r: &Counted| format!("{0:4}|{0:0>5}|{0:😀^6}|{0:.2}|{0:>4.1}|{0:05}|{0:<<3}", r.a);

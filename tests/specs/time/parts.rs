@@ -19,6 +19,12 @@ specs! {
         |r: &Day| r.a.year() == 2024;
         |r: &Day| r.a >= NaiveDate::from_ymd_opt(2024, 3, 1).unwrap();
     }
+    runs_of_days(pairs_of(&NaiveDate::edges(), &[0, 1, 9])) {
+        |r: &Day| r.a.iter_days().take(r.b as usize).collect::<Vec<_>>();
+        |r: &Day| { let end = r.a.checked_add_days(Days::new(r.b.into())).unwrap_or(NaiveDate::MAX); r.a.iter_days().take_while(|day| *day < end).filter(|day| day.weekday() != Weekday::Sun).count() };
+        |r: &Day| r.a.checked_sub_days(Days::new(4)).and_then(|start| start.iter_days().take_while(|&day| day <= r.a).last());
+        #[Panics] |r: &Day| r.a.iter_days().take_while(|day| day <= &(r.a - Days::new(r.b.into()))).count();
+    }
     weekdays(pairs::<NaiveDate, NaiveDate>()) {
         |r: &Days2| { let day = r.a.weekday(); (day, day.succ(), day.pred(), day.number_from_monday(), day.number_from_sunday(), day.num_days_from_monday(), day.num_days_from_sunday()) };
         |r: &Days2| (r.a.weekday() == r.b.weekday(), r.a.weekday().days_since(r.b.weekday()), r.a.iso_week() < r.b.iso_week(), r.a.years_since(r.b), Weekday::Sun.succ());

@@ -44,6 +44,8 @@ specs! {
         |r: &Instant| { let at = r.0.with_timezone(&America::New_York); (at.hour(), at.minute(), at.weekday(), at.date_naive(), at.naive_local(), at.time(), at.to_utc(), at.timestamp()) };
         |r: &Instant| { let at = r.0.with_timezone(&Asia::Kathmandu); (at.to_string(), at.to_rfc3339(), at.timezone().name().to_owned(), at.timezone() == Tz::UTC) };
         |r: &Instant| r.0.with_timezone(&Europe::Dublin).with_timezone(&America::New_York).format("%F %R %Z %z").to_string();
+        |r: &Instant| { let at = r.0.with_timezone(&America::New_York); let mut later = at + TimeDelta::days(1); later -= TimeDelta::hours(23); (later.to_string(), later - at, at.signed_duration_since(later)) };
+        |r: &Instant| [(1, 30), (2, 30)].into_iter().map(|(hour, minute)| r.0.with_timezone(&America::New_York).with_time(NaiveTime::from_hms_opt(hour, minute, 0).unwrap()).latest().map(|at| at.to_string())).collect::<Vec<_>>();
         |r: &Instant| (Europe::Oslo.from_utc_datetime(&r.0.naive_utc()).day(), Europe::Oslo.timestamp_opt(r.0.timestamp(), 0).unwrap().hour());
         |r: &Instant| r.0 >= Europe::Oslo.with_ymd_and_hms(2024, 3, 31, 3, 0, 0).unwrap().to_utc();
     }

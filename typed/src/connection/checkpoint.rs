@@ -1,7 +1,8 @@
-//! Rows that Sail stores in files of its own.
+//! Rows that the engine stores in place of the plan that gave them.
 
 use std::sync::{Arc, PoisonError};
 
+use colure_runtime::Capabilities;
 use spark_connect_proto as proto;
 use spark_connect_proto::command::CommandType;
 use spark_connect_proto::relation::RelType;
@@ -27,8 +28,15 @@ impl Checkpoint {
         connection: &Arc<Connection>,
         rows: proto::Relation,
     ) -> Result<Option<Self>> {
-        let create =
-            proto::CheckpointCommand { relation: Some(rows), eager: true, ..Default::default() };
+        if connection.has(Capabilities::lacks_checkpoints) {
+            return Ok(None);
+        }
+        let create = proto::CheckpointCommand {
+            relation: Some(rows),
+            eager: true,
+            local: connection.has(Capabilities::checkpoints_on_executors),
+            ..Default::default()
+        };
         let command = proto::Command { command_type: Some(CommandType::CheckpointCommand(create)) };
         match Box::pin(connection.command_result(command)).await {
             Ok(Some(proto::Relation {
@@ -50,7 +58,18 @@ impl Drop for Checkpoint {
     fn drop(&mut self) {
         let connection = &self.connection;
         let mut kept = connection.kept_checkpoints.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(engine) = connection.local_engine().filter(|_| !kept.remove(&self.id)) {
+        if kept.remove(&self.id) {
+            return;
+        }
+        if connection.has(Capabilities::checkpoints_on_executors) {
+            let relation = Some(proto::CachedRemoteRelation { relation_id: self.id.clone() });
+            let remove = proto::RemoveCachedRemoteRelationCommand { relation };
+            let command_type = Some(CommandType::RemoveCachedRemoteRelationCommand(remove));
+            let owner = connection.clone();
+            connection
+                .runtime
+                .spawn(async move { owner.command(proto::Command { command_type }).await });
+        } else if let Some(engine) = connection.local_engine() {
             let folder = engine.checkpoints().join(connection.session_id()).join(&self.id);
             connection.runtime.spawn_blocking(|| std::fs::remove_dir_all(folder));
         }

@@ -22,7 +22,7 @@ mod settings;
 mod status;
 mod tokens;
 mod transport;
-mod walk;
+pub(crate) mod walk;
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicBool, Ordering};

@@ -5,7 +5,7 @@ use spark_connect_proto::relation::RelType;
 use spark_connect_proto::{Expression, Relation};
 
 /// A step's inputs and its expressions, or `None` for a kind of step that is not known here.
-pub(super) fn parts(step: &mut RelType) -> Option<(Vec<&mut Relation>, Vec<&mut Expression>)> {
+pub(crate) fn parts(step: &mut RelType) -> Option<(Vec<&mut Relation>, Vec<&mut Expression>)> {
     use RelType::*;
 
     let (mut inputs, mut expressions) = (Vec::new(), Vec::new());
@@ -63,7 +63,7 @@ pub(super) fn parts(step: &mut RelType) -> Option<(Vec<&mut Relation>, Vec<&mut 
 }
 
 /// An expression's operands, or `None` for a kind of expression that is not known here.
-pub(super) fn operands(expression: &mut ExprType) -> Option<Vec<&mut Expression>> {
+pub(crate) fn operands(expression: &mut ExprType) -> Option<Vec<&mut Expression>> {
     use ExprType::*;
 
     fn present<const N: usize>(

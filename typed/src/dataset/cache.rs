@@ -2,7 +2,7 @@
 
 use std::any::Any;
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
@@ -11,7 +11,7 @@ use futures::TryStreamExt;
 use futures::future::BoxFuture;
 
 use crate::connection::Checkpoint;
-use crate::plan::{Boundary, Plan, Stored};
+use crate::plan::{Boundary, Held, Holder, Plan, Step};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 /// The setting without which Sail has no place for rows.
@@ -23,16 +23,7 @@ const MAX_BYTES_IN_MEMORY: usize = 512 << 20;
 #[derive(Clone)]
 pub struct Cached<T> {
     dataset: TypedDataset<T>,
-    cache: Arc<Cache>,
-}
-
-/// The rows, until they are released.
-struct Cache(Mutex<Option<Held>>);
-
-struct Held {
-    rows: Boundary,
-    /// Whatever must live for the rows to stay.
-    _keeper: Box<dyn Any + Send + Sync>,
+    holder: Arc<Holder>,
 }
 
 impl<T: Row> TypedDataset<T> {
@@ -42,31 +33,53 @@ impl<T: Row> TypedDataset<T> {
     /// It fails as an action does. On a Sail server without `execution.checkpoint.path`, more than
     /// [`from_rows`](Session::from_rows) takes is an [`ErrorKind::Limit`].
     pub async fn cache(&self) -> Result<Cached<T>> {
+        let holder = self.hold(!self.session.capabilities().ignores_persist()).await?;
+        // The steps before stay in the plan, for `explain` and for use after a release.
+        Ok(Cached { dataset: self.then("cache", Step::Held(holder.clone())), holder })
+    }
+
+    /// Computes the rows now, and gives a dataset that starts from them and has none of the steps
+    /// before. In a loop, that keeps the plan from growing. The rows last as long as any dataset
+    /// that reads them.
+    ///
+    /// It fails as [`cache`](Self::cache) does on Sail, whose limit holds for Spark 3.5 too. A row
+    /// on which a closure panics fails the action that uses it, as it would without a checkpoint.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # async fn settle(mut values: TypedDataset<i64>) -> colure::Result<()> {
+    /// for _ in 0..50 {
+    ///     let (even, odd) = query!(values.partition(|n| n % 2 == 0));
+    ///     values = query!(even.map(|n| n / 2).union(&odd.map(|n| 3 * n + 1))).checkpoint().await?;
+    /// }
+    /// # Ok(()) }
+    /// ```
+    pub async fn checkpoint(&self) -> Result<Self> {
+        let message = "a checkpoint has lost which decimal zeros were negative, and the query \
+                       formats a decimal: format it before `checkpoint()`";
+        let forgotten = Step::Refused(Error::new(ErrorKind::Value, message));
+        let inputs = vec![Plan::new("earlier steps", forgotten, Vec::new())];
+        let plan = Plan::new("checkpoint", Step::Held(self.hold(false).await?), inputs);
+        Ok(Self::of_plan(&self.session, plan))
+    }
+
+    async fn hold(&self, persists: bool) -> Result<Arc<Holder>> {
         self.plan.prepare().await?;
-        let (rows, has_negative_zeros) = self.translate(|context, frame| {
+        let (rows, has_negative_zeros) = self.translate(|context, mut frame| {
+            if !persists && self.plan.has_union() {
+                frame.rebalance(context)?;
+            }
             Ok((frame.into_boundary(context)?, context.negative_zeros.are_made))
         })?;
-        let cache = Arc::new(Cache(Mutex::new(Some(hold(&self.session, rows).await?))));
-        let (shared, ty) = (cache.clone(), T::row_type());
-        // The steps before stay in the plan, for `explain` and for use after a release.
-        let inputs = vec![self.plan.clone()];
-        let plan = Plan::stored("cache", cache.clone(), inputs, move |context, inputs| {
-            // The kept rows no longer show which zeros were negative.
-            let needs_signs = has_negative_zeros && context.negative_zeros.are_faults;
-            if let Some(held) = shared.held().as_ref().filter(|_| !needs_signs) {
-                context.negative_zeros.are_made |= has_negative_zeros;
-                return held.rows.open(&ty);
-            }
-            inputs[0].build(context)
-        });
-        Ok(Cached { dataset: Self::of_plan(&self.session, plan), cache })
+        let held = hold(&self.session, rows, persists).await?;
+        Ok(Arc::new(Holder::new(held, T::row_type(), has_negative_zeros)))
     }
 }
 
-fn hold(session: &Session, mut rows: Boundary) -> BoxFuture<'_, Result<Held>> {
+fn hold(session: &Session, mut rows: Boundary, persists: bool) -> BoxFuture<'_, Result<Held>> {
     Box::pin(async move {
         let mut keeper: Box<dyn Any + Send + Sync> = Box::new(());
-        if !session.capabilities().ignores_persist() {
+        if persists {
             session.set_cached(rows.relation.clone(), true).await?;
         } else if let Some(checkpoint) =
             Checkpoint::create(session.connection(), rows.relation.clone()).await?
@@ -90,7 +103,7 @@ async fn download(session: &Session, rows: Relation) -> Result<Option<RecordBatc
         bytes += sizes.flatten().sum::<usize>();
         if bytes > MAX_BYTES_IN_MEMORY {
             let message = format!(
-                "this Sail server can cache {} MiB at most: start it with `{CHECKPOINTS}` set",
+                "this server can hold {} MiB of rows at most: write them to a table, or start Sail with `{CHECKPOINTS}` set",
                 MAX_BYTES_IN_MEMORY >> 20
             );
             return Err(Error::new(ErrorKind::Limit, message));
@@ -101,26 +114,10 @@ async fn download(session: &Session, rows: Relation) -> Result<Option<RecordBatc
     all.transpose().map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))
 }
 
-impl Cache {
-    fn held(&self) -> MutexGuard<'_, Option<Held>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Stored for Cache {
-    fn refresh(&self) -> BoxFuture<'_, Result<()>> {
-        Box::pin(std::future::ready(Ok(())))
-    }
-
-    fn replaces_inputs(&self) -> bool {
-        self.held().is_some()
-    }
-}
-
 impl<T> Cached<T> {
     /// Lets the engine drop the rows. The dataset still works, by computing them again.
     pub async fn release(&self) -> Result<()> {
-        let (session, held) = (&self.dataset.session, self.cache.held().take());
+        let (session, held) = (&self.dataset.session, self.holder.release());
         match held.filter(|_| !session.capabilities().ignores_persist()) {
             Some(held) => session.set_cached(held.rows.relation, false).await,
             None => Ok(()),

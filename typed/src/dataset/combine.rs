@@ -2,16 +2,14 @@
 
 use colure_runtime::check::Key;
 
-use crate::plan::JoinKind;
+use crate::plan::{JoinKind, Keys, Step};
 use crate::{Row, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
     /// The rows of both datasets, duplicates included, in no particular order.
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
-        self.step_with(other, "union", None, |context, left, right| {
-            left.union(context, right, &T::row_type())
-        })
+        self.with(other, "union", Step::Union(T::row_type()))
     }
 
     /// The distinct rows that are in both datasets.
@@ -33,9 +31,6 @@ impl<T: Row> TypedDataset<T> {
     }
 
     fn matched(&self, other: &Self, name: &'static str, kind: JoinKind) -> Self {
-        self.step_with(other, name, None, move |context, left, right| {
-            let keys = (left.row.clone(), right.row.clone());
-            left.join(context, right, kind, Some(keys), None)
-        })
+        self.with(other, name, Step::Join { kind, keys: Keys::Rows, condition: None })
     }
 }

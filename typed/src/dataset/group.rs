@@ -7,7 +7,7 @@ use colure_runtime::ops::iter::InWindow;
 use colure_runtime::program::Program;
 
 use super::Translated;
-use crate::plan::Grouping;
+use crate::plan::{Grouping, Step};
 use crate::{Group, Row, TypedDataset};
 
 /// A dataset with a key for each row, from [`TypedDataset::group_by`].
@@ -53,10 +53,7 @@ impl<T: Row> TypedDataset<T> {
         &self,
         summary: impl Translated<(Ref<Group<T>>,), U>,
     ) -> TypedDataset<U> {
-        let summary = Token::redeem(summary);
-        self.step("aggregate", Some(&summary.clone()), move |context, frame| {
-            frame.aggregate(context, None, |context, _, rows| context.run(&summary, vec![rows]))
-        })
+        self.then("aggregate", Step::Aggregate(Token::redeem(summary)))
     }
 }
 
@@ -102,12 +99,6 @@ impl<T: Row, K> Grouped<T, K> {
         grouping: Grouping,
         summary: Program,
     ) -> TypedDataset<U> {
-        let key = self.key.clone();
-        self.dataset.step(name, Some(&summary.clone()), move |context, mut frame| {
-            let key = frame.evaluate(context, &key);
-            frame.aggregate(context, Some((key, grouping)), |context, key, rows| {
-                context.run(&summary, vec![key, rows])
-            })
-        })
+        self.dataset.then(name, Step::Group { key: self.key.clone(), grouping, summary })
     }
 }

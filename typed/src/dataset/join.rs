@@ -4,7 +4,7 @@ use colure_runtime::check::{Key, Ref, Token};
 use colure_runtime::program::Program;
 
 use super::Translated;
-use crate::plan::JoinKind;
+use crate::plan::{JoinKind, Keys, Step};
 use crate::{Row, TypedDataset};
 
 macro_rules! joins {
@@ -54,12 +54,14 @@ impl<L: Row> TypedDataset<L> {
     /// Every pair of rows.
     #[must_use]
     pub fn cross_join<R: Row>(&self, other: &TypedDataset<R>) -> TypedDataset<(L, R)> {
-        self.step_with(other, "cross_join", None, |context, left, right| {
-            left.join(context, right, JoinKind::Cross, None, None)
-        })
+        self.with(
+            other,
+            "cross_join",
+            Step::Join { kind: JoinKind::Cross, keys: Keys::None, condition: None },
+        )
     }
 
-    fn join_on<R, U>(
+    fn join_on<R: Row, U>(
         &self,
         other: &TypedDataset<R>,
         name: &'static str,
@@ -67,9 +69,6 @@ impl<L: Row> TypedDataset<L> {
         keys: [Program; 2],
         condition: Option<Program>,
     ) -> TypedDataset<U> {
-        self.step_with(other, name, Some(&keys[0].clone()), move |context, mut left, mut right| {
-            let keys = (left.evaluate(context, &keys[0]), right.evaluate(context, &keys[1]));
-            left.join(context, right, kind, Some(keys), condition.as_ref())
-        })
+        self.with(other, name, Step::Join { kind, keys: Keys::Closures(keys), condition })
     }
 }

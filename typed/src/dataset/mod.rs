@@ -25,7 +25,7 @@ pub use order::SortKey;
 pub use quality::{Quarantined, Report, Rules, Threshold};
 pub use window::Windowed;
 
-use crate::plan::{Frame, Plan};
+use crate::plan::{Frame, Plan, Step};
 use crate::{Error, ErrorKind, Result, Row, Session};
 
 /// What [`query!`](crate::query) or [`expr!`](crate::expr) makes of a closure with the given
@@ -57,65 +57,40 @@ impl<T: Row> TypedDataset<T> {
         name: &'static str,
         open: impl Fn(&mut Context) -> Result<Frame> + Send + Sync + 'static,
     ) -> Self {
-        let plan = Plan::new(name, None, Vec::new(), move |context, _| open(context));
-        Self::of_plan(session, plan)
+        Self::of_plan(session, Plan::source(name, Arc::new(open)))
     }
 
     pub(crate) fn of_plan(session: &Session, plan: Arc<Plan>) -> Self {
         Self { session: session.clone(), plan, row: PhantomData }
     }
 
-    /// The dataset after a step that changes its frame.
-    fn step<U>(
-        &self,
-        name: &'static str,
-        closure: Option<&Program>,
-        change: impl Fn(&mut Context, Frame) -> Result<Frame> + Send + Sync + 'static,
-    ) -> TypedDataset<U> {
-        let plan = Plan::new(name, closure, vec![self.plan.clone()], move |context, inputs| {
-            let frame = inputs[0].build(context)?;
-            change(context, frame)
-        });
-        TypedDataset { session: self.session.clone(), plan, row: PhantomData }
-    }
-
-    /// As [`Self::step`], for a change in place.
-    pub(crate) fn edit<U>(
-        &self,
-        name: &'static str,
-        closure: Option<&Program>,
-        change: impl Fn(&mut Context, &mut Frame) -> Result<()> + Send + Sync + 'static,
-    ) -> TypedDataset<U> {
-        self.step(name, closure, move |context, mut frame| {
-            change(context, &mut frame).map(|()| frame)
-        })
+    /// The dataset after one more step.
+    pub(crate) fn then<U: Row>(&self, name: &'static str, step: Step) -> TypedDataset<U> {
+        TypedDataset::of_plan(&self.session, Plan::new(name, step, vec![self.plan.clone()]))
     }
 
     /// The dataset after a step that combines it with another.
-    fn step_with<R, U>(
+    fn with<R: Row, U>(
         &self,
         other: &TypedDataset<R>,
         name: &'static str,
-        closure: Option<&Program>,
-        combine: impl Fn(&mut Context, Frame, Frame) -> Result<Frame> + Send + Sync + 'static,
+        step: Step,
     ) -> TypedDataset<U> {
-        let is_one_session = self.session.id() == other.session.id();
-        let plan = Plan::new(
-            name,
-            closure,
-            vec![self.plan.clone(), other.plan.clone()],
-            move |context, inputs| {
-                if !is_one_session {
-                    return Err(Error::new(
-                        ErrorKind::Analysis,
-                        format!("`{name}` needs two datasets of the same session"),
-                    ));
-                }
-                let (left, right) = (inputs[0].build(context)?, inputs[1].build(context)?);
-                combine(context, left, right)
-            },
-        );
-        TypedDataset { session: self.session.clone(), plan, row: PhantomData }
+        let inputs = vec![self.plan.clone(), other.plan_for(&self.session, name)];
+        TypedDataset {
+            session: self.session.clone(),
+            plan: Plan::new(name, step, inputs),
+            row: PhantomData,
+        }
+    }
+
+    /// The plan, as an input of the step `name` in `session`.
+    pub(crate) fn plan_for(&self, session: &Session, name: &'static str) -> Arc<Plan> {
+        if self.session.id() == session.id() {
+            return self.plan.clone();
+        }
+        let message = format!("`{name}` needs two datasets of the same session");
+        Plan::new(name, Step::Refused(Error::new(ErrorKind::Analysis, message)), Vec::new())
     }
 
     /// Translates the steps, and gives the result to `finish`.
@@ -150,21 +125,13 @@ impl<T: Row> TypedDataset<T> {
     }
 
     fn keep(&self, name: &'static str, predicate: Program, wanted: bool) -> Self {
-        self.edit(name, Some(&predicate.clone()), move |context, frame| {
-            let verdict = frame.evaluate(context, &predicate);
-            frame.filter(&verdict.expr().equals(wanted));
-            Ok(())
-        })
+        self.then(name, Step::Filter { predicate, wanted })
     }
 
     /// Each row turned into another.
     #[must_use]
     pub fn map<U: Row>(&self, change: impl Translated<(Own<T>,), U>) -> TypedDataset<U> {
-        let change = Token::redeem(change);
-        self.edit("map", Some(&change.clone()), move |context, frame| {
-            frame.row = frame.evaluate(context, &change);
-            Ok(())
-        })
+        self.then("map", Step::Map(Token::redeem(change)))
     }
 
     /// The results of `change` that are `Some`.
@@ -186,10 +153,7 @@ impl<T: Row> TypedDataset<T> {
     }
 
     fn flatten<U: Row>(&self, name: &'static str, elements: Program) -> TypedDataset<U> {
-        self.edit(name, Some(&elements.clone()), move |context, frame| {
-            let items = frame.evaluate(context, &elements);
-            frame.flatten(context, &items, &U::row_type())
-        })
+        self.then(name, Step::Flatten { elements, item: U::row_type() })
     }
 }
 

@@ -3,6 +3,7 @@
 use colure_runtime::check::{ExactOrd, Key, Ref, Token};
 
 use super::Translated;
+use crate::plan::Step;
 use crate::{Row, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
@@ -12,30 +13,25 @@ impl<T: Row> TypedDataset<T> {
     /// The order lasts through later maps, filters and limits. An earlier order breaks ties.
     #[must_use]
     pub fn sort_by_key<K: SortKey>(&self, key: impl Translated<(Ref<T>,), K>) -> Self {
-        let key = Token::redeem(key);
-        self.edit("sort_by_key", Some(&key.clone()), move |context, frame| {
-            let key = frame.evaluate(context, &key);
-            frame.sort(&key);
-            Ok(())
-        })
+        self.then("sort_by_key", Step::Sort(Token::redeem(key)))
     }
 
     /// The first `count` rows. Among rows that tie, or if the dataset is not sorted, their contents
     /// decide, so each use gets the same rows. [`show`](Self::show) is the quick way to see a few.
     #[must_use]
     pub fn take(&self, count: usize) -> Self {
-        self.edit("take", None, move |context, frame| frame.take(context, count))
+        self.then("take", Step::Take(count))
     }
 
     /// As [`Self::take`], for one action, which need not get the rows that another gets.
     pub(crate) fn peek(&self, count: usize) -> Self {
-        self.edit("take", None, move |context, frame| frame.peek(context, count))
+        self.then("take", Step::Peek(count))
     }
 
     /// All but the first `count` rows.
     #[must_use]
     pub fn skip(&self, count: usize) -> Self {
-        self.edit("skip", None, move |context, frame| frame.skip(context, count))
+        self.then("skip", Step::Skip(count))
     }
 
     /// Each distinct row once.
@@ -44,17 +40,13 @@ impl<T: Row> TypedDataset<T> {
     where
         T: Key,
     {
-        self.step("distinct", None, |context, frame| frame.distinct(context))
+        self.then("distinct", Step::Distinct)
     }
 
     /// One row for each distinct key: the first, as [`take`](Self::take) counts them.
     #[must_use]
     pub fn distinct_by_key<K: Key>(&self, key: impl Translated<(Ref<T>,), K>) -> Self {
-        let key = Token::redeem(key);
-        self.edit("distinct_by_key", Some(&key.clone()), move |context, frame| {
-            let key = frame.evaluate(context, &key);
-            frame.keep_first(context, &key)
-        })
+        self.then("distinct_by_key", Step::DistinctByKey(Token::redeem(key)))
     }
 }
 
@@ -65,7 +57,7 @@ impl<T: Row> TypedDataset<T> {
     note = "a float has no total order: wrap it as `Ordered(x)`",
     note = "a struct or an enum must derive `PartialEq`, `PartialOrd` and `Ord`"
 )]
-pub trait SortKey {}
+pub trait SortKey: Ord {}
 
 #[diagnostic::do_not_recommend]
 impl<K: Key + ExactOrd + Ord> SortKey for K {}

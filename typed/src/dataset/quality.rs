@@ -4,30 +4,21 @@ use std::fmt;
 use std::sync::Arc;
 
 use colure_runtime::check::{Key, Ref, Token};
-use colure_runtime::expr::{Expr, Faults};
-use colure_runtime::program::{Context, Outcome, Program};
-use colure_runtime::types::{SqlType, Type};
-use colure_runtime::value::Value;
 
 use super::Translated;
-use crate::plan::{Frame, Plan};
+use crate::plan::{Plan, Rule, Step, Verdicts};
 use crate::{Error, ErrorKind, Reject, Result, Row, TypedDataset};
 
 /// A dataset and the rules that its rows should keep, from [`TypedDataset::rules`].
-#[derive(Debug, Clone)]
+#[derive(Clone)]
 #[must_use]
 pub struct Rules<T> {
     dataset: TypedDataset<T>,
     rules: Vec<(String, Rule)>,
+    /// The datasets in which rules look for keys.
+    others: Vec<Arc<Plan>>,
     /// The source's records that did not become rows.
     rejects: Option<TypedDataset<Reject>>,
-}
-
-#[derive(Clone)]
-enum Rule {
-    Holds(Program),
-    Unique(Program),
-    Exists { keys: [Program; 2], other: Arc<Plan>, is_one_session: bool },
 }
 
 /// A row that broke a rule.
@@ -65,18 +56,7 @@ pub enum Threshold {
 impl<T: Row> TypedDataset<T> {
     /// Starts a list of rules for the rows.
     pub fn rules(&self) -> Rules<T> {
-        Rules { dataset: self.clone(), rules: Vec::new(), rejects: None }
-    }
-
-    /// One row, with the number of rows.
-    fn counted(&self) -> TypedDataset<usize> {
-        self.step("count", None, |context, frame| {
-            frame.aggregate(context, None, |context, _, _| {
-                let call = Expr::call("count", [1.into()], SqlType::Long);
-                let value = Value::usize(context.aggregates.add(call, false, None));
-                Outcome { value, faults: Faults::default() }
-            })
-        })
+        Rules { dataset: self.clone(), rules: Vec::new(), others: Vec::new(), rejects: None }
     }
 }
 
@@ -126,9 +106,8 @@ impl<T: Row> Rules<T> {
         other_key: impl Translated<(Ref<R>,), K>,
     ) -> Self {
         let keys = [Token::redeem(key), Token::redeem(other_key)];
-        let is_one_session = self.dataset.session.id() == other.session.id();
-        let rule = Rule::Exists { keys, other: other.plan.clone(), is_one_session };
-        self.rules.push((name.into(), rule));
+        self.others.push(other.plan_for(&self.dataset.session, "exists_in"));
+        self.rules.push((name.into(), Rule::Exists(keys)));
         self
     }
 
@@ -139,50 +118,19 @@ impl<T: Row> Rules<T> {
     /// The rows that keep every rule, and the others. Nothing runs yet.
     #[must_use]
     pub fn split(&self) -> (TypedDataset<T>, TypedDataset<Quarantined<T>>) {
-        let valid = self.step("valid", |_, mut frame, _, verdicts| {
-            frame.filter(&Expr::all(verdicts));
-            Ok(frame)
-        });
-        let quarantined = self.step("quarantined", |_, mut frame, names, verdicts| {
-            let names = names
-                .iter()
-                .zip(&verdicts)
-                .map(|(name, verdict)| Expr::from(*name).only_if(&verdict.not()));
-            let broken = Value::list(
-                Type::String,
-                Expr::array(names, SqlType::String).keep(Expr::is_not_null),
-            );
-            frame.filter(&Expr::all(verdicts).not());
-            frame.row = Value::from_fields(&Quarantined::<T>::row_type(), vec![frame.row, broken]);
-            Ok(frame)
-        });
-        (valid, quarantined)
+        let quarantined = Verdicts::Quarantined(Quarantined::<T>::row_type());
+        (self.judged("valid", Verdicts::Valid), self.judged("quarantined", quarantined))
     }
 
     /// Counts the rows that break each rule, in one query.
     pub async fn report(&self) -> Result<Report> {
-        let counts = self.step::<Vec<usize>>("report", |context, frame, _, verdicts| {
-            frame.aggregate(context, None, |context, _, _| {
-                let subsets = [true.into(), Expr::all(verdicts.clone()).not()]
-                    .into_iter()
-                    .chain(verdicts.iter().map(Expr::not));
-                let count = |subset: Expr| {
-                    let call = Expr::call(
-                        "count",
-                        [Expr::from(1).only_if(&subset.without_faults())],
-                        SqlType::Long,
-                    );
-                    context.aggregates.add(call, false, None)
-                };
-                let value = Value::Scalar(
-                    Vec::<usize>::row_type(),
-                    Expr::array(subsets.map(count), SqlType::Long),
-                );
-                Outcome { value, faults: Faults::default() }
-            })
-        });
+        let counts = self.judged::<Vec<usize>>("report", Verdicts::Counted);
         let (counts, rejected) = match &self.rejects {
-            Some(rejects) => counts.cross_join(&rejects.counted()).collect().await?.pop(),
+            Some(rejects) => counts
+                .cross_join(&rejects.then::<usize>("count", Step::Count))
+                .collect()
+                .await?
+                .pop(),
             None => counts.collect().await?.pop().map(|counts| (counts, 0)),
         }
         .unwrap_or_default();
@@ -222,68 +170,17 @@ impl<T: Row> Rules<T> {
         Ok(report)
     }
 
-    /// A step that has the rules' names and their verdicts on the row.
-    fn step<U: Row>(
-        &self,
-        name: &'static str,
-        change: fn(&mut Context, Frame, &[&str], Vec<Expr>) -> Result<Frame>,
-    ) -> TypedDataset<U> {
-        let others = self.rules.iter().filter_map(|(_, rule)| match rule {
-            Rule::Exists { other, .. } => Some(other.clone()),
-            _ => None,
-        });
-        let inputs = std::iter::once(self.dataset.plan.clone()).chain(others).collect();
-        let (rules, first) = (self.rules.clone(), self.rules.first());
-        let plan = Plan::new(
-            name,
-            first.map(|(_, rule)| rule.closure()),
-            inputs,
-            move |context, inputs| {
-                let (mut frame, mut verdicts) = (inputs[0].build(context)?, Vec::new());
-                for (_, rule) in &rules {
-                    let verdict;
-                    (frame, verdict) = rule.judge(context, frame)?;
-                    frame.pending = frame.pending.union(verdict.faults());
-                    verdicts.push(verdict);
-                }
-                let names: Vec<_> = rules.iter().map(|(name, _)| name.as_str()).collect();
-                change(context, frame, &names, verdicts)
-            },
-        );
-        TypedDataset::of_plan(&self.dataset.session, plan)
+    fn judged<U: Row>(&self, name: &'static str, verdicts: Verdicts) -> TypedDataset<U> {
+        let inputs = [std::slice::from_ref(&self.dataset.plan), &self.others].concat();
+        let step = Step::Rules { rules: self.rules.clone(), verdicts };
+        TypedDataset::of_plan(&self.dataset.session, Plan::new(name, step, inputs))
     }
 }
 
-impl Rule {
-    fn closure(&self) -> &Program {
-        let (Self::Holds(closure)
-        | Self::Unique(closure)
-        | Self::Exists { keys: [closure, _], .. }) = self;
-        closure
-    }
-
-    /// The same rows, and whether each keeps the rule.
-    fn judge(&self, context: &mut Context, mut frame: Frame) -> Result<(Frame, Expr)> {
-        let value = frame.evaluate(context, self.closure());
-        match self {
-            Self::Holds(_) => Ok((frame, value.expr())),
-            Self::Unique(_) => frame.is_alone(context, &value).map(|is_alone| (frame, is_alone)),
-            Self::Exists { is_one_session: false, .. } => Err(Error::new(
-                ErrorKind::Analysis,
-                "`exists_in` needs two datasets of the same session",
-            )),
-            Self::Exists { keys, other, .. } => {
-                let mut other = other.build(context)?;
-                let other_key = other.evaluate(context, &keys[1]);
-                frame.look_up(context, other, (value, other_key))
-            }
-        }
-    }
-}
-
-impl fmt::Debug for Rule {
+impl<T> fmt::Debug for Rules<T> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.closure().fmt(formatter)
+        let names = Vec::from_iter(self.rules.iter().map(|(name, _)| name));
+        formatter.debug_tuple("Rules").field(&self.dataset).field(&names).finish()
     }
 }
 

@@ -7,6 +7,7 @@ use colure_runtime::program::Program;
 
 use super::Translated;
 use super::order::SortKey;
+use crate::plan::Step;
 use crate::{Row, TypedDataset, Window};
 
 /// A dataset in sorted partitions, from [`TypedDataset::window`].
@@ -43,9 +44,8 @@ impl<T: Row, K> Windowed<T, K> {
         &self,
         change: impl Translated<(Own<T>, Ref<Window<T, K>>), U>,
     ) -> TypedDataset<U> {
-        let closures = [self.partition.clone(), self.order.clone(), Token::redeem(change)];
-        self.dataset.edit("window", Some(&closures[2].clone()), move |context, frame| {
-            frame.map_window(context, &closures)
-        })
+        let (partition, order) = (self.partition.clone(), self.order.clone());
+        self.dataset
+            .then("window", Step::Window { partition, order, change: Token::redeem(change) })
     }
 }

@@ -72,9 +72,7 @@ fn steps(last: &Plan) -> Vec<String> {
     while let Some((step, indent)) = pending.pop() {
         let name = format!("{:indent$}{}", "", step.name);
         lines.push(
-            step.location
-                .as_ref()
-                .map_or(name.clone(), |location| format!("{name:<14} {location}")),
+            step.step.closure().map_or(name.clone(), |it| format!("{name:<14} {}", it.location())),
         );
         pending.extend(
             step.inputs.iter().enumerate().map(|(side, input)| (&**input, indent + 2 * side)),

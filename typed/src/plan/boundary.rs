@@ -9,6 +9,7 @@ use colure_runtime::proto::{self, Relation};
 use colure_runtime::types::{SqlField, SqlType, Type};
 use colure_runtime::value::{SortKey, Value};
 
+use super::lowering::no_input;
 use super::table::name_of;
 use super::{Frame, Table};
 use crate::Result;
@@ -95,30 +96,22 @@ impl Layout {
 }
 
 impl Frame {
-    pub fn union(self, context: &Context, other: Self, ty: &Type) -> Result<Self> {
-        let pairs = self.named_columns(ty).into_iter().zip(other.row.columns()).map(
-            |((name, left), right)| {
-                let common = SqlType::common([left.ty(), right.ty()]);
-                let fit =
-                    |side: Expr| dialect::united(context.engine, side.stored_as(&common, name));
-                (fit(left), fit(right))
-            },
-        );
-        let (left, right): (Vec<_>, Vec<_>) = pairs.unzip();
-        let mut layout = Layout::of(&[(&self, &left), (&other, &right)]);
-        let ((left, columns), (right, _)) =
-            (layout.write(context, self, &left)?, layout.write(context, other, &right)?);
-        let table = Table::pair(left, right, |left_input, right_input| {
-            let set_op_type = SetOpType::Union.into();
-            RelType::SetOp(Box::new(proto::SetOperation {
-                left_input,
-                right_input,
-                set_op_type,
-                is_all: Some(true),
-                ..Default::default()
-            }))
-        });
-        Ok(layout.read(table, &columns, ty))
+    /// The rows of all the frames, of which there is at least one.
+    pub fn union(context: &Context, frames: Vec<Self>, ty: &Type) -> Result<Self> {
+        let mut sides: Vec<_> = frames.iter().map(|frame| frame.row.columns()).collect();
+        for (at, field) in ty.columns().iter().enumerate() {
+            let common = SqlType::common(sides.iter().map(|side| side[at].ty()));
+            for side in &mut sides {
+                side[at] =
+                    dialect::united(context.engine, side[at].stored_as(&common, field.column));
+            }
+        }
+        let mut layout =
+            Layout::of(&Vec::from_iter(frames.iter().zip(sides.iter().map(Vec::as_slice))));
+        let written =
+            frames.into_iter().zip(&sides).map(|(frame, side)| layout.write(context, frame, side));
+        let (tables, columns): (Vec<_>, Vec<_>) = written.collect::<Result<_>>()?;
+        Ok(layout.read(balanced(tables), columns.first().ok_or_else(no_input)?, ty))
     }
 
     pub fn into_boundary(self, context: &Context) -> Result<Boundary> {
@@ -131,6 +124,27 @@ impl Frame {
             .collect();
         Ok(Boundary { relation: table.into_relation()?, columns, layout })
     }
+}
+
+/// The union of the tables, with the first one's names, in as few levels as can be.
+fn balanced(mut tables: Vec<Table>) -> Table {
+    if tables.len() < 2 {
+        return tables.pop().unwrap_or_default();
+    }
+    let right = tables.split_off(tables.len() / 2);
+    Table::pair(balanced(tables), balanced(right), |left_input, right_input| {
+        let (set_op_type, is_all) = (SetOpType::Union.into(), Some(true));
+        RelType::SetOp(
+            proto::SetOperation {
+                left_input,
+                right_input,
+                set_op_type,
+                is_all,
+                ..Default::default()
+            }
+            .into(),
+        )
+    })
 }
 
 impl Boundary {

@@ -73,6 +73,9 @@ impl Frame {
     /// The table, with the filters so far.
     pub fn table(&mut self, context: &Context) -> Result<&mut Table> {
         let engine = context.engine;
+        if engine.inlines_stacked_projections() {
+            self.table.stacked.get_or_insert(0);
+        }
         let (guarded, plain): (Vec<_>, Vec<_>) = self
             .conditions
             .drain(..)

@@ -23,11 +23,21 @@ pub(crate) struct Frame {
     pub(super) order: Vec<SortKey>,
     /// Whether the table is a join.
     pub(super) is_joined: bool,
+    /// How many closures have run on the row since the frame was made or cut.
+    pub(super) closures: usize,
 }
 
 impl Frame {
     pub fn new(table: Table, row: Value, pending: Faults) -> Self {
-        Self { table, row, conditions: Vec::new(), pending, order: Vec::new(), is_joined: false }
+        Self {
+            table,
+            row,
+            conditions: Vec::new(),
+            pending,
+            order: Vec::new(),
+            is_joined: false,
+            closures: 0,
+        }
     }
 
     /// A table of just these columns of a source, and their new names.
@@ -42,6 +52,7 @@ impl Frame {
 
     /// The closure's result for the row.
     pub fn evaluate(&mut self, context: &mut Context, closure: &Program) -> Value {
+        self.closures += 1;
         let outcome = context.run(closure, vec![self.row.clone()]);
         self.pending = self.pending.union(&outcome.faults);
         outcome.value

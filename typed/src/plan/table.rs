@@ -12,12 +12,19 @@ use crate::Result;
 #[derive(Default)]
 pub(crate) struct Table {
     relation: Relation,
-    lowerer: Lowerer,
+    pub(super) lowerer: Lowerer,
+    /// The operations in the relations beneath the last that has columns of its own.
+    earlier_nodes: usize,
     depth: usize,
     /// The relations at the top that Spark would analyse together.
     unanalysed: usize,
     /// Whether an aggregate without keys lies beneath, with no join or union between.
     pub(super) has_total: bool,
+    /// The layers of shared columns since the last generator, on an engine that must be kept from
+    /// inlining them.
+    pub(super) stacked: Option<usize>,
+    /// Whether the rows are in their final order, which a generator would lose.
+    pub(super) is_sorted: bool,
 }
 
 pub(crate) fn relation(kind: RelType) -> Relation {
@@ -31,6 +38,11 @@ impl Table {
     const MAX_DEPTH: usize = 250;
     /// Spark's analyser gives up after 100 passes, and a relation takes one or more.
     const MAX_UNANALYSED: usize = 20;
+    /// Each layer triples the time in which Sail works out the bounds of a column.
+    const MAX_STACKED: usize = 5;
+
+    /// The most operations in a query. Past this the engines take minutes to plan it, or run out of memory.
+    const MAX_NODES: usize = 400_000;
 
     pub fn new(relation: Relation) -> Self {
         Self { relation, ..Self::default() }
@@ -43,14 +55,30 @@ impl Table {
         Self {
             depth,
             unanalysed,
+            earlier_nodes: left.nodes() + right.nodes(),
             ..Self::new(relation(combine(Some(left.relation.into()), Some(right.relation.into()))))
         }
     }
 
-    pub fn into_relation(self) -> Result<Relation> {
-        if self.depth > Self::MAX_DEPTH {
-            return Err(LowerError::TooDeep.into());
+    fn nodes(&self) -> usize {
+        self.earlier_nodes + self.lowerer.nodes()
+    }
+
+    /// Fails if the tables cannot be parts of one query.
+    pub(super) fn check_budget<'a>(
+        mut tables: impl Iterator<Item = &'a Self> + Clone,
+    ) -> Result<()> {
+        if tables.clone().map(Self::nodes).sum::<usize>() > Self::MAX_NODES {
+            return Err(LowerError::TooLarge(Self::MAX_NODES).into());
         }
+        match tables.any(|table| table.depth > Self::MAX_DEPTH) {
+            true => Err(LowerError::TooDeep.into()),
+            false => Ok(()),
+        }
+    }
+
+    pub fn into_relation(self) -> Result<Relation> {
+        Self::check_budget([&self].into_iter())?;
         Ok(self.relation)
     }
 
@@ -64,17 +92,10 @@ impl Table {
         }
     }
 
-    /// As [`Self::wrap`], for a relation whose arguments may be refused.
-    pub fn try_wrap(&mut self, wrapper: impl FnOnce(Input) -> Result<RelType>) -> Result<()> {
-        let wrapped = wrapper(Some(std::mem::take(&mut self.relation).into()))?;
-        self.wrap(|_| wrapped);
-        Ok(())
-    }
-
     /// Puts a relation on top that has columns of its own.
     pub fn replace(&mut self, wrapper: impl FnOnce(Input) -> RelType) {
         self.wrap(wrapper);
-        self.lowerer = Lowerer::default();
+        self.earlier_nodes += std::mem::take(&mut self.lowerer).nodes();
     }
 
     /// Keeps only these columns.
@@ -105,20 +126,32 @@ impl Table {
 
     /// The expressions, for the next relation. What they share is added to this one.
     pub fn lower(&mut self, exprs: &[Expr]) -> Result<Vec<Expression>> {
+        self.join_lookups(exprs)?;
         self.analyse_if_due();
-        for layer in self.lowerer.hoist(exprs)? {
+        let layers = self.lowerer.hoist(exprs)?;
+        self.stack(layers)?;
+        Ok(exprs.iter().map(|expr| self.lowerer.lower(expr)).collect::<Result<_, _>>()?)
+    }
+
+    fn stack(&mut self, layers: Vec<Vec<Expression>>) -> Result<()> {
+        for layer in layers {
+            if self.stacked == Some(Self::MAX_STACKED) && !self.is_sorted {
+                self.stacked = Some(0);
+                self.generate(&true.into())?;
+            }
+            self.stacked = self.stacked.map(|stacked| (stacked + 1).min(Self::MAX_STACKED));
             self.extend(layer);
         }
-        Ok(exprs.iter().map(|expr| self.lowerer.lower(expr)).collect::<Result<_, _>>()?)
+        Ok(())
     }
 
     /// Keeps the rows on which `condition` is true.
     pub fn filter(&mut self, condition: &Expr) -> Result<()> {
         if condition.as_bool() != Some(true) {
+            self.join_lookups(std::slice::from_ref(condition))?;
             self.analyse_if_due();
-            for layer in self.lowerer.hoist_from_filter(condition)? {
-                self.extend(layer);
-            }
+            let layers = self.lowerer.hoist_from_filter(condition)?;
+            self.stack(layers)?;
             let condition = Some(self.lowerer.lower(condition)?);
             self.wrap(|input| RelType::Filter(Box::new(proto::Filter { input, condition })));
         }

@@ -34,7 +34,7 @@ impl Frame {
     pub fn map_window(
         &mut self,
         context: &mut Context,
-        [partition, order, step]: &[Program; 3],
+        [partition, order, step]: [&Program; 3],
     ) -> Result<()> {
         let (partition, order) = (self.evaluate(context, partition), self.evaluate(context, order));
         let outcome = context.run(step, vec![self.row.clone(), Rows::of_window(self.row.clone())]);
@@ -207,10 +207,29 @@ impl Table {
         Ok(Aggregate { call: Expr::call(name, arguments, value.ty().clone()), ..call.clone() })
     }
 
+    /// A distinct count of a partition, as the count of the rows that are the first with their value.
+    fn counting_firsts(&mut self, call: &Aggregate, over: &Over) -> Result<Aggregate> {
+        let columns = self.add_columns(&[call.call.children()[0].clone(), 0.into()])?;
+        let partition = [&over.partition[..], &[lower::column(name_of(&columns[0]))]].concat();
+        let alike =
+            Over { partition, order: vec![sort_order(&columns[1], false)], ..Over::default() };
+        let number =
+            alike.apply(lower::function("row_number", Vec::new()), Extent::Rows(None, Some(0)))?;
+        let place = Expr::fresh_column(SqlType::Int);
+        self.extend(vec![lower::alias(number, name_of(&place))]);
+        let first = place.only_if(&place.equals(1).and(columns[0].is_not_null()));
+        Ok(Aggregate { call: sql!(count(first) -> SqlType::Long), distinct: false, ..call.clone() })
+    }
+
     fn add_window_layer(&mut self, calls: &[Aggregate], over: &Over) -> Result<()> {
-        let calls = calls.iter().map(|call| self.with_plain_key(call, over));
+        let calls = calls.iter().map(|call| {
+            match call.distinct && call.frame == Some(Extent::Rows(None, None)) {
+                true => self.counting_firsts(call, over),
+                false => self.with_plain_key(call, over),
+            }
+        });
         let calls = calls.collect::<Result<Vec<_>>>()?;
-        // A window cannot count distinct values, but it can collect them.
+        // A moving frame cannot count distinct values, but it can collect them.
         let collected = |call: &Aggregate| match call.distinct {
             true => Aggregate {
                 call: Expr::call("collect_set", call.call.children().to_vec(), SqlType::Null),

@@ -106,11 +106,16 @@ impl JsonScan {
     fn open(&self, context: &mut Context) -> Result<Opened> {
         let (table, mut partitions, file) = self.source.open()?;
         let raw = partitions.remove(0);
-        let mut text = sql!(btrim(&raw, " \t\r\n\u{feff}") -> SqlType::String);
+        let trimmed = sql!(btrim(&raw, " \t\r\n\u{feff}") -> SqlType::String);
+        let is_bare = sql!(startswith(&raw, "{") -> SqlType::Boolean)
+            .and(sql!(endswith(&raw, "}") -> SqlType::Boolean));
+        let mut text = is_bare.select(&raw, trimmed);
         let mut frame = Frame::new(table, Value::unit(), Faults::default());
         frame.filter(&text.equals("").not());
         let mut is_damaged = Expr::from(false);
-        if context.engine.passes_invalid_utf8() {
+        if context.engine.passes_invalid_utf8() && !context.engine.lacks_utf8_test() {
+            is_damaged = sql!(is_valid_utf8(&raw) -> SqlType::Boolean).not();
+        } else if context.engine.passes_invalid_utf8() {
             // A pattern decodes its text, and puts this character for bytes that are not UTF-8.
             is_damaged = replaced(&raw, "\u{fffd}", "\u{fffd}").equals(&raw).not();
         }
@@ -179,19 +184,20 @@ impl JsonScan {
     ) -> Result<Frame> {
         let Opened { mut frame, text, partitions, file } = self.open(context)?;
         // As a generator's column it is split once, however many filters use it.
-        let parts = parts_of(context, &text, "{");
+
+        let decoder = Decoder { engine: context.engine, is_exact, is_for_rust: false };
+        let parts = decoder.record_parts(&text, &ty.columns(), Numbers::Lenient);
         let once = Expr::array([parts.clone()], parts.ty().clone());
         let list = Type::List(Type::String.into());
         frame.flatten(context, &Value::list(list.clone(), once), &list)?;
         let parts = frame.row.expr();
-        let object = Object::new(&parts);
+        let object = Object::of_record(&text, &parts);
 
         let rule = format!(
             "` is not one JSON object, nested at most {MAX_DEPTH} deep: a file has a whole object on \
              each line, or is one array of objects"
         );
         let malformed = Expr::concat(["the text `".into(), parse::excerpt(&text), (&*rule).into()]);
-        let decoder = Decoder { engine: context.engine, is_exact, is_for_rust: false };
         let problem = decoder.key_problem(&object, &ty.columns(), "a record");
         frame.pending = (frame.pending)
             .union(&value_fault(&parts.is_null(), malformed))
@@ -204,7 +210,7 @@ impl JsonScan {
                 return self.partitions[place].read(context.engine, &partitions[place], &field);
             }
             let (value, problem) = decoder.field(&object, &field, field.column);
-            let value = value.with_faults(&value_fault(&problem.is_not_null(), &problem));
+            let value = value.with_faults(&value_fault(&has_message(&problem), &problem));
             (SqlField::new(field.column, value.ty().clone()), value)
         });
         frame.row = value::read_row(context.engine, ty, &read.collect::<Vec<_>>());
@@ -216,15 +222,20 @@ impl JsonScan {
     }
 }
 
-/// Turns a file's row into one for each element of its array. A malformed array stays one record.
-fn elements(context: &mut Context, frame: &mut Frame, text: &Expr) -> Result<Expr> {
-    let elements =
-        parts_of(context, text, "[").or_else(Expr::array([text.clone()], SqlType::String));
-    frame.flatten(context, &Value::list(Type::String, elements), &Type::String)?;
-    Ok(frame.row.expr())
+/// Whether there is a problem. A message is there wherever its condition holds, and is costly to plan twice.
+fn has_message(problem: &Expr) -> Expr {
+    let arms = problem.arms().filter(|(_, otherwise)| otherwise.is_null().as_bool() == Some(true));
+    match arms.map(|(arms, _)| Vec::from_iter(arms)).as_deref() {
+        Some([(condition, _)]) => condition.is_true(),
+        _ => problem.is_not_null(),
+    }
 }
 
-/// The parts of the text, if it is valid and starts with `opening`.
-fn parts_of(context: &Context, text: &Expr, opening: &str) -> Expr {
-    syntax::parts(context.engine, &text.only_if(&syntax::is_valid(text, Numbers::Lenient)), opening)
+/// Turns a file's row into one for each element of its array. A malformed array stays one record.
+fn elements(context: &mut Context, frame: &mut Frame, text: &Expr) -> Result<Expr> {
+    let valid = text.only_if(&syntax::is_valid(text, Numbers::Lenient));
+    let elements = syntax::parts(context.engine, &valid, "[")
+        .or_else(Expr::array([text.clone()], SqlType::String));
+    frame.flatten(context, &Value::list(Type::String, elements), &Type::String)?;
+    Ok(frame.row.expr())
 }

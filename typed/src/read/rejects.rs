@@ -7,7 +7,7 @@ use colure_runtime::types::SqlType;
 use colure_runtime::value::Value;
 
 use super::Reader;
-use crate::plan::Frame;
+use crate::plan::{Frame, Step};
 use crate::storage::Paths;
 use crate::storage::format::replaced;
 use crate::{Result, Row, Rules, TypedDataset};
@@ -74,17 +74,8 @@ impl<T: Row> Records<T> {
     /// The rows, and the records that are none. Nothing runs yet.
     #[must_use]
     pub fn split(&self) -> (TypedDataset<T>, TypedDataset<Reject>) {
-        let half = |frame: &mut Frame, is_rejected: bool| {
-            let part = |name| frame.row.field(name).cloned().unwrap_or(Value::Never);
-            let (row, (has_reject, reject)) = (part("0"), part("1").option());
-            frame.filter(&has_reject.equals(is_rejected));
-            frame.row = if is_rejected { reject } else { row };
-            Ok(())
-        };
-        (
-            self.all.edit("rows", None, move |_, frame| half(frame, false)),
-            self.all.edit("rejects", None, move |_, frame| half(frame, true)),
-        )
+        let half = |are_rejected| Step::Records { are_rejected };
+        (self.all.then("rows", half(false)), self.all.then("rejects", half(true)))
     }
 
     /// Starts a list of rules for the rows, whose report and gate count the rejects as quarantined.

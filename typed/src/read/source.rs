@@ -9,7 +9,7 @@ use futures::future::BoxFuture;
 use super::files::{File, Files};
 use super::peek::dangling_link;
 use super::{Part, Reader, csv, few_at_once, json, parquet};
-use crate::plan::{Frame, Plan, Stored};
+use crate::plan::{self, Frame, Plan};
 use crate::storage::{self, Listing, Location, marks};
 use crate::{Error, ErrorKind, Result};
 
@@ -35,6 +35,10 @@ pub(super) struct Source {
     reader: Reader,
     origin: Origin,
     ty: Type,
+    /// The type of the plan's rows, which for records has the reject too.
+    rows: Type,
+    /// What is read in the place of no files.
+    empty: Option<Arc<Plan>>,
     last: Mutex<Arc<Look>>,
 }
 
@@ -58,14 +62,10 @@ impl Source {
     ) -> BoxFuture<'static, Result<Arc<Plan>>> {
         Box::pin(async move {
             let nothing = Look { parts: Vec::new(), files: Vec::new(), depth: Depth::Columns };
-            let source = Arc::new(Self { reader, origin, ty, last: Arc::new(nothing).into() });
+            let source =
+                Arc::new(Self { reader, origin, ty, rows, empty, last: Arc::new(nothing).into() });
             source.look(Depth::Columns).await?;
-            Ok(Plan::stored(step, source.clone(), Vec::new(), move |context, _| {
-                match (&source.last().parts[..], &empty) {
-                    ([], Some(empty)) => empty.build(context),
-                    (parts, _) => union(context, parts, &rows),
-                }
-            }))
+            Ok(Plan::source(step, source))
         })
     }
 
@@ -116,7 +116,14 @@ impl Source {
     }
 }
 
-impl Stored for Source {
+impl plan::Source for Source {
+    fn open(&self, context: &mut Context) -> Result<Frame> {
+        match (&self.last().parts[..], &self.empty) {
+            ([], Some(empty)) => empty.lower(context),
+            (parts, _) => union(context, parts, &self.rows),
+        }
+    }
+
     fn refresh(&self) -> BoxFuture<'_, Result<()>> {
         Box::pin(self.look(Depth::Rows))
     }
@@ -191,15 +198,13 @@ impl Reader {
     }
 }
 
-/// Balanced, to keep the plan shallow.
 pub(super) fn union(context: &mut Context, parts: &[Part], ty: &Type) -> Result<Frame> {
     match parts {
         [] => Err(Error::new(ErrorKind::Internal, "a source without parts")),
         [only] => only(context),
         _ => {
-            let (left, right) = parts.split_at(parts.len() / 2);
-            let (left, right) = (union(context, left, ty)?, union(context, right, ty)?);
-            left.union(context, right, ty)
+            let frames = parts.iter().map(|part| part(context)).collect::<Result<_>>()?;
+            Frame::union(context, frames, ty)
         }
     }
 }

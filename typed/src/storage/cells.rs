@@ -147,7 +147,7 @@ impl Dialect {
         {
             text = sql!(translate(text, ",.", ".,") -> SqlType::String);
         }
-        let value = parse::checked(&text, cell, &stored, column);
+        let value = parse::checked_cell(&text, cell, &stored, column);
         if self.is_verbatim || stored != SqlType::String {
             return value;
         }

@@ -6,6 +6,9 @@ use crate::lower::{pushdown, sharing};
 use crate::types::SqlType;
 use crate::{Capabilities, sql};
 
+/// The deepest condition that an optimiser may move.
+pub(crate) const MOVABLE_DEPTH: usize = 30;
+
 /// Whether a condition must be computed before its filter, where the optimiser cannot move it.
 ///
 /// Both engines substitute columns into a filter that they push down, which undoes all sharing.
@@ -15,7 +18,7 @@ pub fn needs_barrier(engine: Capabilities, condition: &Expr) -> bool {
     Expr::walk([condition], |expr| distinct += expr.children().len() as u64 + 1);
     (engine.fails_on_lambdas_in_scans() && condition.has_lambda())
         || condition.size() > 300.max(4 * distinct)
-        || condition.depth() > 30
+        || condition.depth() > MOVABLE_DEPTH
 }
 
 /// Whether a join's clause must not be pushed into one side: Sail fails on a lambda in a scan, and
@@ -43,6 +46,12 @@ pub fn key_needs_barrier(engine: Capabilities, part: &Expr, earlier: &[Expr]) ->
 pub(in crate::lower) fn is_worth_a_column(expr: &Expr, size: u64, is_checked: bool) -> bool {
     let is_decimal = |expr: &Expr| matches!(expr.ty(), SqlType::Decimal(_));
     let is_slow = match (expr.kind(), expr.children()) {
+        (Kind::Call(name), _)
+            if ["rlike", "regexp_extract", "substring_index", "split_part"].contains(&&**name) =>
+        {
+            true
+        }
+        (Kind::TryCast, [operand]) => *operand.ty() == SqlType::String,
         (Kind::Call(name), _) => {
             is_decimal(expr) && ["*", "try_multiply", "/", "%"].contains(&&**name)
         }

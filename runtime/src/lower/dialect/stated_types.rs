@@ -10,7 +10,8 @@ use crate::types::SqlType;
 /// Sail works out twice whether a choice can be NULL, and fails if only the second time it can. It
 /// takes a `try_cast` to be nullable both times.
 pub fn aggregated(value: &Expr) -> Expr {
-    let mut has_choice = false;
+    // Sail answers `max` of a cast from the cast of the files' greatest value, which text does not follow.
+    let mut has_choice = *value.kind() == Kind::Cast && *value.ty() == SqlType::String;
     Expr::walk([value], |part| {
         has_choice |= part.arms().is_some() || part.arguments_of("coalesce").is_some()
     });

@@ -153,7 +153,7 @@ fn collect(call: &mut Call<'_>, rows: &Rows, ty: &Type) -> Value {
     let function = if is_set { "collect_set" } else { "collect_list" };
     let array = rows.gather(call, function, &element);
     let array = if wrapped { array.transform(|item| item.field(0)) } else { array };
-    if is_set && rows.frame.is_none() {
+    if is_set && matches!(rows.frame, None | Some(super::Frame::Rows(None, None))) {
         let size = rows.count_distinct(call);
         call.aggregates.sizes.push((array.clone(), size));
     }

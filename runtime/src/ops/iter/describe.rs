@@ -90,6 +90,7 @@ sources!(InOrder:
     ['a, T] std::slice::Windows<'a, T>, ['a, T] std::slice::Chunks<'a, T>, ['a, T] std::slice::ChunksExact<'a, T>,
     ['a, T, F] std::slice::ChunkBy<'a, T, F>, ['a, T] btree_set::Range<'a, T>, ['a, K, V] btree_map::Range<'a, K, V>,
     ['a, T] std::option::Iter<'a, T>, [T] std::option::IntoIter<T>,
+    [T] std::iter::Once<T>,
     ['a, T] btree_set::Iter<'a, T>, [T] btree_set::IntoIter<T>, ['a, T] btree_set::Union<'a, T>,
     ['a, T] btree_set::Intersection<'a, T>, ['a, T] btree_set::Difference<'a, T>,
     ['a, K, V] btree_map::Iter<'a, K, V>, ['a, K, V] btree_map::Keys<'a, K, V>, ['a, K, V] btree_map::Values<'a, K, V>,

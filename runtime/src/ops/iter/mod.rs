@@ -24,6 +24,7 @@ mod adaptors;
 pub(crate) mod array;
 mod chunks;
 mod collect;
+mod comparator;
 mod describe;
 mod fold;
 mod lazy;
@@ -37,7 +38,7 @@ mod unrolled;
 
 pub(crate) use adaptors::IsForEffect;
 pub(crate) use collect::{IsFed, distinct, last_wins};
-pub use describe::{InFrame, InGroup, InOrder, InWindow, Iter, Unordered};
+pub use describe::{HasSource, InFrame, InGroup, InOrder, InWindow, Iter, Unordered};
 pub(crate) use fold::fold;
 pub use lazy::Lazy;
 pub(crate) use lazy::{End, case};

@@ -2,6 +2,7 @@
 
 use super::array;
 use crate::expr::{Expr, Fault, Faults, Id};
+use crate::ops::text;
 use crate::program::Context;
 use crate::sql;
 use crate::types::{SqlType, Type};
@@ -161,6 +162,9 @@ impl Pass {
 
     /// Whether `test` holds for an element, kept or not.
     pub fn exists(&self, test: Expr) -> Expr {
+        if let Some(is_found) = text::any_char(&self.array, &self.element, &test) {
+            return is_found.with_faults(self.lambda(test).faults());
+        }
         match self.uses_index(&test) {
             true => self.each(test).exists(Expr::clone),
             false => self.array.exists_as(&self.element, test),
@@ -170,6 +174,9 @@ impl Pass {
     /// The array's elements that are kept.
     pub fn survivors(&self) -> Expr {
         let test = self.lambda(self.kept.clone());
+        if let Some(kept) = text::kept_chars(&self.array, &self.element, &self.kept) {
+            return kept.with_faults(test.faults());
+        }
         match self.is_dense() {
             true => self.array.with_faults(test.faults()),
             false => sql!(filter(&self.array, test) -> self.array.ty().clone()),
@@ -253,6 +260,8 @@ impl Pass {
     pub fn first(self, context: &mut Context) -> Value {
         let pass = self.settled(context);
         let items = pass.items().with_faults(&pass.stop_at_first(context));
-        Value::unpack(&pass.item.ty(), &items.at(0)).some_if(items.count().above(0))
+        let (first, is_there) = text::first_piece(context.engine, &items)
+            .unwrap_or_else(|| (items.at(0), items.count().above(0)));
+        Value::unpack(&pass.item.ty(), &first).some_if(is_there)
     }
 }

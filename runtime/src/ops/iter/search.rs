@@ -54,6 +54,9 @@ fn listed(items: &Value) -> Option<Vec<Value>> {
 
 /// Whether a list or a set has an element that equals `wanted`.
 pub(crate) fn contains(items: &Value, wanted: &Value) -> Expr {
+    if let Some(is_found) = crate::ops::lookup::contains(items, wanted) {
+        return is_found;
+    }
     if let Some(elements) = listed(items) {
         let tests = elements.iter().map(|element| wanted.equals(element));
         return Expr::any_grouped(tests).with_faults(&items.faults());

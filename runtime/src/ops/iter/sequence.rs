@@ -52,6 +52,9 @@ methods! {
     impl[T] Option<T> {
         "iter" | "into_iter" | "for" => |_, option| Lazy::of(&option).into();
     }
+    impl[T] T {
+        "iter::once" => |_, item| Lazy::of(&item.some_if(true)).into();
+    }
     impl[T] Iter<T, Unordered> {
         "next" | "last" | "nth" | "find" | "find_map" | "position" | "take" | "skip" | "take_while" | "skip_while"
             | "map_while" | "step_by" | "enumerate" | "zip" | "peekable" | "for" | "fold" | "reduce" | "partition"

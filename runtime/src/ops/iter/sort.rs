@@ -1,5 +1,6 @@
 //! Stable sorting.
 
+use super::comparator::{self, Keys};
 use super::{End, Lazy, Pass, array, fold};
 use crate::expr::Expr;
 use crate::program::Context;
@@ -15,16 +16,39 @@ pub fn by(pass: &Pass, key: &Value) -> Pass {
         let items = pass.items();
         return Pass::over(&sql!(sort_array(&items) -> items.ty().clone()), &ty);
     }
-    let (mut pass, keys) = (pass.clone(), key.sort_keys());
-    let row = Expr::structure([("k", SortKey::ordinal(&keys)), ("i", pass.index()), ("v", item)]);
-    let rows = pass.gather(row);
+    by_keys(pass, &key.sort_keys())
+}
+
+fn by_keys(pass: &Pass, keys: &[SortKey]) -> Pass {
+    let (mut pass, ty, item) = (pass.clone(), pass.item.ty(), pass.item.pack());
+    let row = |key: Expr, place: Expr, item: Expr| {
+        Expr::structure([("k", key), ("i", place), ("v", item)])
+    };
     // Spark sorts no struct that holds a map, even where it never gets to compare one.
-    let has_map = ty.contains(&|ty| matches!(ty, Type::Map(..)));
-    let sorted = match has_map || keys.iter().any(|key| key.descending) {
-        true => {
-            sql!(array_sort(&rows, comparator(&rows.ty().element(), &keys)) -> rows.ty().clone())
-        }
-        false => sql!(sort_array(&rows) -> rows.ty().clone()),
+    let sorted = if ty.contains(&|ty| matches!(ty, Type::Map(..))) {
+        let index = pass.index();
+        let rows = pass.gather(row(SortKey::ordinal(keys), index, item));
+        sql!(array_sort(&rows, comparator(&rows.ty().element(), keys)) -> rows.ty().clone())
+    } else {
+        // The engines' own sort only ascends. So the keys of each direction get a stable sort of
+        // their own, from the last to the first, and each takes one wrapping off the item.
+        let mut runs = Vec::from_iter(keys.chunk_by(|a, b| a.descending == b.descending));
+        let last = runs.pop().unwrap_or_default();
+        let wrap =
+            |item, run: &&[SortKey]| Expr::structure([("k", SortKey::ordinal(run)), ("v", item)]);
+        let sort = |mut pass: Pass, run: &[SortKey], key: Expr, item: Expr| {
+            let descends = run.first().is_some_and(|key| key.descending);
+            let place = if descends { Expr::from(0).minus(pass.index()) } else { pass.index() };
+            let rows = pass.gather(row(key, place, item));
+            let rows = sql!(sort_array(&rows) -> rows.ty().clone());
+            if descends { array::reversed(&rows) } else { rows }
+        };
+        let rows = sort(pass, last, SortKey::ordinal(last), runs.iter().fold(item, wrap));
+        runs.iter().rev().fold(rows, |rows, run| {
+            let pass = Pass::over(&rows, &Type::Transient("sorted row"));
+            let wrapped = pass.element.field(2);
+            sort(pass, run, wrapped.field(0), wrapped.field(1))
+        })
     };
     let pass = Pass::over(&sorted, &Type::Transient("sorted row"));
     let item = Value::unpack(&ty, &pass.element.field(2));
@@ -46,10 +70,24 @@ fn comparator(row: &SqlType, keys: &[SortKey]) -> Expr {
 }
 
 /// The list in the order of a comparing closure.
-///
+pub fn with(context: &mut Context, list: &Value, order: &Value) -> Value {
+    let Some(Keys { pass, keys, is_odd }) = comparator::keys(context, list, order) else {
+        return by_insertion(context, list, order);
+    };
+    let quick = Value::Scalar(list.ty(), by_keys(&pass, &keys).items());
+    let has_odd = pass.exists(is_odd).is_true();
+    if has_odd.as_bool() == Some(false) {
+        return quick.with_faults(has_odd.faults());
+    }
+    let all = array::of(list);
+    let odd = Value::Scalar(list.ty(), has_odd.select(&all, Expr::zero(all.ty())));
+    let exact = by_insertion(context, &odd, order);
+    context.select(&has_odd, exact, quick)
+}
+
 /// An engine's own sort raises if the order is not total. This inserts each element from the back,
 /// as Rust does in a short slice, so it also meets the same panics.
-pub fn with(context: &mut Context, list: &Value, order: &Value) -> Value {
+fn by_insertion(context: &mut Context, list: &Value, order: &Value) -> Value {
     let (ty, all) = (list.ty().inner(), array::of(list));
     let empty = Value::list(ty.clone(), Expr::zero(all.ty()));
     let insert = |cx: &mut Context, sorted: Vec<Value>, new: Value| {

@@ -1,7 +1,8 @@
 //! From JSON to the columns of a row type, one level at a time. `native.rs` does the same in Rust.
 
+use super::flat;
 use super::outline::Form;
-use super::syntax::{Object, starts};
+use super::syntax::{self, Numbers, Object, starts};
 use crate::expr::Expr;
 use crate::ops::spelled;
 use crate::types::{Enum, Field, SqlField, SqlType, Type};
@@ -22,7 +23,18 @@ pub struct Decoder {
 impl Decoder {
     /// The value of one of an object's members.
     pub fn field(&self, object: &Object, field: &Field, path: &str) -> (Expr, Expr) {
-        self.member(&self.outline(&object.member(field.column), &field.ty), field, path)
+        self.member(&self.outline(&object.field(field.column), &field.ty), field, path)
+    }
+
+    /// A record's keys and values in turn, or NULL if it is no valid object. A flat one is left whole,
+    /// and so has no parts.
+    pub fn record_parts(&self, text: &Expr, fields: &[Field], numbers: Numbers) -> Expr {
+        let names = Vec::from_iter(fields.iter().map(|field| field.column));
+        let valid = |text: &Expr| syntax::trimmed(text).only_if(&syntax::is_valid(text, numbers));
+        let nodes = Expr::array([text.clone()], SqlType::String).transform(valid);
+        let parts = nodes.transform(|node| syntax::parts(self.engine, node, "{")).at(0);
+        let whole = Expr::array([], SqlType::String);
+        Expr::usually([(flat::is_flat(text, &names, self.is_exact), whole)], parts)
     }
 
     /// The problem of an object that has a key besides these fields.
@@ -68,7 +80,10 @@ impl Decoder {
                 return (node.only_if(&is_some), Expr::null(SqlType::String));
             }
             Form::Scalar => {
-                let value = self.scalar(&outline.field(1), ty, format);
+                let value = match format.is_none() && node.variables().is_empty() {
+                    true => self.quick_scalar(node, ty),
+                    false => self.scalar(&outline.field(1), ty, format),
+                };
                 (value.clone(), value.is_not_null(), Vec::new())
             }
             Form::Array(element) => {
@@ -103,6 +118,30 @@ impl Decoder {
         }
         // Sail would copy each problem for a `coalesce`.
         (value, first(&Expr::array([vec![own], inner].concat(), SqlType::String)))
+    }
+
+    /// As [`Self::scalar`], with the usual spellings first.
+    fn quick_scalar(&self, node: &Expr, ty: &Type) -> Expr {
+        let stored = ty.stored();
+        let inside = sql!(btrim(node, "\"") -> SqlType::String);
+        let usual = match (spelled::plain_pattern(&stored), &stored) {
+            (Some(plain), SqlType::Date | SqlType::Timestamp | SqlType::TimestampNtz) => {
+                Some((spelled::matches(node, &format!("\"{plain}\"")), inside))
+            }
+            (Some(plain), _) => Some((spelled::matches(node, &plain), node.clone())),
+            (None, SqlType::String) => {
+                let has_escape = sql!(contains(node, "\\") -> SqlType::Boolean);
+                Some((starts(node, "\"").and(has_escape.not()), inside))
+            }
+            (None, _) => None,
+        };
+        let usual = usual.map(|(is_usual, text)| (is_usual, spelled::cast_plain(&text, &stored)));
+        let nothing = (node.is_null().or(node.equals("null")), Expr::null(stored));
+        let text = |node: &Expr| self.outline(node, ty).field(1);
+        // A lambda keeps its parts from becoming columns, which are computed for every row.
+        let texts = Expr::array([node.clone()], SqlType::String).transform(text);
+        let rare = texts.transform(|text| self.scalar(text, ty, None)).at(0);
+        Expr::usually(usual.into_iter().chain([nothing]), rare)
     }
 
     fn scalar(&self, text: &Expr, ty: &Type, format: Option<&str>) -> Expr {

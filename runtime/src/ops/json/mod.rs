@@ -1,6 +1,7 @@
 //! JSON text as values, for closures and for the reader of files.
 
 mod decode;
+mod flat;
 mod native;
 mod outline;
 mod raw;
@@ -8,7 +9,7 @@ pub mod syntax;
 
 pub use decode::Decoder;
 pub use raw::{Json, JsonKey, NotJson};
-use syntax::Numbers;
+use syntax::{Numbers, Object};
 
 use crate::check::{Helper, Named, described, methods};
 use crate::codec::{Row, row_of};
@@ -49,6 +50,9 @@ methods! {
     impl[] parse {
         "()" => |call, text| {
             let (text, faults) = (text.expr().without_faults(), text.faults());
+            if let Some(record) = record(call, &text) {
+                return record.map_exprs(&mut |expr| expr.replace_faults(faults.clone()));
+            }
             let node = syntax::trimmed(&text).only_if(&syntax::is_valid(&text, Numbers::Strict));
             typed(call, &node.with_faults(&faults))
         };
@@ -57,6 +61,29 @@ methods! {
 
 fn parse_node<T: Row>(node: &str) -> Option<T> {
     row_of(&native::value(node, &T::row_type(), None)?)
+}
+
+/// The call's `Option` of a struct, read as a file's record is. Inside a lambda there are no columns
+/// to hold its parts.
+fn record(call: &Call<'_>, text: &Expr) -> Option<Value> {
+    let ty = call.output.inner();
+    let Type::Struct(shape) = &ty else { return None };
+    let is_converted = ty.contains(&|ty| ty.conversion().is_some());
+    if shape.transparent || shape.fields.is_empty() || is_converted || !text.variables().is_empty()
+    {
+        return None;
+    }
+    let decoder = Decoder { engine: call.engine, is_exact: false, is_for_rust: true };
+    let parts = decoder.record_parts(text, &shape.fields, Numbers::Strict);
+    let (object, mut fits) = (Object::of_record(text, &parts), vec![parts.is_not_null()]);
+    let fields = shape.fields.iter().map(|field| {
+        let (column, problem) = decoder.field(&object, field, field.column);
+        let value =
+            read_column(call.engine, &field.ty, &SqlField::new("", column.ty().clone()), &column);
+        fits.extend([problem.is_null(), value.faults().occurs().is_true().not()]);
+        value
+    });
+    Some(Value::from_fields(&ty, fields.collect()).some_if(Expr::all(fits)))
 }
 
 /// The call's `Option`, from a node that is NULL for `None`.

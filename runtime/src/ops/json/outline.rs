@@ -73,13 +73,13 @@ impl Decoder {
             vec![reversed, keys]
         });
         let state = step(state, &|state| {
-            let Object { reversed, keys, lower } =
+            let Object { reversed, keys, lower, .. } =
                 Object::with_keys(state.field(1), state.field(2));
             vec![reversed, keys, lower]
         });
         let state = step(state, &|state| {
             let [reversed, keys, lower] = [1, 2, 3].map(|index| state.field(index));
-            let object = Object { reversed, keys, lower };
+            let object = Object { reversed, keys, lower, flat: None };
             let members = fields.iter().map(|field| object.member(field.column));
             std::iter::once(self.extra_key(&object, &fields)).chain(members).collect()
         });

@@ -3,6 +3,7 @@
 //! The engines' own parsers round numbers, rewrite escapes and differ on repeated keys. So they only
 //! confirm the structure, and patterns cut the text apart, which a limit on its depth makes possible.
 
+use super::flat;
 use crate::expr::Expr;
 use crate::ops::spelled::{matches, replaced};
 use crate::types::SqlType;
@@ -105,6 +106,8 @@ pub struct Object {
     pub(super) keys: Expr,
     /// Those in lower case.
     pub(super) lower: Expr,
+    /// For a record: whether it is flat, and so has not been cut into parts, and its text.
+    pub(super) flat: Option<(Expr, Expr)>,
 }
 
 impl Object {
@@ -115,7 +118,18 @@ impl Object {
     }
 
     pub(super) fn with_keys(reversed: Expr, keys: Expr) -> Self {
-        Self { lower: keys.transform(|key| sql!(lower(key) -> SqlType::String)), reversed, keys }
+        Self {
+            lower: keys.transform(|key| sql!(lower(key) -> SqlType::String)),
+            reversed,
+            keys,
+            flat: None,
+        }
+    }
+
+    /// The record with this text and these [`Decoder::record_parts`](super::Decoder::record_parts).
+    pub fn of_record(text: &Expr, parts: &Expr) -> Self {
+        let is_flat = parts.count().equals(0);
+        Self { flat: Some((is_flat, text.clone())), ..Self::new(parts) }
     }
 
     /// The node under just this key, or NULL.
@@ -127,6 +141,13 @@ impl Object {
     pub(super) fn member(&self, name: &str) -> Expr {
         let alike = place(&self.lower, &name.to_lowercase().as_str().into());
         self.before(&place(&self.keys, &name.into()).or_else(alike))
+    }
+
+    /// As [`Self::member`], also for a flat record.
+    pub(super) fn field(&self, name: &str) -> Expr {
+        let Some((is_flat, text)) = &self.flat else { return self.member(name) };
+        let is_there = is_flat.and(flat::has_key(text, name));
+        Expr::usually([(is_there, flat::member(text, name))], self.member(name))
     }
 
     /// The value of the key whose place, counted from 1, this is.

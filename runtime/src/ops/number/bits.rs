@@ -121,7 +121,23 @@ methods! {
     impl[T: Integer] T {
         "to_le_bytes" => |_, number| bytes(&number, |low_first| low_first);
         "to_be_bytes" => |_, number| bytes(&number, |low_first| low_first.into_iter().rev().collect());
+        "from_le_bytes" => |call, bytes| from_bytes(call, &bytes, |count, place| count - 1 - place);
+        "from_be_bytes" => |call, bytes| from_bytes(call, &bytes, |_, place| place);
     }
+}
+
+/// The inverse of [`bytes`]. `position` says where the list has each byte, counted from the highest.
+fn from_bytes(call: &mut Call<'_>, list: &Value, position: fn(i32, i32) -> i32) -> Value {
+    let (int, bytes) = (output(call), crate::value::bytes_as_array(&list.expr()));
+    let count = int.bits() as i32 / 8;
+    let byte = |place| bytes.at(position(count, place)).restricted(0, 255);
+    let is_high = byte(0).at_least(128);
+    let top = byte(0).minus(is_high.and(int.is_signed()).select(256, 0));
+    let faults = call.unheld(&is_high.and(int == Int::U64), super::integer::ABOVE_I64);
+    Value::int(
+        int,
+        (1..count).fold(top, |high, place| high.times(256).plus(byte(place))).with_faults(&faults),
+    )
 }
 
 /// The bytes of the two's complement, in the order that `arrange` gives them.

@@ -79,7 +79,8 @@ methods! {
         "total_cmp" => |call, a, b| {
             let (x, y) = (a.expr(), b.expr());
             let faults = call.unheld(&x.is_nan().or(y.is_nan()), "`total_cmp` needs the sign of a NaN, which no column keeps");
-            let is_less = |x: &Expr, y: &Expr| holds(x, Lt, y).or(has_minus(x).and(has_minus(y).not()));
+            let side = |x: &Expr| has_minus(x).select(0, 1);
+            let is_less = |x: &Expr, y: &Expr| holds(x, Lt, y).or(holds(x, crate::expr::Comparison::Eq, y).and(side(x).below(side(y))));
             crate::ops::general::ordering_of(&is_less(&x, &y), &is_less(&y, &x)).with_faults(&faults)
         };
         "is_sign_negative" | "is_sign_positive" where KeepsSignOfNan<Self> => |_| Value::Never;

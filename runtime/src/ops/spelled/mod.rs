@@ -90,6 +90,42 @@ pub fn value(text: &Expr, ty: &SqlType) -> Expr {
     }
 }
 
+/// The pattern of the usual spelling of a value, which the engines' casts read exactly.
+pub(crate) fn plain_pattern(ty: &SqlType) -> Option<String> {
+    const DAY: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+    const CLOCK: &str = r"[T ](?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9](?:\.[0-9]{1,6})?";
+    Some(match ty {
+        SqlType::Boolean => "true|false".into(),
+        SqlType::Float | SqlType::Double => r"-?[0-9]+(?:\.[0-9]+)?".into(),
+        SqlType::Decimal(digits) => match (digits.whole().min(14), digits.scale.min(14)) {
+            (0, _) => return None,
+            (whole, 0) => format!("-?[0-9]{{1,{whole}}}"),
+            (whole, places) => format!(r"-?[0-9]{{1,{whole}}}(?:\.[0-9]{{1,{places}}})?"),
+        },
+        SqlType::Date => DAY.into(),
+        SqlType::TimestampNtz => format!("{DAY}{CLOCK}"),
+        SqlType::Timestamp => format!("{DAY}{CLOCK}(?:Z|[+-](?:0[0-9]|1[0-7]):[0-5][0-9])"),
+        _ => ty.integer_range().map(|_| "-?[0-9]{1,18}".into())?,
+    })
+}
+
+/// The value of a text in its usual spelling, or NULL if the type has none for it.
+pub(crate) fn cast_plain(text: &Expr, ty: &SqlType) -> Expr {
+    match ty {
+        // Sail reads a time twice as fast as a date.
+        SqlType::Date => text.try_cast(SqlType::TimestampNtz).cast(SqlType::Date),
+        _ => text.try_cast(ty.clone()),
+    }
+}
+
+/// As [`value`], and quicker on the usual spelling. It has a lambda, so no scan can use a filter on it.
+pub fn cell_value(text: &Expr, ty: &SqlType) -> Expr {
+    let Some(pattern) = plain_pattern(ty) else { return value(text, ty) };
+    let arms =
+        [(matches(text, &pattern), cast_plain(text, ty)), (text.is_null(), Expr::null(ty.clone()))];
+    Expr::usually(arms, text.bound(|text| value(text, ty)))
+}
+
 /// Whether Rust has a value for one that [`value`] made of `text`. A column holds more.
 pub(crate) fn fits_rust(value: &Expr, text: &Expr) -> Expr {
     let within = |(least, greatest)| {

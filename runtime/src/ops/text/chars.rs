@@ -76,6 +76,18 @@ methods! {
     }
 }
 
+/// Of a text's `characters`, those for which `test` holds as `character`, if a class says which.
+pub(crate) fn kept_chars(characters: &Expr, character: &Expr, test: &Expr) -> Option<Expr> {
+    let (text, class) = (characters.text_of_chars()?, Class::passing(test, character)?);
+    let others = class.complement().regex() + "+";
+    Some(sql!(regexp_replace(text, &*others, "") -> SqlType::String).chars())
+}
+
+/// As [`kept_chars`], whether there is any.
+pub(crate) fn any_char(characters: &Expr, character: &Expr, test: &Expr) -> Option<Expr> {
+    Some(characters.text_of_chars()?.has_match(&*Class::passing(test, character)?.regex()))
+}
+
 fn char_indices(text: &Expr) -> Value {
     let (character, index) = (Expr::variable(SqlType::String), Expr::variable(SqlType::Int));
     let offset = Value::usize(text.first_chars(&index).byte_count());

@@ -21,9 +21,11 @@ pub(super) enum Property {
     Whitespace,
     Uppercase,
     Lowercase,
+    /// `Debug` writes it as its code.
+    Unprintable,
 }
 
-static TABLES: [OnceLock<Class>; 6] = [const { OnceLock::new() }; 6];
+static TABLES: [OnceLock<Class>; 7] = [const { OnceLock::new() }; 7];
 
 impl Property {
     pub fn class(self) -> &'static Class {
@@ -34,6 +36,7 @@ impl Property {
             Self::Whitespace => char::is_whitespace,
             Self::Uppercase => char::is_uppercase,
             Self::Lowercase => char::is_lowercase,
+            Self::Unprintable => |c: char| c.escape_debug().len() > 2,
         };
         TABLES[self as usize].get_or_init(|| Class::of(('\0'..=char::MAX).filter(|c| test(*c))))
     }
@@ -160,5 +163,13 @@ pub(super) fn escaped(code: u32) -> String {
     match char::from_u32(code) {
         Some(plain) if plain.is_ascii_alphanumeric() => plain.into(),
         _ => format!(r"\x{{{code:x}}}"),
+    }
+}
+
+/// The character, if the regular expression is what [`escaped`] made of one.
+pub(super) fn unescaped(regex: &str) -> Option<char> {
+    match regex.strip_prefix(r"\x{").and_then(|rest| rest.strip_suffix('}')) {
+        Some(code) => char::from_u32(u32::from_str_radix(code, 16).ok()?),
+        None => regex.parse().ok().filter(char::is_ascii_alphanumeric),
     }
 }

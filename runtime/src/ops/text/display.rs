@@ -4,11 +4,13 @@ use std::error::Error;
 use std::num::{ParseFloatError, ParseIntError};
 use std::str::{FromStr, ParseBoolError};
 
+use super::class::Property;
 use crate::check::{grant, methods, requirement};
 use crate::expr::Expr;
 use crate::ops::iter::{InOrder, Iter};
 use crate::ops::number::integer::Integer;
 use crate::ops::result::OPAQUE_ERROR;
+use crate::sql;
 use crate::types::{SqlType, Struct, Type};
 use crate::value::Value;
 
@@ -66,6 +68,22 @@ fn parse_errors() -> impl Iterator<Item = (String, String)> {
     }
     let integers = ["", "x", "999", "-999"].map(texts::<i8>);
     integers.into_iter().chain(["", "x"].map(texts::<f64>)).chain([texts::<bool>("")]).flatten()
+}
+
+/// A text as `Debug` writes it.
+pub(super) fn quoted(text: &Expr) -> Expr {
+    let character = Expr::variable(SqlType::String);
+    let short = ['\0', '\t', '\r', '\n', '\\', '"']
+        .map(|c| (character.equals(&*c.to_string()), Expr::from(&*c.escape_debug().to_string())));
+    let hex = sql!(hex(character.code_point().cast(SqlType::Long)) -> SqlType::String);
+    let code = Expr::concat([r"\u{".into(), sql!(lower(hex) -> SqlType::String), "}".into()]);
+    let long = (Property::Unprintable.class().holds(&character), code);
+    let escape =
+        Expr::lambda(&[&character], Expr::case(short.into_iter().chain([long]), character.clone()));
+    let escaped = sql!(transform(text.chars(), escape) -> SqlType::array(SqlType::String));
+    let is_plain = text.has_match(r"[^\x20\x21\x23-\x5b\x5d-\x7e]").not();
+    let inside = Expr::usually([(is_plain, text.clone())], escaped.joined_by(""));
+    Expr::concat(["\"".into(), inside, "\"".into()])
 }
 
 /// The `Debug` text, where the engine can write it.

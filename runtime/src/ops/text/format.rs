@@ -3,7 +3,7 @@
 
 use rust_decimal::Decimal;
 
-use super::display::{IsDisplayed, debug, display};
+use super::display::{IsDisplayed, debug, display, quoted};
 use crate::check::{grant, methods, requirement};
 use crate::expr::{Expr, Faults};
 use crate::ops::number::float_text;
@@ -35,11 +35,11 @@ requirement! {
     /// A type that the engine can write as Rust's `Debug` does.
     Debugged as IsDebugged:
     "Colure cannot write a value of type `{Self}` as `Debug` does",
-    "`Debug` escapes text, and may be hand-written",
+    "its `Debug` may be hand-written",
     "use `Display`, format the fields, or `match` on the variants",
     "an enum without data can be written if it derives `Debug`",
 }
-grant!(Debugged: @[T: Integer] T, bool, chrono::NaiveDate, @[T: Debugged] Option<T>);
+grant!(Debugged: @[T: Integer] T, bool, String, chrono::NaiveDate, @[T: Debugged] Option<T>);
 
 methods! {
     impl[T] T {
@@ -125,6 +125,7 @@ impl Spec {
                 self.decimal(context, number, self.precision.as_ref()?)
             }
             Value::Scalar(ty, name) if *ty == VARIANT => name.clone(),
+            Value::Scalar(Type::String, text) if self.has('?') => quoted(text),
             Value::Option(present, content) => {
                 let some = ["Some(".into(), self.write(context, content)?, ")".into()];
                 present.select(Expr::concat(some), "None")

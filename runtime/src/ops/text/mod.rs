@@ -13,8 +13,10 @@ mod slice;
 mod split;
 mod trim;
 
+pub(crate) use chars::{any_char, kept_chars};
 pub(crate) use display::debug;
 pub use format::Debugged;
+pub(crate) use split::first_piece;
 
 use crate::check::methods;
 use crate::expr::Expr;
@@ -53,8 +55,10 @@ methods! {
     }
 }
 
+/// The most that one call adds to a text. The engine holds a batch of them at once.
+const MAX_BYTES: i32 = 1 << 20;
+
 fn repeat(call: &mut Call<'_>, text: &Expr, count: &Expr) -> Expr {
-    const MAX_BYTES: i32 = 1 << 20;
     let bytes = text.byte_count().times(count);
     let faults = (call.panic_if(&bytes.is_null(), "capacity overflow"))
         .union(&call.unheld(&bytes.above(MAX_BYTES), "a repeated text is longer than 1 MiB"));

@@ -131,45 +131,79 @@ fn float(text: &Value, ty: SqlType) -> Expr {
     Expr::case(arms, Expr::null(ty))
 }
 
+/// Stands for a decimal that Rust holds and no column does.
+const UNHELD: &str = "!";
+
 fn decimal(call: &mut Call<'_>, text: &Expr) -> (Expr, Expr, Expr) {
-    const NUMBER: &str = r"\A[+-]?(?:[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9][0-9_]*)";
-    // The digits that a `Decimal` always holds, and the greatest exponent that it reads.
-    const KEPT: i32 = 28;
-    // Only later versions of rust_decimal read an exponent.
-    let exponent = if "1e0".parse::<Decimal>().is_ok() { r"(?:[eE]-?\+?[0-9]+)?" } else { "" };
-    let is_number = text.has_match(&*format!(r"{NUMBER}{exponent}\z"));
-
-    let plain = sql!(translate(text, "E_+", "e") -> SqlType::String);
-    let (whole, fraction) =
-        (plain.first_match(r"\A-?([0-9]*)", 1), plain.first_match(r"\.([0-9]*)", 1));
-    let exponent = Expr::concat([plain.clone(), "e0".into()])
-        .first_match("e(-?[0-9]+)", 1)
-        .try_cast(SqlType::Int);
-    let is_near = exponent.at_least(-KEPT).and(exponent.at_most(KEPT)).is_true();
-
-    // The exponent moves the point along the digits.
-    let zeros = Expr::from(&*"0".repeat(KEPT as usize));
-    let digits = Expr::concat([zeros.clone(), whole.clone(), fraction.clone(), zeros]);
-    let point = whole.char_count().plus(KEPT).plus(&exponent);
-    let before = sql!(ltrim("0", digits.first_chars(&point)) -> SqlType::String);
-    let after = sql!(rtrim("0", digits.skip_chars(&point)) -> SqlType::String);
-    let (places, scale) = (before.char_count(), after.char_count());
-
-    let is_max_or_less = places.equals(KEPT + 1).and(before.at_most(&*Decimal::MAX.to_string()));
-    let is_ok = Expr::all([is_number, is_near, places.at_most(KEPT).or(is_max_or_less)]);
-    let is_rounded_first =
-        exponent.equals(0).not().and(whole.char_count().plus(fraction.char_count()).above(KEPT));
-    let is_unheld = Expr::any([
-        places.above(i32::from(Digits::DEFAULT.whole())),
-        scale.above(i32::from(Digits::DEFAULT.scale)),
-        places.plus(scale).above(KEPT),
-        is_rounded_first,
-    ]);
+    let arms = [
+        (text.has_match(r"\A-?[0-9]{1,14}(?:\.[0-9]{1,14})?\z"), text.clone()),
+        (is_decimal(text).not(), Expr::null(SqlType::String)),
+    ];
+    let plain = Expr::usually(arms, plain_decimal(text));
     let problem =
         "a parsed decimal has more than 20 digits before the point, 18 after it or 28 in all";
-    let faults = call.unheld(&is_ok.and(is_unheld), problem);
-    let sign = text.first_chars(1).equals("-").select("-0", "0");
-    let written = Expr::concat([sign, before, ".".into(), after, "0".into()]);
-    let number = written.try_cast(SqlType::Decimal(Digits::DEFAULT));
-    (is_ok, number.with_faults(&faults), "{…}".into())
+    let faults = call.unheld(&plain.equals(UNHELD), problem);
+    let number = plain.try_cast(SqlType::Decimal(Digits::DEFAULT));
+    (plain.is_not_null(), number.with_faults(&faults), "{…}".into())
+}
+
+fn is_decimal(text: &Expr) -> Expr {
+    const NUMBER: &str = r"\A[+-]?(?:[0-9][0-9_]*(?:\.[0-9_]*)?|\.[0-9][0-9_]*)";
+
+    // Only later versions of rust_decimal read an exponent.
+    let exponent = if "1e0".parse::<Decimal>().is_ok() { r"(?:[eE]-?\+?[0-9]+)?" } else { "" };
+    text.has_match(&*format!(r"{NUMBER}{exponent}\z"))
+}
+
+/// A text that [`is_decimal`] as digits around a point, or NULL if it is out of range.
+fn plain_decimal(text: &Expr) -> Expr {
+    // The digits that a `Decimal` always holds, and the greatest exponent that it reads.
+    const KEPT: i32 = 28;
+
+    let bundle = |parts: [Expr; 4]| Expr::structure(["a", "b", "c", "d"].into_iter().zip(parts));
+    let parts = |bundle: &Expr| [0, 1, 2, 3].map(|at| bundle.field(at));
+    // A chain of lambdas, each of which names what the next repeats. Sail plans nested ones slowly.
+    let texts = Expr::array([text.clone()], SqlType::String);
+    let cut = texts.transform(|text| {
+        let plain = sql!(translate(text, "E_+", "e") -> SqlType::String);
+        let exponent = Expr::concat([plain.clone(), "e0".into()]).first_match("e(-?[0-9]+)", 1);
+        bundle([
+            text.first_chars(1).equals("-").select("-0", "0"),
+            plain.first_match(r"\A-?([0-9]*)", 1),
+            plain.first_match(r"\.([0-9]*)", 1),
+            exponent.try_cast(SqlType::Int),
+        ])
+    });
+    let moved = cut.transform(|cut| {
+        let [sign, whole, fraction, exponent] = parts(cut);
+        let exponent = exponent.restricted((-KEPT).into(), KEPT.into());
+        // The exponent moves the point along the digits.
+        let zeros = Expr::from(&*"0".repeat(KEPT as usize));
+        let digits = Expr::concat([zeros.clone(), whole.clone(), fraction.clone(), zeros]);
+        let point = whole.char_count().plus(KEPT).plus(&exponent);
+        let is_long = whole.char_count().plus(fraction.char_count()).above(KEPT);
+        let is_rounded_first = exponent.equals(0).not().and(is_long);
+        bundle([sign, digits, point.try_cast(SqlType::Int), is_rounded_first])
+    });
+    let halves = moved.transform(|moved| {
+        let [sign, digits, point, is_rounded_first] = parts(moved);
+        let before = sql!(ltrim("0", digits.first_chars(&point)) -> SqlType::String);
+        let after = sql!(rtrim("0", digits.skip_chars(&point)) -> SqlType::String);
+        bundle([sign, before, after, is_rounded_first])
+    });
+    let written = halves.transform(|halves| {
+        let [sign, before, after, is_rounded_first] = parts(halves);
+        let (places, scale) = (before.char_count(), after.char_count());
+        let is_max_or_less =
+            places.equals(KEPT + 1).and(before.at_most(&*Decimal::MAX.to_string()));
+        let is_unheld = Expr::any([
+            places.above(i32::from(Digits::DEFAULT.whole())),
+            scale.above(i32::from(Digits::DEFAULT.scale)),
+            places.plus(scale).above(KEPT),
+            is_rounded_first,
+        ]);
+        let written = Expr::concat([sign, before, ".".into(), after, "0".into()]);
+        is_unheld.select(UNHELD, written).only_if(&places.at_most(KEPT).or(is_max_or_less))
+    });
+    written.at(0)
 }

@@ -2,15 +2,17 @@
 
 use std::str;
 
+use super::class::unescaped;
 use super::pattern::{Needle, Scan, Search};
-use super::trim;
+use super::{MAX_BYTES, trim};
 use crate::check::{describe, methods};
 use crate::expr::Expr;
+use crate::ops::iter::array::ENDLESS;
 use crate::ops::iter::{End, InOrder, Iter, Lazy, Pass};
-use crate::program::Context;
-use crate::sql;
+use crate::program::{Call, Context};
 use crate::types::{SqlType, Type};
 use crate::value::Value;
+use crate::{Capabilities, sql};
 
 describe! {
     str::Lines<'_> as Iter<String, InOrder>;
@@ -86,13 +88,7 @@ methods! {
         };
         "replace" => |call, text, pattern, new| {
             let search = Search::new(call, &text, &pattern, Scan::All);
-            Value::text(match search.exact() {
-                Some(old) => search.is_empty().select(
-                    search.pieces_between_characters().joined_by(new.expr()),
-                    sql!(replace(&search.text, old, new.expr()) -> SqlType::String),
-                ),
-                None => search.pieces().joined_by(new.expr()),
-            })
+            Value::text(replace(call, &search, &new.expr()))
         };
         "replacen" => |call, text, pattern, new, count| {
             let limit = count.expr().as_count(i32::MAX - 1).plus(1);
@@ -101,6 +97,56 @@ methods! {
             Value::text(call.listed(&pieces).expr().joined_by(new.expr()))
         };
     }
+}
+
+/// The first of `pieces` and whether there is one, without making the others, if they are what is
+/// left of a split at one constant character.
+pub(crate) fn first_piece(engine: Capabilities, pieces: &Expr) -> Option<(Expr, Expr)> {
+    let (mut all, mut skipped) = (pieces, 0);
+    while let Some([inner, start, length]) = all.arguments_of("slice") {
+        (length.as_integer()? == ENDLESS.into()).then_some(())?;
+        (all, skipped) = (inner, skipped + start.as_integer()? - 1);
+    }
+    let [text, regex, limit] = all.arguments_of("split")? else { return None };
+    let separator =
+        unescaped(regex.as_text()?).filter(|_| limit.as_integer() == Some(-1))?.to_string();
+    let (text, skipped) =
+        (text.replace_faults(pieces.faults().clone()), i32::try_from(skipped + 1).ok()? - 1);
+    let up_to = |text: &Expr, count: i32| sql!(substring_index(text, &*separator, count) -> SqlType::String);
+    if skipped == 0 {
+        return Some((up_to(&text, 1), Expr::from(true).with_faults(text.faults())));
+    }
+    let is_there = up_to(&text, skipped).byte_count().below(text.byte_count());
+    if !engine.splits_off_parts_quickly() {
+        return Some((up_to(&up_to(&text, skipped + 1), -1), is_there));
+    }
+    let piece = sql!(split_part(&text, &*separator, skipped + 1) -> SqlType::String);
+    Some((piece.clone(), piece.equals("").not().select(true, is_there)))
+}
+
+/// The text with each match replaced, unless it would grow past the limit of `repeat`.
+fn replace(call: &mut Call<'_>, search: &Search, new: &Expr) -> Expr {
+    let replaced = |search: &Search, new: &Expr| match search.exact() {
+        Some(old) => search.is_empty().select(
+            search.pieces_between_characters().joined_by(new),
+            sql!(replace(&search.text, old, new) -> SqlType::String),
+        ),
+        None => search.pieces().joined_by(new),
+    };
+    let least = search.exact().and_then(|old| old.byte_count().as_integer()).unwrap_or(0);
+    let least = least.max(search.is_empty().as_bool().map_or(0, |is_empty| (!is_empty).into()));
+    if new.byte_count().as_integer().is_some_and(|bytes| bytes <= least) {
+        return replaced(search, new);
+    }
+    let length = search.text.byte_count();
+    let is_small = length.plus(1).times(new.byte_count()).at_most(MAX_BYTES);
+    let [without, with_one] = ["", "-"].map(|new| replaced(search, &new.into()).byte_count());
+    let growth = with_one.minus(&without).times(new.byte_count()).plus(without).minus(length);
+    let is_too_long = is_small.select(false, growth.above(MAX_BYTES));
+    let faults = call.unheld(&is_too_long, "`replace` makes a text more than 1 MiB longer");
+    // The engine may evaluate this on rows that Rust does not.
+    let text = search.text.only_if(&is_too_long.not());
+    replaced(&Search { text, needle: search.needle.clone() }, new).with_faults(&faults)
 }
 
 fn array() -> SqlType {

@@ -58,7 +58,12 @@ pub(super) fn unambiguous(call: &mut Call<'_>, zone: &Value, instant: &Value) ->
 }
 
 /// The call's `LocalResult` for a time on the zone's clocks, if that `is_valid`.
-fn on_clock(call: &mut Call<'_>, zone: &Value, local: &Micros, is_valid: &Expr) -> Value {
+pub(super) fn on_clock(
+    call: &mut Call<'_>,
+    zone: &Value,
+    local: &Micros,
+    is_valid: &Expr,
+) -> Value {
     let (is_shown, offsets) = offsets_on_clock(call, zone, local);
     let instants = offsets.each_ref().map(|offset| local.minus(&offset.times(SECOND).into()));
     let is_in_range =

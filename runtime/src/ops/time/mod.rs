@@ -2,6 +2,7 @@
 
 mod calendar;
 mod clock;
+mod days;
 mod delta;
 mod format;
 mod local;
@@ -10,6 +11,7 @@ mod micros;
 mod named;
 pub(crate) mod of_day;
 mod parse;
+mod plain;
 mod round;
 mod scan;
 mod shift;

@@ -50,6 +50,8 @@ type Read = Box<dyn Fn(&mut Scanned, &Expr)>;
 #[derive(Default)]
 pub(super) struct Scanner {
     pattern: String,
+    /// The steps alone, which match all the printable ASCII that chrono takes, and a little more.
+    loose: String,
     groups: Vec<Read>,
 }
 
@@ -78,6 +80,7 @@ impl Scanner {
     /// chrono never goes back on a step. Nor does this: one that fails takes all the rest.
     pub fn step(&mut self, pattern: &str) -> &mut Self {
         self.pattern += &format!("(?:{}|.*)", pattern.replace('~', BLANK));
+        self.loose += &format!("(?:{})", pattern.replace('~', " "));
         self
     }
 
@@ -94,8 +97,7 @@ impl Scanner {
 
     fn item(&mut self, item: Item<'_>) -> &mut Self {
         match item {
-            Item::Literal(text) => self
-                .step(&text.chars().map(|c| format!(r"\x{{{:x}}}", c as u32)).collect::<String>()),
+            Item::Literal(text) => self.step(&super::plain::escaped(text)),
             Item::Space(_) => self.step("[~]*"),
             Item::Numeric(Numeric::Year, _) => {
                 self.numeric(Numeric::Year, "[~]*([+-][0-9]+|[0-9]{1,4})")
@@ -210,14 +212,30 @@ impl Scanner {
         })
     }
 
-    pub fn scan(&self, text: &Expr) -> Scanned {
+    /// False for most texts that do not fit, at a small part of the cost of a scan.
+    pub fn may_fit(&self, text: &Expr) -> Expr {
+        text.has_match(format!(r"\A{}\z|[^ -~]", self.loose).as_str())
+    }
+
+    /// A struct of the text of each group, and of the end if the steps reached it.
+    pub fn cut(&self, text: &Expr) -> Expr {
         let pattern = format!(r"(?s)\A{}((?:{END}\z)?)", self.pattern);
         let text = Expr::concat([text.clone(), END.into()]);
-        let group = |index: usize| sql!(regexp_extract(&text, &*pattern, index as i32 + 1) -> SqlType::String);
+        let names = Vec::from_iter((0..=self.groups.len()).map(|index| format!("g{index}")));
+        Expr::structure(
+            names
+                .iter()
+                .zip(1..)
+                .map(|(name, group)| (&**name, text.first_match(&*pattern, group))),
+        )
+    }
+
+    /// The fields in what [`Self::cut`] gave.
+    pub fn read(&self, groups: &Expr) -> Scanned {
         let mut scanned = Scanned::default();
-        scanned.tests.push((None, group(self.groups.len()).equals(END)));
+        scanned.tests.push((None, groups.field(self.groups.len()).equals(END)));
         for (index, read) in self.groups.iter().enumerate() {
-            read(&mut scanned, &group(index));
+            read(&mut scanned, &groups.field(index));
         }
         scanned
     }

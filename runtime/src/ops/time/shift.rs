@@ -52,7 +52,7 @@ methods! {
 type Shift = fn(&mut Context, &Value, &Value, i32) -> Value;
 
 /// An operator, whose panic's message starts with the type and then the sign.
-fn or_panic(
+pub(super) fn or_panic(
     call: &mut Call<'_>,
     shift: Shift,
     time: &Value,
@@ -94,7 +94,7 @@ fn add_micros(context: &mut Context, time: &Value, step: &Micros) -> Value {
     Micros { whole: sum(&start.whole, &step.whole), ..step }.some_if(context, &time.ty(), &valid)
 }
 
-fn by_delta(context: &mut Context, time: &Value, delta: &Value, sign: i32) -> Value {
+pub(super) fn by_delta(context: &mut Context, time: &Value, delta: &Value, sign: i32) -> Value {
     let delta = Micros::of(delta);
     match time {
         Value::Scalar(Type::Date, date) => {
@@ -134,7 +134,7 @@ fn around_clock(call: &mut Call<'_>, time: &Value, step: &Micros) -> Value {
     Micros::of(time).plus(step).modulo(DAY).value(call, &time.ty())
 }
 
-fn distance(context: &mut Context, end: &Value, start: &Value) -> Value {
+pub(super) fn distance(context: &mut Context, end: &Value, start: &Value) -> Value {
     let (a, b) = (Micros::of(end), Micros::of(start));
     let distance = match end.ty() {
         Type::Date => end.expr().days().minus(start.expr().days()).times(DAY).into(),

@@ -4,6 +4,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 
 use super::format::write;
 use super::parse::resolve;
+use super::plain::Plain;
 use super::scan::Scanner;
 use crate::Capabilities;
 use crate::check::grant;
@@ -50,8 +51,9 @@ where
 /// A `DateTime<Utc>` whose format has no offset is in UTC.
 pub fn parse_stated(engine: Capabilities, text: &Expr, format: &str, ty: &Type) -> Expr {
     let (ty, context) = (time_type(ty), &mut Context::new(engine));
-    let scanned = Scanner::default().format(format).scan(&text.without_faults());
-    let Some(time) = resolve(context, &scanned.in_utc_unless_stated(), &ty) else {
+    let (bare, plain) = (text.without_faults(), Plain::of(format, false));
+    let Some(time) = resolve(context, &bare, Scanner::default().format(format), plain, &ty, true)
+    else {
         return Expr::invalid("a time format that the derive should have refused");
     };
     let column = time.pack();

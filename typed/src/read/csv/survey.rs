@@ -58,16 +58,18 @@ impl Sheet<'_> {
     fn kinds_of_lines(&self) -> [Expr; 5] {
         let (line, grammar) = (any_line(), Grammar::strict(&self.header));
         let has_quote = sql!(contains(&line, "\"") -> SqlType::Boolean);
-        let quoted = line.only_if(&has_quote);
-        let is = |pattern: String| matches(&quoted, &pattern).is_true();
+        // Sail compiles a pattern for each batch, unless none of its rows gets that far.
+        let is = |pattern: String| {
+            has_quote.select(matches(&line, &pattern).cast(SqlType::Int), 0).is_literally(&1.into())
+        };
         let (is_record, opens) = (is(grammar.record()), is(grammar.opening_line()));
         let closes = is(grammar.closing_line());
         let continues = closes.or(is(grammar.inner_line()));
 
-        let bare = replaced(&quoted, &grammar.quoted_cell(), "$1").or_else(&line);
+        let bare = has_quote.select(replaced(&line, &grammar.quoted_cell(), "$1"), &line);
         let delimiter = char::from(self.header.delimiter).to_string();
         let without = sql!(replace(&bare, delimiter.as_str(), "") -> SqlType::String);
-        let delimiters = bare.char_count().minus(without.char_count());
+        let delimiters = bare.byte_count().minus(without.byte_count());
         let is_as_wide = delimiters.equals(self.header.cells.len() as i64 - 1);
         let is_malformed = has_quote.and(is_record.not());
         [
@@ -106,7 +108,9 @@ impl Files<'_> {
 }
 
 fn any_line() -> Expr {
-    sql!(btrim(Expr::column(LINE, SqlType::String), "\u{feff}") -> SqlType::String)
+    let line = Expr::column(LINE, SqlType::String);
+    let is_marked = sql!(contains(&line, "\u{feff}") -> SqlType::Boolean);
+    is_marked.select(sql!(btrim(&line, "\u{feff}") -> SqlType::String), line)
 }
 
 /// A tuple of how many rows meet each condition.

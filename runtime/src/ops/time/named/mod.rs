@@ -3,20 +3,23 @@
 mod steps;
 mod table;
 
-use chrono::{DateTime, Offset};
+use chrono::{DateTime, Offset, TimeDelta};
 use chrono_tz::Tz;
 use table::{Table, Zone};
 
 use super::SECOND;
+use super::calendar::Date;
 use super::clock::time_of_day;
 use super::format::{HasFormat, formatted};
+use super::local::on_clock;
 use super::micros::Micros;
+use super::shift::{by_delta, distance, or_panic};
 use super::types::{Dated, INSTANT, Timed, Zoned, part};
 use super::zone::KnownZone;
 use crate::check::{Described, ExactClone, ExactEq, capture, grant, methods, plain};
 use crate::expr::Expr;
 use crate::ops::text::display::Displayed;
-use crate::program::{Context, Handle};
+use crate::program::{Call, Context, Handle};
 use crate::types::{Int, Type};
 use crate::value::Value;
 
@@ -58,7 +61,19 @@ methods! {
         "timezone" => |_, time| part(&time, 3).clone().with_faults(&time.faults());
         "time" => |call, time| time_of_day(call, &time);
         "format" where HasFormat<Self> => |call, time, format| formatted(call, &time, &format);
+        "+" [](Self, TimeDelta) => |call, time, delta| shifted(call, &time, &delta, "+ TimeDelta` overflowed");
+        "-" [](Self, TimeDelta) => |call, time, delta| shifted(call, &time, &delta, "- TimeDelta` overflowed");
+        "-" | "signed_duration_since" [](Self, Self) => |call, end, start| distance(call, part(&end, 0), part(&start, 0));
+        "with_time" => |call, time, of_day| {
+            let midnight = Micros::of(&Value::Scalar(Type::Date, Date::of(&time).0));
+            on_clock(call, part(&time, 3), &midnight.plus(&Micros::of(&of_day)), &true.into())
+        };
     }
+}
+
+fn shifted(call: &mut Call<'_>, time: &Value, delta: &Value, ending: &str) -> Value {
+    let instant = or_panic(call, by_delta, part(time, 0), delta, ending);
+    super::zone::in_zone(call, &instant, part(time, 3), None)
 }
 
 pub(super) fn is_named(zone: &Value) -> bool {
@@ -72,12 +87,13 @@ pub(super) fn in_zone(
     zone: &Value,
     offset: Option<&Expr>,
 ) -> Value {
-    let second = Micros::of(instant).whole.floor_quotient(SECOND);
+    let (engine, second) = (context.engine, Micros::of(instant).whole.floor_quotient(SECOND));
     let offset = match offset {
         Some(offset) => Value::int(Int::I32, offset),
-        None => look_up(context, zone, |table| Value::int(Int::I32, table.offset(&second))),
+        None => look_up(context, zone, |table| Value::int(Int::I32, table.offset(engine, &second))),
     };
-    let abbreviation = look_up(context, zone, |table| Value::text(table.abbreviation(&second)));
+    let abbreviation =
+        look_up(context, zone, |table| Value::text(table.abbreviation(engine, &second)));
     let ty = DateTime::<Tz>::ty();
     let fields = vec![instant.clone(), offset, abbreviation, zone.clone()];
     Value::from_fields(&ty, fields).completed(&ty)
@@ -89,9 +105,9 @@ pub(super) fn offsets_on_clock(
     zone: &Value,
     local: &Micros,
 ) -> (Expr, [Expr; 2]) {
-    let second = local.whole.floor_quotient(SECOND);
+    let (engine, second) = (context.engine, local.whole.floor_quotient(SECOND));
     let found = look_up(context, zone, |table| {
-        let (is_shown, offsets) = table.offsets_on_clock(&second);
+        let (is_shown, offsets) = table.offsets_on_clock(engine, &second);
         let [first, last] = offsets.map(|offset| Value::int(Int::I32, offset));
         Value::tuple([Value::bool(is_shown), first, last])
     });

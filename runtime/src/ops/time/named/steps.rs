@@ -1,8 +1,8 @@
 //! A table of the seconds at which a number changes, and its lookup in the engine.
 
 use crate::expr::Expr;
-use crate::sql;
 use crate::types::SqlType;
+use crate::{Capabilities, sql};
 
 /// The table's span is cut into this many equal periods, so that each has only a few changes.
 const PERIODS: i64 = 512;
@@ -33,7 +33,7 @@ impl Steps {
 
     /// The number at this second. A `CASE` of all the changes would be too large for Java to
     /// compile, so arithmetic finds the period, and a few comparisons the change in it.
-    pub fn at(&self, second: &Expr) -> Expr {
+    pub fn at(&self, engine: Capabilities, second: &Expr) -> Expr {
         let passed = |second: i64| self.starts.partition_point(|start| *start <= second);
         let (Some(first), Some(last), None) =
             (self.starts.first(), self.starts.last(), second.as_integer())
@@ -41,6 +41,9 @@ impl Steps {
             let constant = self.values[passed(second.as_integer().unwrap_or(0) as i64)];
             return Expr::from(constant).with_faults(second.faults());
         };
+        if engine.copies_constant_lists() {
+            return by_halves(&second.cast(SqlType::Long), &self.starts, &self.values);
+        }
         let (origin, length) = (first - 1, (last - first + 1) / PERIODS + 1);
         let earlier: Vec<_> = (0..=PERIODS).map(|at| passed(origin + at * length) as i64).collect();
         let most = earlier.windows(2).map(|pair| pair[1] - pair[0]).max().unwrap_or(0);
@@ -52,6 +55,15 @@ impl Steps {
         let count = (0..most).fold(earlier.clone(), |sum, at| sum.plus(is_past(at).select(1, 0)));
         element(&self.values, &count)
     }
+}
+
+/// The value at this second, where there is one more value than there are starts.
+fn by_halves(second: &Expr, starts: &[i64], values: &[i64]) -> Expr {
+    let middle = starts.len() / 2;
+    let Some(start) = starts.get(middle) else { return values[0].into() };
+    let earlier = by_halves(second, &starts[..middle], &values[..=middle]);
+    let later = by_halves(second, &starts[middle + 1..], &values[middle + 1..]);
+    second.below(*start).select(earlier, later)
 }
 
 fn element(numbers: &[i64], position: &Expr) -> Expr {

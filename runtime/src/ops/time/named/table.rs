@@ -7,6 +7,7 @@ use chrono::{DateTime, NaiveDateTime, Offset, TimeZone};
 use chrono_tz::{Tz, TzOffset};
 
 use super::steps::{Steps, listed};
+use crate::Capabilities;
 use crate::expr::Expr;
 
 const DAY: i64 = 86_400;
@@ -67,19 +68,19 @@ impl Table {
     }
 
     /// The seconds east of UTC at this second since 1970.
-    pub fn offset(&self, second: &Expr) -> Expr {
-        self.offsets.at(second)
+    pub fn offset(&self, engine: Capabilities, second: &Expr) -> Expr {
+        self.offsets.at(engine, second)
     }
 
     /// The abbreviation at this second since 1970.
-    pub fn abbreviation(&self, second: &Expr) -> Expr {
-        listed(&self.abbreviations).at(self.names.at(second))
+    pub fn abbreviation(&self, engine: Capabilities, second: &Expr) -> Expr {
+        listed(&self.abbreviations).at(self.names.at(engine, second))
     }
 
     /// Whether the zone's clocks ever show this second, and the offsets at the first and at the last
     /// time that they do.
-    pub fn offsets_on_clock(&self, second: &Expr) -> (Expr, [Expr; 2]) {
-        let both = self.clocks.at(second);
+    pub fn offsets_on_clock(&self, engine: Capabilities, second: &Expr) -> (Expr, [Expr; 2]) {
+        let both = self.clocks.at(engine, second);
         let offsets = [both.quotient(2 * BIAS), both.remainder(2 * BIAS)];
         (both.above(0), offsets.map(|offset| offset.minus(BIAS)))
     }

@@ -1,12 +1,12 @@
 use colure::prelude::*;
 
-#[derive(Row)]
+#[derive(Row, Debug)]
 struct Sale {
     name: String,
 }
 
 fn refused(sales: TypedDataset<Sale>) {
-    let _ = query!(sales.map(|s| format!("{:?}", s.name)));
+    let _ = query!(sales.map(|s| format!("{:?}", s)));
 }
 
 fn main() {}
