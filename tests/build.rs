@@ -5,7 +5,7 @@ fn main() -> std::io::Result<()> {
     println!("cargo::rerun-if-changed=build.rs");
     let folder = std::env::var("OUT_DIR").expect("Cargo's output folder");
     std::fs::write(format!("{folder}/quick.rs"), colure_generator::module(0, 150, 40))?;
-    let sizes = [row(40), row(400), statements(20), statements(200)];
+    let sizes = [row(40), row(100), row(400), statements(20), statements(200)];
     std::fs::write(format!("{folder}/sizes.rs"), sizes.concat())
 }
 

@@ -41,6 +41,13 @@ impl Translator {
         let Expr::MethodCall(call) = expr else { unreachable!("only method calls come here") };
         let (name, span) = (call.method.unraw().to_string(), call.method.span());
         let name = name.trim_start_matches(super::borrow::BY_VALUE).to_owned();
+        if ["first_mut", "last_mut", "get_mut"].contains(&&*name) {
+            return refuse(
+                &call.method,
+                "the engine has no references into a collection",
+                "assign to the element, as in `list[index].total += 1`, or use a map's `entry`",
+            );
+        }
         let mut operation = self.method_name(&name, call);
         self.guards.method(&call.method, call.args.len());
         let fixed = call.args.iter().all(|argument| self.is_fixed(argument));

@@ -191,6 +191,11 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
             let operation = own.exact_operation("try_from", quote!((#source,)), &lower);
             quote!(#hook #operation)
         }
+        (_, _, None) if is_standard_type(ty) => {
+            let message = "a trait can be marked only for a type of your own\n\n\
+                help: mark a function that takes the value, as in `fn slug(text: &str) -> String`";
+            return Err(Error::new_spanned(ty, message));
+        }
         (_, _, None) if !UNMARKABLE.split(' ').any(|known| known == name) => own.methods()?,
         _ => {
             let message = "of the standard and the generic traits, only `Display`, `FromStr`, `From`, \
@@ -199,6 +204,21 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
             return Err(Error::new_spanned(path, message));
         }
     })
+}
+
+/// Rust's rule on orphans keeps another crate from giving these an operation.
+fn is_standard_type(ty: &Type) -> bool {
+    let names = "str String bool char i8 i16 i32 i64 u8 u16 u32 u64 usize f32 f64 Vec Option";
+    match ty {
+        Type::Path(ty) => ty
+            .path
+            .segments
+            .last()
+            .is_some_and(|last| names.split(' ').any(|name| last.ident == name)),
+        Type::Reference(reference) => is_standard_type(&reference.elem),
+        Type::Slice(_) | Type::Array(_) | Type::Tuple(_) => true,
+        _ => false,
+    }
 }
 
 /// A statement that compiles only if two paths name one function.

@@ -80,7 +80,13 @@ pub fn expand(model: &Model) -> TokenStream {
         }
         _ => quote!(TupleStruct),
     };
-    let parameters = model.generics.type_params().map(|parameter| &parameter.ident);
+    let settled = model.generics.type_params().map(|syn::TypeParam { ident, .. }| {
+        let is_it = |ty: &syn::Type| matches!(ty, syn::Type::Path(ty) if ty.path.is_ident(ident));
+        match model.fields().iter().any(|field| field.flatten && is_it(field.ty)) {
+            true => quote!((): #check::SettleColumns<#ident>),
+            false => quote!((): #check::Settle<#ident>),
+        }
+    });
     let datum = datum(model, &runtime);
     let fixed = [
         implement(
@@ -95,11 +101,7 @@ pub fn expand(model: &Model) -> TokenStream {
             quote!(for<'__row> Self: #runtime::codec::Row),
             quote!(fn ty() -> #runtime::types::Type { <Self as #runtime::codec::Row>::row_type() }),
         ),
-        implement(
-            quote!(Named),
-            quote!(#((): #check::Settle<#parameters>,)*),
-            quote!(type As = #check::#kind;),
-        ),
+        implement(quote!(Named), quote!(#(#settled,)*), quote!(type As = #check::#kind;)),
         implement(
             quote!(Capture),
             quote!(#(for<'__row> #stored: #check::Capture,)*),

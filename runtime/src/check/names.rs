@@ -23,6 +23,11 @@ pub trait Settle<T> {}
 
 impl Settle<i32> for () {}
 
+/// As [`Settle`], for a parameter that is flattened, and so may be bound by `Columns`.
+pub trait SettleColumns<T> {}
+
+impl SettleColumns<(i32,)> for () {}
+
 /// A struct whose name is also its constructor.
 #[derive(Debug)]
 pub struct TupleStruct;

@@ -23,7 +23,7 @@ requirement! {
     "Colure does not know how `{Self}` is ordered",
     "the engine orders field by field, and a hand-written `PartialOrd` or `Ord` may not",
     "derive `PartialOrd` and `Ord` for it and for its fields' types, or order by a tuple of fields",
-    "a type parameter needs the bound `colure::ExactOrd`",
+    "a type parameter needs the bound `colure::ExactOrd`, and a time in a zone is compared by its `to_utc()`",
 }
 
 requirement! {

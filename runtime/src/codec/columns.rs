@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Outcome, Reader, Writer, error};
+use super::{Outcome, Reader, Row, Writer, error};
 use crate::types::{Field, Flattened, Struct, Type};
 
 /// A struct with named fields that derives `Row`: the bound for a type parameter that is flattened.
@@ -22,6 +22,20 @@ pub trait Columns: Sized {
 
     /// Writes the struct to the first of the columns.
     fn write_columns(&self, columns: &mut [Writer]) -> Outcome<()>;
+}
+
+// What a flattened type parameter is taken for where only its struct's name matters.
+#[diagnostic::do_not_recommend]
+impl Columns for (i32,) {
+    const NAMES: &'static [Names] = &[Names::One("_1")];
+
+    fn read_columns(columns: &[Reader], index: usize) -> Outcome<Self> {
+        Ok((Row::read(&columns[0], index)?,))
+    }
+
+    fn write_columns(&self, columns: &mut [Writer]) -> Outcome<()> {
+        self.0.write(&mut columns[0])
+    }
 }
 
 /// The names of a field's columns.

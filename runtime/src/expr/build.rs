@@ -187,6 +187,21 @@ impl Expr {
         sql!(transform(self, Self::lambda(&[&element], body)) -> ty)
     }
 
+    /// What a lambda of one parameter makes of each of the values.
+    pub fn mapped(values: &[Expr], lambda: &Expr) -> Self {
+        let ty = |expr: Option<&Expr>| expr.map_or(SqlType::String, |expr| expr.ty().clone());
+        let array = Self::array(values.iter().cloned(), ty(values.first()));
+        sql!(transform(array, lambda) -> SqlType::array(ty(lambda.children().first())))
+    }
+
+    /// The value and the lambda, if this is what [`Self::mapped`] makes of one value.
+    pub fn application(&self) -> Option<(&Expr, &Expr)> {
+        let [results, position] = self.arguments_of("get")? else { return None };
+        let [array, lambda] = results.arguments_of("transform")? else { return None };
+        let [value] = array.arguments_of("array")? else { return None };
+        (position.as_integer() == Some(0)).then_some((value, lambda))
+    }
+
     /// What `body` makes of the value, which is computed once though a lambda inside uses it.
     pub fn bound(&self, body: impl FnOnce(&Expr) -> Expr) -> Self {
         Self::array([self.clone()], self.ty().clone()).transform(body).at(0)

@@ -97,8 +97,16 @@ impl Lowerer {
         let mut projections = Vec::new();
         for layer in layers {
             projections.extend(self.generators(&layer)?);
+            let (arrays, elements) = sharing::applied_together(&layer);
+            if !arrays.is_empty() {
+                projections
+                    .push(arrays.iter().map(|array| self.name(array)).collect::<Result<_, _>>()?);
+            }
+            let held = |expr: &Expr| {
+                elements.get(&expr.id()).cloned().unwrap_or_else(|| dialect::computed_once(expr))
+            };
             let others = layer.iter().filter(|expr| !dialect::needs_generator(expr));
-            let others = others.map(|expr| self.share(expr, dialect::computed_once(expr)));
+            let others = others.map(|expr| self.share(expr, held(expr)));
             projections.push(others.collect::<Result<_, _>>()?);
         }
         Ok(projections)

@@ -58,6 +58,29 @@ pub(super) fn layers(
     Ok(search.layers)
 }
 
+/// Where a layer passes many values to one lambda: an array of all its results, so that an engine
+/// plans the lambda once, and for each expression its element.
+pub(super) fn applied_together(layer: &[Expr]) -> (Vec<Expr>, IdMap<Expr>) {
+    let mut left =
+        Vec::from_iter(layer.iter().filter_map(|expr| Some((expr, expr.application()?))));
+    let (mut arrays, mut elements) = (Vec::new(), IdMap::default());
+    while let Some(&(_, (_, lambda))) = left.first() {
+        let alike =
+            Vec::from_iter(left.extract_if(.., |(_, (_, other))| other.id() == lambda.id()));
+        if alike.len() >= MANY_USES as usize {
+            let array = Expr::mapped(
+                &Vec::from_iter(alike.iter().map(|(_, (value, _))| (*value).clone())),
+                lambda,
+            );
+            elements.extend(
+                alike.iter().zip(0..).map(|((expr, _), place)| (expr.id(), array.at(place))),
+            );
+            arrays.push(array);
+        }
+    }
+    (arrays, elements)
+}
+
 fn count_uses(roots: &[Expr], is_leaf: &dyn Fn(&Expr) -> bool) -> IdMap<usize> {
     let mut uses = IdMap::default();
     let mut stack: Vec<_> = roots.iter().collect();

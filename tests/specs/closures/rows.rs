@@ -24,7 +24,7 @@ struct Scored {
 }
 
 #[derive(Row, Debug, Clone, PartialEq)]
-struct Tagged<T> {
+struct Tagged<T: colure::Columns> {
     #[row(flatten)]
     row: T,
     tag: bool,

@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use colure::ErrorKind;
 use colure::prelude::*;
-use colure_tests::sizes::statements200;
+use colure_tests::sizes::{Fields100, statements200};
 use colure_tests::{Table, on_both, pipeline};
 
 #[derive(Row, Debug, Clone, PartialEq)]
@@ -60,8 +60,42 @@ fn a_partition_counts_its_distinct_values_without_collecting_them() {
 }
 
 #[test]
+fn a_wide_json_row_gives_each_field_its_own_value_and_its_own_error() {
+    let record = |last: &str| {
+        let value = |at: usize| match at % 4 {
+            _ if at == 96 => last.to_owned(),
+            1 => format!(r#""\u00e9{at}""#),
+            3 => format!(r#""2024-01-{:02}""#, at / 4 + 1),
+            _ => at.to_string(),
+        };
+        format!(
+            "{{{}}}",
+            Vec::from_iter((0..100).map(|at| format!(r#""f{at}":{}"#, value(at)))).join(",")
+        )
+    };
+    let folder = tempfile::tempdir().unwrap();
+    let [good, bad] = [("good", "96.0"), ("bad", "9.6")].map(|(name, last)| {
+        let path = folder.path().join(format!("{name}.json"));
+        std::fs::write(&path, record(last)).unwrap();
+        path
+    });
+    on_both(async |session| {
+        let rows = session.read().json::<Fields100>(&good).await.unwrap().collect().await.unwrap();
+        let Fields100 { f0, f1, f50, f96, f97, f99, .. } = rows[0].clone();
+        assert_eq!((f0, &*f1, f50, f96, &*f97), (0, "é1", 50.0, 96, "é97"));
+        assert_eq!(f99, NaiveDate::from_ymd_opt(2024, 1, 25));
+
+        let rows = session.read().json::<Fields100>(&bad).await.unwrap();
+        let error = rows.collect().await.unwrap_err().to_string();
+        assert!(error.contains("column `f96` holds `9.6`"), "{error}");
+        assert_eq!(query!(rows.map(|row| row.f92)).collect().await.unwrap(), [92]);
+    });
+}
+
+#[test]
 fn two_hundred_statements_keep_their_panics() {
     pipeline!(Rows, [n = [0i64, 7, 720_720]] n.map(|n| statements200(n)));
+    pipeline!(Rows, [n = [0i64, 7, 720_720]] n.map(|n| statements200(n)).aggregate(|all| all.iter().copied().max()));
     pipeline!(FailsToCollect, [n = [i64::MAX - 7]] n.map(|n| statements200(n)));
 }
 

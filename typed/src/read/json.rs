@@ -185,7 +185,7 @@ impl JsonScan {
         let Opened { mut frame, text, partitions, file } = self.open(context)?;
         // As a generator's column it is split once, however many filters use it.
 
-        let decoder = Decoder { engine: context.engine, is_exact, is_for_rust: false };
+        let decoder = Decoder::of_records(context.engine, &ty.columns(), is_exact);
         let parts = decoder.record_parts(&text, &ty.columns(), Numbers::Lenient);
         let once = Expr::array([parts.clone()], parts.ty().clone());
         let list = Type::List(Type::String.into());

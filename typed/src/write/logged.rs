@@ -21,7 +21,7 @@ use crate::dataset::collect;
 use crate::plan::relation;
 use crate::storage::marks::store::is_final;
 use crate::storage::marks::{self, Description, Store, UNBORN};
-use crate::storage::{Location, project, scan};
+use crate::storage::{Location, limit, project, scan};
 use crate::{Error, ErrorKind, Result};
 
 impl Job {
@@ -244,7 +244,7 @@ impl Job {
             return Err(staging.discard(error).await);
         }
         let rows = match staging.files.is_empty() {
-            true => without_rows(query),
+            true => limit(query, 0),
             false => staging.scan(&request, "", &columns)?,
         };
         Ok((rows, Some(staging)))
@@ -293,10 +293,6 @@ async fn mark_unborn(
     }
 }
 
-fn without_rows(rows: Relation) -> Relation {
-    relation(RelType::Limit(proto::Limit { input: Some(rows.into()), limit: 0 }.into()))
-}
-
 /// Appends no rows, and fails unless the table, which `source` reads, then has all the output's columns.
 async fn add_columns_first(
     request: &Request,
@@ -305,7 +301,7 @@ async fn add_columns_first(
     output: &Output,
 ) -> Result<()> {
     let sent =
-        request.send(without_rows(output.rows.clone()), EngineMode::Append, request.path(target)?);
+        request.send(limit(output.rows.clone(), 0), EngineMode::Append, request.path(target)?);
     sent.await.map_err(|error| untouched(commit_error(error)))?;
     let stored = columns_from_proto(&request.session.analyze_schema(source).await?);
     match matching::lacking(&stored, &output.columns).first() {

@@ -12,15 +12,43 @@ use crate::{Capabilities, schema, sql, value};
 /// that does not fit, and otherwise NULL. The value is a column as a source would have it.
 #[derive(Debug)]
 pub struct Decoder {
-    /// What the engine can do.
-    pub engine: Capabilities,
+    pub(super) engine: Capabilities,
     /// Whether a key that the type lacks is a problem.
-    pub is_exact: bool,
+    is_exact: bool,
     /// Whether a decimal or a time that a column holds, but Rust does not, is a problem.
-    pub is_for_rust: bool,
+    is_for_rust: bool,
+    /// For a wide row, the one lambda that reads every scalar of a type.
+    readers: Vec<(SqlType, Expr)>,
 }
 
+/// The most fields that each get a reader of their own. That is quicker for each row, and its plan
+/// takes time in the square of the fields.
+const WIDE: usize = 64;
+
 impl Decoder {
+    /// For a closure, which gives Rust's values.
+    pub(super) fn for_rust(engine: Capabilities) -> Self {
+        Self { engine, is_exact: false, is_for_rust: true, readers: Vec::new() }
+    }
+
+    /// For the records of a file.
+    pub fn of_records(engine: Capabilities, fields: &[Field], is_exact: bool) -> Self {
+        let mut decoder = Self { engine, is_exact, is_for_rust: false, readers: Vec::new() };
+        for Field { ty, .. } in fields.iter().filter(|_| fields.len() > WIDE) {
+            if matches!(Form::of(ty), Form::Scalar) && decoder.reader(ty).is_none() {
+                let node = Expr::variable(SqlType::String);
+                let reader = Expr::lambda(&[&node], decoder.quick_scalar(&node, ty));
+                decoder.readers.push((ty.stored(), reader));
+            }
+        }
+        decoder
+    }
+
+    fn reader(&self, ty: &Type) -> Option<&Expr> {
+        let stored = ty.stored();
+        self.readers.iter().find(|(known, _)| *known == stored).map(|(_, reader)| reader)
+    }
+
     /// The value of one of an object's members.
     pub fn field(&self, object: &Object, field: &Field, path: &str) -> (Expr, Expr) {
         self.member(&self.outline(&object.field(field.column), &field.ty), field, path)
@@ -81,7 +109,10 @@ impl Decoder {
             }
             Form::Scalar => {
                 let value = match format.is_none() && node.variables().is_empty() {
-                    true => self.quick_scalar(node, ty),
+                    true => match self.reader(ty) {
+                        Some(reader) => Expr::mapped(std::slice::from_ref(node), reader).at(0),
+                        None => self.quick_scalar(node, ty),
+                    },
                     false => self.scalar(&outline.field(1), ty, format),
                 };
                 (value.clone(), value.is_not_null(), Vec::new())

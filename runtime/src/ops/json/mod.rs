@@ -73,7 +73,7 @@ fn record(call: &Call<'_>, text: &Expr) -> Option<Value> {
     {
         return None;
     }
-    let decoder = Decoder { engine: call.engine, is_exact: false, is_for_rust: true };
+    let decoder = Decoder::for_rust(call.engine);
     let parts = decoder.record_parts(text, &shape.fields, Numbers::Strict);
     let (object, mut fits) = (Object::of_record(text, &parts), vec![parts.is_not_null()]);
     let fields = shape.fields.iter().map(|field| {
@@ -94,7 +94,7 @@ fn typed(call: &mut Call<'_>, node: &Expr) -> Value {
                        only Rust knows whether the conversion succeeds: parse the stored type";
         return Value::garbage(&call.output).with_faults(&call.unheld(&true.into(), problem));
     }
-    let decoder = Decoder { engine: call.engine, is_exact: false, is_for_rust: true };
+    let decoder = Decoder::for_rust(call.engine);
     let (column, problem) = decoder.value(&decoder.outline(&node, &ty), &ty, None, Type::VALUE);
     // What would be an error in a source's column, such as a missing field, is `None` here.
     let value = read_column(call.engine, &ty, &SqlField::new("", column.ty().clone()), &column);
