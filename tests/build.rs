@@ -19,7 +19,7 @@ fn row(fields: usize) -> String {
 
 fn statements(count: usize) -> String {
     let all: String =
-        (0..count).map(|at| format!("if v % {} == 0 {{ x += 2; }}", at + 2)).collect();
+        (0..count).map(|at| format!("if v % {} == 0 {{ x += 2; }}\n", at + 2)).collect();
     format!(
         "#[colure::function] pub fn statements{count}(v: i64) -> i64 {{ let mut x = v; {all} x }}\n"
     )

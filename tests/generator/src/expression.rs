@@ -66,7 +66,7 @@ impl Writer {
         let template = self.random.pick(if is_general { general } else { particular });
         let mut bindings = Bindings::from_iter(scope.returns.clone().map(|ty| ('R', ty)));
         template.ty.covers(ty, &mut bindings);
-        let returns = scope.returns.clone().filter(|_| !template.has_closure());
+        let returns = scope.returns.clone().filter(|_| !template.forbids_exits());
         let scope = Scope { returns, ..scope.clone() };
         format!("({})", self.fill(template.code, bindings, depth, &scope))
     }

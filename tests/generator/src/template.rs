@@ -44,7 +44,10 @@ impl Template {
             && (matches!(returns, Some(Ty::Option(_))) || !asks)
     }
 
-    pub fn has_closure(&self) -> bool {
-        ["|#", "|(", "|&", "|_|", "(|| "].iter().any(|start| self.code.contains(start))
+    /// A `return` inside a closure leaves only that, and one in a loop over `&mut` is refused.
+    pub fn forbids_exits(&self) -> bool {
+        ["|#", "|(", "|&", "|_|", "(|| ", "iter_mut", "in &mut"]
+            .iter()
+            .any(|start| self.code.contains(start))
     }
 }
