@@ -50,10 +50,8 @@ impl Frame {
         let limit = row_count("take", count)?;
         // A row with a fault has no place in the order, and goes first so that it is not cut off.
         let is_faulty = self.pending.occurs().is_true().and(!self.order.is_empty());
-        let table = self.sort_now(context, &is_faulty)?;
-        table.wrap(|input| RelType::Limit(Box::new(proto::Limit { input, limit })));
-        // The frame keeps its order, and sorts again at the end.
-        table.is_sorted = false;
+        self.sort_now(context, &is_faulty)?
+            .wrap(|input| RelType::Limit(Box::new(proto::Limit { input, limit })));
         Ok(())
     }
 
@@ -99,7 +97,6 @@ impl Table {
 
     pub(super) fn sort(&mut self, order: Vec<SortOrder>) {
         if !order.is_empty() {
-            self.is_sorted = true;
             self.wrap(|input| {
                 RelType::Sort(Box::new(proto::Sort { input, order, is_global: Some(true) }))
             });

@@ -23,8 +23,6 @@ pub(crate) struct Table {
     /// The layers of shared columns since the last generator, on an engine that must be kept from
     /// inlining them.
     pub(super) stacked: Option<usize>,
-    /// Whether the rows are in their final order, which a generator would lose.
-    pub(super) is_sorted: bool,
 }
 
 pub(crate) fn relation(kind: RelType) -> Relation {
@@ -133,13 +131,14 @@ impl Table {
         Ok(exprs.iter().map(|expr| self.lowerer.lower(expr)).collect::<Result<_, _>>()?)
     }
 
+    /// Adds the layers, with a generator between every few, through which no engine inlines.
     fn stack(&mut self, layers: Vec<Vec<Expression>>) -> Result<()> {
         for layer in layers {
-            if self.stacked == Some(Self::MAX_STACKED) && !self.is_sorted {
+            if self.stacked == Some(Self::MAX_STACKED) {
                 self.stacked = Some(0);
                 self.generate(&true.into())?;
             }
-            self.stacked = self.stacked.map(|stacked| (stacked + 1).min(Self::MAX_STACKED));
+            self.stacked = self.stacked.map(|stacked| stacked + 1);
             self.extend(layer);
         }
         Ok(())
