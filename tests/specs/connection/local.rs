@@ -182,6 +182,20 @@ fn a_private_sail_is_connected_to_again_after_a_stall() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn closing_sails_port_leaves_no_copies_of_its_files_open() {
+    block_on(async {
+        let session = Session::local().await.unwrap();
+        let open = Path::new("/proc").join(pid(&session).await).join("fd");
+        let output = std::fs::read_link(open.join("1")).unwrap();
+        let is_output =
+            |name: &String| std::fs::read_link(open.join(name)).is_ok_and(|it| it == output);
+        let copies = entries(&open).into_iter().filter(is_output).count();
+        assert!(copies <= 2, "{copies} descriptors are Sail's output");
+    });
+}
+
+#[test]
 fn sail_frees_the_rows_of_dropped_datasets() {
     block_on(async {
         let session = Session::local().await.unwrap();

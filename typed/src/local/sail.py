@@ -12,6 +12,7 @@ import importlib
 import os
 import resource
 import socket
+import stat
 import sys
 import threading
 import time
@@ -54,6 +55,9 @@ def sockets_at(address: Address) -> Iterator[tuple[int, Address | None]]:
     """The descriptor and the peer of each of Sail's sockets. The listener has no peer."""
     for descriptor in map(int, os.listdir("/dev/fd")):
         try:
+            # On anything else, `fromfd` fails and leaves its copy of the descriptor open.
+            if not stat.S_ISSOCK(os.fstat(descriptor).st_mode):
+                continue
             with socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as found:
                 if found.getsockname() != address:
                     continue
