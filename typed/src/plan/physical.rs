@@ -7,6 +7,7 @@ use colure_runtime::proto::relation::RelType;
 use super::Frame;
 use crate::Result;
 
+/// For an engine that cannot size partitions by their rows.
 const MOST_PARTITIONS: usize = 32;
 
 impl Frame {

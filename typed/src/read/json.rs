@@ -183,10 +183,10 @@ impl JsonScan {
         keeps_rejects: bool,
     ) -> Result<Frame> {
         let Opened { mut frame, text, partitions, file } = self.open(context)?;
+        let fields = ty.columns();
+        let decoder = Decoder::of_records(context.engine, &fields, is_exact);
         // As a generator's column it is split once, however many filters use it.
-
-        let decoder = Decoder::of_records(context.engine, &ty.columns(), is_exact);
-        let parts = decoder.record_parts(&text, &ty.columns(), Numbers::Lenient);
+        let parts = decoder.record_parts(&text, &fields, Numbers::Lenient);
         let once = Expr::array([parts.clone()], parts.ty().clone());
         let list = Type::List(Type::String.into());
         frame.flatten(context, &Value::list(list.clone(), once), &list)?;
@@ -198,13 +198,13 @@ impl JsonScan {
              each line, or is one array of objects"
         );
         let malformed = Expr::concat(["the text `".into(), parse::excerpt(&text), (&*rule).into()]);
-        let problem = decoder.key_problem(&object, &ty.columns(), "a record");
+        let problem = decoder.key_problem(&object, &fields, "a record");
         frame.pending = (frame.pending)
             .union(&value_fault(&parts.is_null(), malformed))
             .union(&value_fault(&problem.is_not_null(), &problem));
 
         let names = columns::found(&self.partitions);
-        let read = ty.columns().into_iter().map(|field| {
+        let read = fields.into_iter().map(|field| {
             let found = schema::find(&names, field.column);
             if let Some(place) = names.iter().position(|it| Some(it) == found) {
                 return self.partitions[place].read(context.engine, &partitions[place], &field);
