@@ -7,6 +7,7 @@ mod collect;
 mod compile;
 mod growth;
 mod measure;
+mod nexmark;
 mod opaque;
 mod opening;
 mod operators;
@@ -31,6 +32,7 @@ Sections, all by default:
   operators   filter, map, group, flat_map and sum against SQL
   text        parsing, look-ups and text files against SQL
   growth      ten times the statements, steps, fields, entries or group size
+  nexmark     streams on Spark against streaming SQL
   opaque      a filter and a grouping against a Scala closure and a Python UDF
   predicates  rewritten predicates against their literal translation
   collect     collect against fetching and dropping the batches
@@ -53,11 +55,12 @@ Options:
   --pyspark DIR    the Python environment for `opaque` [~/.cache/colure/pyspark-4.2.1]
   --chart FILE     where the chart goes [target/data/bench/chart.svg]";
 
-const SECTIONS: [&str; 12] = [
+const SECTIONS: [&str; 13] = [
     "tpch",
     "operators",
     "text",
     "growth",
+    "nexmark",
     "opaque",
     "predicates",
     "collect",
@@ -169,6 +172,7 @@ fn main() -> Result<()> {
                 "operators" => operators::run(&options).await,
                 "text" => text::run(&options).await,
                 "growth" => growth::run(&options).await,
+                "nexmark" => nexmark::run(&options).await,
                 "opaque" => opaque::run(&options).await,
                 "predicates" => predicates::run(&options).await,
                 "collect" => collect::run(&options).await,

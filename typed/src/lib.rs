@@ -38,7 +38,9 @@ mod read;
 pub mod regex;
 mod session;
 mod storage;
+mod stream;
 pub mod testing;
+mod warehouse;
 mod write;
 
 pub use colure_macros::{Row, engine_function, function};
@@ -60,6 +62,8 @@ pub use read::*;
 pub use regex::Regex;
 pub use session::*;
 pub use storage::Paths;
+pub use stream::*;
+pub use warehouse::*;
 pub use write::*;
 pub use {arrow, chrono, rust_decimal};
 

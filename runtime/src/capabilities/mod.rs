@@ -19,6 +19,7 @@ macro_rules! flags {
 mod expressions;
 mod protocol;
 mod reading;
+mod streams;
 mod writing;
 
 /// The kind of server behind a session.

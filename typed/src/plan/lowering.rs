@@ -96,6 +96,7 @@ impl Step {
         match self {
             Self::Source(source) => source.open(context),
             Self::Refused(error) => Err(error.clone()),
+            Self::Stream(step) => step.apply(context, inputs.collect()),
             Self::Union(ty) => Frame::union(context, inputs.collect(), ty),
             _ => self.apply_to(context, inputs.next().ok_or_else(no_input)?, inputs),
         }
@@ -108,7 +109,11 @@ impl Step {
         mut others: impl Iterator<Item = Frame>,
     ) -> Result<Frame> {
         match self {
-            Self::Source(_) | Self::Refused(_) | Self::Union(_) | Self::Held(_) => {}
+            Self::Source(_)
+            | Self::Refused(_)
+            | Self::Union(_)
+            | Self::Held(_)
+            | Self::Stream(_) => {}
             Self::Filter { predicate, wanted } => {
                 let verdict = frame.evaluate(context, predicate);
                 frame.filter(&verdict.expr().equals(*wanted));

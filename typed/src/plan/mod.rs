@@ -20,6 +20,7 @@ mod rules;
 #[cfg(test)]
 mod snapshots;
 mod step;
+pub(crate) mod stream;
 mod table;
 mod window;
 

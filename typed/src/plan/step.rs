@@ -87,6 +87,7 @@ pub(crate) enum Step {
     Records {
         are_rejected: bool,
     },
+    Stream(super::stream::StreamStep),
 }
 
 /// What must be equal on the two sides of a join.

@@ -1,0 +1,3 @@
+//! Differences in running streams.
+
+flags! {}

@@ -1,0 +1,1 @@
+//! Specs that need Delta.

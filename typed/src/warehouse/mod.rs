@@ -1,0 +1,1 @@
+//! Tables that change, reshaping, statistics, views and lineage.
