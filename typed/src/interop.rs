@@ -1,11 +1,10 @@
 //! What an adapter to another Spark Connect client needs. Temporary views carry rows between two
 //! clients of one server session.
 
-use colure_runtime::expr::{Expr, Fault};
 use colure_runtime::program::{Context, Program};
 use colure_runtime::proto::Relation;
 use colure_runtime::types::Type;
-use colure_runtime::{Failure, lower, schema};
+use colure_runtime::{lower, schema};
 
 use crate::plan::{Frame, name_of};
 pub use crate::read::binding::Binding;
@@ -35,26 +34,7 @@ pub async fn from_view<T: Row>(session: &Session, view: &str) -> Result<TypedDat
 /// Each column raises its own faults, but for a NULL that it only passes on: that stays a plain
 /// column, on which a filter can be pushed down.
 pub fn to_relation<T: Row>(dataset: &TypedDataset<T>) -> Result<Relation> {
-    dataset.translate(|context, mut frame| {
-        let mut columns = frame.named_columns(&T::row_type());
-        for (field, (name, column)) in T::row_type().columns().iter().zip(&mut columns) {
-            // Declared digits bind, so that the view can be read as `T`. A needless cast would stop pushdown.
-            let is_declared = field.ty.contains(&|ty| matches!(ty, Type::Decimal(Some(_))));
-            if is_declared && !field.ty.stored().holds(column.ty()) {
-                *column = column.stored_as(&field.ty.stored(), name);
-            }
-            let faults = column.faults().filter(|fault| !passes_null_on(column, fault));
-            *column = column.replace_faults(faults);
-        }
-        let has_faults = columns.iter().any(|(_, column)| !column.faults().is_empty());
-        if has_faults || !frame.pending.is_empty() {
-            let verdict = raise_pending(context, &mut frame)?;
-            for (_, column) in &mut columns {
-                *column = column.raising(&column.faults().under(&verdict));
-            }
-        }
-        frame.into_columns(context, columns)
-    })
+    dataset.translate(|context, frame| frame.into_view(context, &T::row_type(), false))
 }
 
 /// The view's rows that pass a predicate over `ty`, with all their columns unchanged.
@@ -76,25 +56,10 @@ pub async fn filter_view(
     let mut frame = Frame::new(table, row, verdict.faults.clone());
     frame.filter(&verdict.value.expr());
     if !frame.pending.is_empty() {
-        raise_pending(context, &mut frame)?;
+        frame.raise_pending(context)?;
     }
     let mut table = std::mem::take(frame.table(context)?);
     let outputs = table.lower(&columns)?.into_iter().zip(&source);
     table.project(outputs.map(|(output, field)| lower::alias(output, &field.name)).collect());
     table.into_relation()
-}
-
-fn passes_null_on(column: &Expr, fault: &Fault) -> bool {
-    let failure = fault.message.as_text().and_then(Failure::find);
-    matches!(failure, Some((Failure::Null, _))) && fault.occurs().id() == column.is_null().id()
-}
-
-/// Raises the faults that fail a whole row in a generator, which no later projection removes and no
-/// optimiser moves below the steps so far. Returns its column, which is true, and which keeps
-/// whatever refers to it from moving there either.
-fn raise_pending(context: &Context, frame: &mut Frame) -> Result<Expr> {
-    let checked = Expr::from(1).raising(&std::mem::take(&mut frame.pending));
-    let verdict = frame.table(context)?.generate(&checked)?.above(0);
-    frame.filter(&verdict);
-    Ok(verdict)
 }

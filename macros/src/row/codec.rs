@@ -95,7 +95,7 @@ pub fn stub(input: &DeriveInput) -> TokenStream {
     impls(&runtime, &input.ident, input.generics.clone(), &items, None)
 }
 
-fn runtime() -> TokenStream {
+pub(super) fn runtime() -> TokenStream {
     let root = root::colure();
     quote!(#root::__private)
 }

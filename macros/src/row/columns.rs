@@ -42,6 +42,26 @@ pub fn items(runtime: &TokenStream, fields: &[Field]) -> TokenStream {
     }
 }
 
+/// The `Uniform` impl of a struct with named fields, which applies only if they have one type.
+pub fn uniform(runtime: &TokenStream, model: &Model) -> TokenStream {
+    let mut generics = model.generics.clone();
+    generics.params.push(syn::parse_quote!(__Value));
+    let mut seen = std::collections::HashSet::new();
+    for Field { ty, flatten, .. } in model.fields() {
+        let bound = if *flatten { quote!(Uniform) } else { quote!(Same) };
+        let bound: syn::WherePredicate = syn::parse_quote!(#ty: #runtime::codec::#bound<__Value>);
+        if seen.insert(quote!(#bound).to_string()) {
+            generics.make_where_clause().predicates.push(bound);
+        }
+    }
+    let ((parameters, _, bounds), ident) = (generics.split_for_impl(), model.ident);
+    let arguments = model.generics.split_for_impl().1;
+    quote! {
+        #[automatically_derived]
+        impl #parameters #runtime::codec::Uniform<__Value> for #ident #arguments #bounds {}
+    }
+}
+
 /// Items that stop compiling where the macro cannot see a mistake, and a statement that does so
 /// for each use of a generic type.
 pub fn guards(runtime: &TokenStream, model: &Model) -> (TokenStream, TokenStream) {

@@ -16,7 +16,11 @@ use model::Model;
 
 pub fn derive(input: &DeriveInput) -> TokenStream {
     match Model::parse(input).and_then(validate::validate) {
-        Ok(model) => [codec::expand(&model), reflect::expand(&model)].into_iter().collect(),
+        Ok(model) => {
+            let uniform =
+                model.has_named_columns().then(|| columns::uniform(&codec::runtime(), &model));
+            [codec::expand(&model), reflect::expand(&model)].into_iter().chain(uniform).collect()
+        }
         Err(error) => {
             // The stub keeps each use of the type from repeating the error.
             let mut tokens = error.into_compile_error();

@@ -37,6 +37,10 @@ flags! {
     refuses_to_write_old_dates: Spark before (4, 0);
     /// A write to a Delta path with constraints silently leaves out the columns that it is asked to add.
     drops_new_columns_under_constraints: Sail;
+    /// There is no command for a merge, and SQL text cannot hold a closure.
+    lacks_merge_command: Spark before (4, 0);
+    /// No statement tells a table's current version, so its log is read.
+    hides_table_versions: Sail;
     /// A session remembers a table's files until the table is refreshed.
     caches_table_listings: Spark;
 }

@@ -38,6 +38,23 @@ impl Columns for (i32,) {
     }
 }
 
+/// A struct that derives `Row`, and whose fields all have the type `V`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` has no named fields to pivot",
+    note = "use a struct that derives `Row`, and whose fields all have one type"
+)]
+pub trait Uniform<V> {}
+
+/// The type `V` itself.
+#[diagnostic::on_unimplemented(
+    message = "a pivot's field has the type `{Self}`, and its values have `{V}`",
+    note = "give all the struct's fields the type of the values"
+)]
+pub trait Same<V> {}
+
+#[diagnostic::do_not_recommend]
+impl<V> Same<V> for V {}
+
 /// The names of a field's columns.
 #[derive(Debug)]
 pub enum Names {

@@ -20,9 +20,9 @@ mod writer;
 
 use arrow::array::RecordBatch;
 
-pub use columns::Columns;
+pub use columns::{Columns, Uniform};
 #[doc(hidden)]
-pub use columns::{Names, are_distinct, has_columns, structure};
+pub use columns::{Names, Same, are_distinct, has_columns, structure};
 pub use conversion::{AsText, Conversion};
 #[doc(hidden)]
 pub use conversion::{Foreign, Probe, converted, converted_datum, converted_default, load, store};

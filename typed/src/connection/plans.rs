@@ -37,6 +37,19 @@ impl Connection {
             }
             (Some(CreateDataframeView(view)), _) => view.input.as_mut(),
             (Some(CheckpointCommand(checkpoint)), _) => checkpoint.relation.as_mut(),
+            (Some(MergeIntoTableCommand(merge)), Some(engine)) => {
+                let clauses = [
+                    &mut merge.match_actions,
+                    &mut merge.not_matched_actions,
+                    &mut merge.not_matched_by_source_actions,
+                ];
+                older::fit_expressions(
+                    *engine,
+                    clauses.into_iter().flatten().chain(&mut merge.merge_condition).collect(),
+                )?;
+                self.secrets.add_url(&merge.target_table_name);
+                merge.source_table_plan.as_mut()
+            }
             _ => None,
         };
         if let Some(input) = input {

@@ -86,6 +86,10 @@ pub(crate) fn operands(expression: &mut ExprType) -> Option<Vec<&mut Expression>
             operands.extend(window.order_spec.iter_mut().filter_map(|it| it.child.as_deref_mut()));
             operands
         }
+        MergeAction(action) => {
+            let values = action.assignments.iter_mut().filter_map(|it| it.value.as_mut());
+            values.chain(action.condition.as_deref_mut()).collect()
+        }
         Literal(_)
         | UnresolvedAttribute(_)
         | UnresolvedStar(_)

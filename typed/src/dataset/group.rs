@@ -14,8 +14,8 @@ use crate::{Group, Row, TypedDataset};
 #[derive(Debug)]
 #[must_use]
 pub struct Grouped<T, K> {
-    dataset: TypedDataset<T>,
-    key: Program,
+    pub(crate) dataset: TypedDataset<T>,
+    pub(crate) key: Program,
     key_type: PhantomData<fn() -> K>,
 }
 

@@ -4,7 +4,7 @@
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::program::{Context, Program};
 use colure_runtime::proto::Relation;
-use colure_runtime::types::SqlField;
+use colure_runtime::types::{Field, SqlField, Struct, Type};
 use colure_runtime::value::{SortKey, Value};
 
 use super::Table;
@@ -52,9 +52,26 @@ impl Frame {
 
     /// The closure's result for the row.
     pub fn evaluate(&mut self, context: &mut Context, closure: &Program) -> Value {
+        self.evaluate_on(context, closure, self.row.clone())
+    }
+
+    /// The closure's result for a part of the row.
+    pub(super) fn evaluate_on(
+        &mut self,
+        context: &mut Context,
+        closure: &Program,
+        part: Value,
+    ) -> Value {
         self.closures += 1;
-        let outcome = context.run(closure, vec![self.row.clone()]);
+        let outcome = context.run(closure, vec![part]);
         self.pending = self.pending.union(&outcome.faults);
         outcome.value
     }
+}
+
+/// Any number of columns as one value.
+pub(super) fn bundle(columns: Vec<Expr>) -> Value {
+    const COLUMN: Type = Type::Transient("column");
+    let shape = Struct::new(vec![Field::new("key", "key", COLUMN); columns.len()]);
+    Value::Struct(shape.into(), columns.into_iter().map(|it| Value::Scalar(COLUMN, it)).collect())
 }

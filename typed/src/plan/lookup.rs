@@ -26,7 +26,7 @@ impl Table {
     /// Gives each look-up in `roots` a column, unless its key is a lambda's.
     pub(super) fn join_lookups(&mut self, roots: &[Expr]) -> Result<()> {
         let mut lookups = Vec::new();
-        Expr::walk(roots.iter().filter(|root| root.has_lookup()), |expr| {
+        Expr::walk(roots.iter().filter(|root| root.has_lookup() && !self.is_traced), |expr| {
             let is_free = expr.variables().is_empty() && !self.lowerer.has_column(expr);
             lookups.extend((*expr.kind() == Kind::Lookup && is_free).then_some(expr));
         });

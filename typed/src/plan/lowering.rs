@@ -29,7 +29,7 @@ impl Plan {
     }
 
     /// Counts no further than the limit, since each round of a loop may double the steps.
-    fn check_size(&self) -> Result<()> {
+    pub(super) fn check_size(&self) -> Result<()> {
         let (mut pending, mut steps) = (vec![self], 0);
         while let Some(plan) = pending.pop().filter(|_| steps <= MAX_STEPS) {
             pending.extend(plan.needed_inputs());
@@ -91,7 +91,7 @@ impl Plan {
 }
 
 impl Step {
-    fn apply(&self, context: &mut Context, inputs: Vec<Frame>) -> Result<Frame> {
+    pub(super) fn apply(&self, context: &mut Context, inputs: Vec<Frame>) -> Result<Frame> {
         let mut inputs = inputs.into_iter();
         match self {
             Self::Source(source) => source.open(context),
@@ -108,6 +108,7 @@ impl Step {
         mut frame: Frame,
         mut others: impl Iterator<Item = Frame>,
     ) -> Result<Frame> {
+        let mut other = || others.next().ok_or_else(no_input);
         match self {
             Self::Source(_)
             | Self::Refused(_)
@@ -140,13 +141,7 @@ impl Step {
                 frame.repartition(context, *count, *shuffles)?
             }
             Self::Broadcast => frame.broadcast(context)?,
-            Self::Count => {
-                return frame.aggregate(context, None, |context, _, _| {
-                    let call = Expr::call("count", [1.into()], SqlType::Long);
-                    let value = Value::usize(context.aggregates.add(call, false, None));
-                    Outcome { value, faults: Faults::default() }
-                });
-            }
+            Self::Count => return frame.aggregate(context, None, |context, _, _| count(context)),
             Self::Aggregate(summary) => {
                 return frame.aggregate(context, None, |cx, _, rows| cx.run(summary, vec![rows]));
             }
@@ -158,8 +153,29 @@ impl Step {
             Self::Window { partition, order, change } => {
                 frame.map_window(context, [partition, order, change])?;
             }
+            Self::Pivot { closures, cells } => {
+                return frame.pivot(context, closures.each_ref(), cells);
+            }
+            Self::PivotMap { keys, summary } => {
+                return frame.pivot_map(context, keys.each_ref(), summary.as_ref());
+            }
+            Self::Unpivot(value) => frame.unpivot(context, value)?,
+            Self::Transpose(value) => return frame.transpose(context, value),
+            Self::GroupingSets { closures, sets } => {
+                return frame.grouping_sets(context, closures.each_ref(), sets);
+            }
+            Self::Top { keys, count } => frame.keep_top(context, keys, *count)?,
+            Self::Census => return frame.census(context),
+            Self::Numbers => frame.numbers(context)?,
+            Self::Timeline { key, row } => {
+                return frame.timeline(context, [other()?, other()?], key, row);
+            }
+            Self::AsOf { keys, nearest } => {
+                return frame.join_as_of(context, other()?, keys, *nearest);
+            }
+            Self::GroupJoin(keys) => return frame.group_join(context, other()?, keys),
             Self::Join { kind, keys, condition } => {
-                let mut other = others.next().ok_or_else(no_input)?;
+                let mut other = other()?;
                 let keys = match keys {
                     Keys::None => None,
                     Keys::Rows => Some((frame.row.clone(), other.row.clone())),
@@ -175,6 +191,15 @@ impl Step {
             Self::Records { are_rejected } => frame.keep_records(*are_rejected),
         }
         Ok(frame)
+    }
+}
+
+/// The number of a group's rows.
+pub(super) fn count(context: &mut Context) -> Outcome {
+    let call = Expr::call("count", [1.into()], SqlType::Long);
+    Outcome {
+        value: Value::usize(context.aggregates.add(call, false, None)),
+        faults: Faults::default(),
     }
 }
 

@@ -3,6 +3,7 @@
 //! A step is lowered anew for each use, with columns of its own, so a dataset can be joined to itself.
 
 mod aggregate;
+mod as_of;
 mod boundary;
 mod calls;
 mod cut;
@@ -11,17 +12,23 @@ mod flatten;
 mod frame;
 mod held;
 mod join;
+mod lineage;
 mod lookup;
 mod lowering;
+mod merge;
 mod order;
 mod output;
 mod physical;
+mod profile;
+mod reshape;
 mod rules;
 #[cfg(test)]
 mod snapshots;
 mod step;
 pub(crate) mod stream;
 mod table;
+mod timeline;
+mod view;
 mod window;
 
 use std::collections::HashSet;
@@ -31,10 +38,13 @@ use colure_runtime::lower::LowerError;
 use futures::{StreamExt, TryStreamExt};
 
 pub(crate) use aggregate::Grouping;
+pub(crate) use as_of::Nearest;
 pub(crate) use boundary::Boundary;
 pub(crate) use frame::Frame;
 pub(crate) use held::{Held, Holder};
 pub(crate) use join::JoinKind;
+pub(crate) use lineage::Origins;
+pub(crate) use merge::{Change, Changes, Merging, Target};
 pub(crate) use rules::{Rule, Verdicts};
 pub(crate) use step::{Keys, Source, Step};
 pub(crate) use table::{Table, name_of, relation};

@@ -6,12 +6,17 @@ use colure_runtime::program::{Context, Program};
 use colure_runtime::types::Type;
 use futures::future::BoxFuture;
 
-use super::{Frame, Grouping, Holder, JoinKind, Rule, Verdicts};
+use super::{Frame, Grouping, Holder, JoinKind, Nearest, Rule, Verdicts};
 use crate::{Error, Result};
 
 /// Rows that lie outside the plan: files, a table, or the result of SQL.
 pub(crate) trait Source: Send + Sync {
     fn open(&self, context: &mut Context) -> Result<Frame>;
+
+    /// Their paths or their table, for lineage.
+    fn names(&self) -> Vec<String> {
+        Vec::new()
+    }
 
     /// Looks at them again, so that the next translation reads them as they are now.
     fn refresh(&self) -> BoxFuture<'_, Result<()>> {
@@ -72,6 +77,44 @@ pub(crate) enum Step {
         order: Program,
         change: Program,
     },
+    /// Its closures give the key, the label and each field of the struct `cells`.
+    Pivot {
+        closures: [Program; 3],
+        cells: Type,
+    },
+    /// Its keys are a row's and a label's. Without a summary, the rows are counted.
+    PivotMap {
+        keys: [Program; 2],
+        summary: Option<Program>,
+    },
+    /// Of pairs of an id and a struct whose fields have this type, a row for each field.
+    Unpivot(Type),
+    /// As `Unpivot`, with the ids as the keys of a map.
+    Transpose(Type),
+    /// Its closures give the key and the summary.
+    GroupingSets {
+        closures: [Program; 2],
+        sets: Vec<Vec<bool>>,
+    },
+    /// Its keys are a group's, and that of the order in it.
+    Top {
+        keys: [Program; 2],
+        count: usize,
+    },
+    /// A row for each column, with its counts.
+    Census,
+    /// A row for each number.
+    Numbers,
+    /// The versions that its further input adds to the history of rows of this type, or alters in it.
+    Timeline {
+        key: Program,
+        row: Type,
+    },
+    AsOf {
+        keys: [Program; 2],
+        nearest: Nearest,
+    },
+    GroupJoin([Program; 2]),
     Union(Type),
     Join {
         kind: JoinKind,
@@ -98,8 +141,8 @@ pub(crate) enum Keys {
 }
 
 impl Step {
-    /// The closure by which a user knows the step.
-    pub fn closure(&self) -> Option<&Program> {
+    /// Its closures, from the one by which a user knows the step.
+    pub fn closures(&self) -> Vec<&Program> {
         match self {
             Self::Filter { predicate: closure, .. }
             | Self::Map(closure)
@@ -107,11 +150,30 @@ impl Step {
             | Self::Sort(closure)
             | Self::DistinctByKey(closure)
             | Self::Aggregate(closure)
-            | Self::Group { summary: closure, .. }
-            | Self::Window { change: closure, .. }
-            | Self::Join { keys: Keys::Closures([closure, _]), .. } => Some(closure),
-            Self::Rules { rules, .. } => rules.first().map(|(_, rule)| rule.closure()),
-            _ => None,
+            | Self::Timeline { key: closure, .. } => vec![closure],
+            Self::Group { key, summary, .. } => vec![summary, key],
+            Self::Window { partition, order, change } => vec![change, partition, order],
+            Self::Join { keys: Keys::Closures(keys), condition: last, .. }
+            | Self::PivotMap { keys, summary: last } => keys.iter().chain(last).collect(),
+            Self::Pivot { closures, .. } => closures.iter().rev().collect(),
+            Self::GroupingSets { closures: pair, .. } | Self::Top { keys: pair, .. } => {
+                pair.iter().rev().collect()
+            }
+            Self::AsOf { keys, .. } | Self::GroupJoin(keys) => keys.iter().collect(),
+            Self::Rules { rules, .. } => rules.iter().map(|(_, rule)| rule.closure()).collect(),
+            _ => Vec::new(),
         }
+    }
+
+    /// The closure by which a user knows the step.
+    pub fn closure(&self) -> Option<&Program> {
+        self.closures().first().copied()
+    }
+
+    /// Whether its closures make the rows, and do not only pick or match them.
+    pub fn makes_rows(&self) -> bool {
+        use Step::*;
+        matches!(self, Map(_) | Flatten { .. } | Aggregate(_) | Group { .. } | Window { .. })
+            || matches!(self, Pivot { .. } | PivotMap { .. } | GroupingSets { .. })
     }
 }

@@ -23,6 +23,8 @@ pub(crate) struct Table {
     /// The layers of shared columns since the last generator, on an engine that must be kept from
     /// inlining them.
     pub(super) stacked: Option<usize>,
+    /// Whether it is made only to be looked at, so that a look-up must stay an expression of its key.
+    pub(super) is_traced: bool,
 }
 
 pub(crate) fn relation(kind: RelType) -> Relation {
@@ -46,6 +48,10 @@ impl Table {
         Self { relation, ..Self::default() }
     }
 
+    pub(super) fn traced(relation: Relation) -> Self {
+        Self { is_traced: true, ..Self::new(relation) }
+    }
+
     /// The relation that `combine` makes of two tables.
     pub fn pair(left: Self, right: Self, combine: impl FnOnce(Input, Input) -> RelType) -> Self {
         let (depth, unanalysed) =
@@ -53,6 +59,7 @@ impl Table {
         Self {
             depth,
             unanalysed,
+            is_traced: left.is_traced,
             earlier_nodes: left.nodes() + right.nodes(),
             ..Self::new(relation(combine(Some(left.relation.into()), Some(right.relation.into()))))
         }

@@ -18,6 +18,7 @@ use super::order::sort_order;
 use super::table::name_of;
 use super::{Frame, Table};
 use crate::Result;
+use crate::storage::{format, value_fault};
 
 /// What the window functions of one step have in common.
 #[derive(Default)]
@@ -86,13 +87,56 @@ impl Frame {
         Ok(number)
     }
 
+    /// Keeps the `count` rows of each group whose keys are greatest.
+    pub(super) fn keep_top(
+        &mut self,
+        context: &mut Context,
+        [group, key]: &[Program; 2],
+        count: usize,
+    ) -> Result<()> {
+        let (group, key) = (self.evaluate(context, group), self.evaluate(context, key));
+        let turned = |key: SortKey| SortKey { descending: !key.descending, ..key };
+        let over = self.over(
+            context,
+            &group,
+            key.sort_keys().into_iter().map(turned).collect(),
+            &key.faults(),
+        )?;
+        let number = row_number(context);
+        self.table.add_windows(context.aggregates.take(), &over)?;
+        self.filter(&number.at_most(i32::try_from(count).unwrap_or(i32::MAX)));
+        Ok(())
+    }
+
     /// Whether no other row has this key.
     pub fn is_alone(&mut self, context: &mut Context, key: &Value) -> Result<Expr> {
+        Ok(self.count_alike(context, key)?.equals(1))
+    }
+
+    /// How many rows have this key.
+    pub(super) fn count_alike(&mut self, context: &mut Context, key: &Value) -> Result<Expr> {
         let over = self.over(context, key, Vec::new(), &Faults::default())?;
         let count = Expr::call("count", [1.into()], SqlType::Long);
         let count = context.aggregates.add(count, false, Some(Extent::Rows(None, None)));
         self.table.add_windows(context.aggregates.take(), &over)?;
-        Ok(count.equals(1))
+        Ok(count)
+    }
+
+    /// Fails the rows that share a key, with the `complaint` and that key.
+    pub(super) fn require_distinct(
+        &mut self,
+        context: &mut Context,
+        key: &Value,
+        complaint: &str,
+    ) -> Result<()> {
+        let shown = key_parts(key)
+            .into_iter()
+            .flat_map(|part| [", ".into(), format::text(&part).or_else("None")]);
+        let start = Expr::from(format!("{complaint} `").as_str());
+        let message = Expr::concat([start].into_iter().chain(shown.skip(1)).chain(["`".into()]));
+        let is_shared = self.is_alone(context, key)?.not();
+        self.pending = self.pending.union(&value_fault(&is_shared, message));
+        Ok(())
     }
 
     /// Draws a lot for each row from its contents, and from its number among the rows that are equal.
@@ -110,7 +154,7 @@ impl Frame {
     }
 
     /// A row with a fault would change its neighbours' results, so the order's first key raises it.
-    fn over(
+    pub(super) fn over(
         &mut self,
         context: &Context,
         partition: &Value,
@@ -119,7 +163,16 @@ impl Frame {
     ) -> Result<Over> {
         self.pending = self.pending.union(faults).union(&partition.faults());
         let is_new = |key: &&SortKey| order.iter().all(|known| known.expr.id() != key.expr.id());
-        let mut tie_breakers = self.tie_breakers();
+        let is_key = |part: &Value| {
+            let mut keys = order.iter().map(|key| key.expr.clone()).chain(key_parts(partition));
+            keys.any(|key| [part.pack().id(), part.key().id()].contains(&key.id()))
+        };
+        // Rows that have nothing but these keys tie only if they are equal.
+        let is_settled = match &self.row {
+            Value::Struct(_, fields) => fields.iter().all(is_key),
+            whole => is_key(whole),
+        };
+        let mut tie_breakers = if is_settled { Vec::new() } else { self.tie_breakers() };
         tie_breakers.extend(self.order.iter().filter(is_new).cloned());
         // Sail ranks by no first key of bytes.
         if order.first().is_none_or(|key| *key.expr.ty() == SqlType::Binary) {

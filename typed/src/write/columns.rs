@@ -67,13 +67,7 @@ impl Job {
         let named: Vec<_> =
             columns.iter().filter_map(|it| Some((&*it.name, field_for(it)?))).collect();
         self.output(&named, &mut |field, value| {
-            let wanted = find(columns, field.column).map_or(field.ty.stored(), |it| it.ty.clone());
-            let wanted = retype(&wanted, None, &mut |ty, _| match ty {
-                SqlType::CollatedString => SqlType::String,
-                other => other.clone(),
-            });
-            let (by_name, _) = reshape(value, &wanted, &|value, _| (value.clone(), false.into()));
-            let value = by_name.stored_as(&wanted, field.column);
+            let value = converted(value, field, columns);
             let value = match self.session.capabilities().infers_not_null_columns() {
                 true => never_provably_filled(&value),
                 false => value,
@@ -127,6 +121,17 @@ impl Job {
     }
 }
 
+/// The value in the type of its field's column among a target's.
+pub(super) fn converted(value: &Expr, field: &Field, columns: &[SqlField]) -> Expr {
+    let wanted = find(columns, field.column).map_or(field.ty.stored(), |it| it.ty.clone());
+    let wanted = retype(&wanted, None, &mut |ty, _| match ty {
+        SqlType::CollatedString => SqlType::String,
+        other => other.clone(),
+    });
+    let (by_name, _) = reshape(value, &wanted, &|value, _| (value.clone(), false.into()));
+    by_name.stored_as(&wanted, field.column)
+}
+
 /// The value in the type that stores its field.
 pub(super) fn stored(value: &Expr, field: &Field) -> Expr {
     value.stored_as(&field.ty.stored(), field.column)
@@ -139,7 +144,7 @@ fn never_provably_filled(value: &Expr) -> Expr {
 }
 
 /// The value, with a fault if it is a partition's and would read back as another.
-fn guarded(value: &Expr, name: &str, keys: &[String], holds_none: bool) -> Expr {
+pub(super) fn guarded(value: &Expr, name: &str, keys: &[String], holds_none: bool) -> Expr {
     if !keys.iter().any(|key| key.eq_ignore_ascii_case(name)) {
         return value.clone();
     }

@@ -1,5 +1,7 @@
 //! Delta, Iceberg and Hudi, whose logs commit a write in one step.
 
+mod merge;
+
 use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::proto::command::CommandType;

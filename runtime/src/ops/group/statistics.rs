@@ -1,5 +1,8 @@
 //! Aggregates that the standard library has no name for.
 
+mod pairs;
+mod quantile;
+
 use std::collections::HashSet;
 use std::hash::Hash;
 
@@ -46,6 +49,76 @@ pub trait Statistics: Iterator + Sized {
         Self: Iterator<Item = f64>,
     {
         self.sample_variance().map(f64::sqrt)
+    }
+
+    /// The [`quantile`](Self::quantile) of one half.
+    fn median(self) -> Option<f64>
+    where
+        Self: Iterator<Item = f64>,
+    {
+        self.quantile(0.5)
+    }
+
+    /// The value that this `fraction` of the way through the sorted values has, on the line between
+    /// its two neighbours. NaN is passed over, and no values give `None`.
+    ///
+    /// # Panics
+    ///
+    /// If `fraction` is not from 0 to 1.
+    fn quantile(self, fraction: f64) -> Option<f64>
+    where
+        Self: Iterator<Item = f64>,
+    {
+        assert!((0.0..=1.0).contains(&fraction), "{}", quantile::NO_FRACTION);
+        let mut values: Vec<f64> = self.filter(|value| !value.is_nan()).collect();
+        values.sort_by(f64::total_cmp);
+        let place = fraction * values.len().checked_sub(1)? as f64;
+        let (below, above) = (values[place.floor() as usize], values[place.ceil() as usize]);
+        Some(if below == above {
+            below
+        } else {
+            below * (1.0 - place.fract()) + above * place.fract()
+        })
+    }
+
+    /// The least item that at least this `fraction` of the items do not exceed, or `None` of no items.
+    ///
+    /// # Panics
+    ///
+    /// If `fraction` is not from 0 to 1.
+    fn discrete_quantile(self, fraction: f64) -> Option<Self::Item>
+    where
+        Self::Item: Ord,
+    {
+        assert!((0.0..=1.0).contains(&fraction), "{}", quantile::NO_FRACTION);
+        let mut items: Vec<_> = self.collect();
+        items.sort();
+        let rank = (fraction * items.len() as f64).ceil() as usize;
+        items.into_iter().nth(rank.saturating_sub(1))
+    }
+
+    /// The sample covariance of pairs, or `None` of fewer than two.
+    fn sample_covariance(self) -> Option<f64>
+    where
+        Self: Iterator<Item = (f64, f64)>,
+    {
+        let (xs, ys): (Vec<f64>, Vec<f64>) = self.unzip();
+        let (x_mean, y_mean) = (xs.iter().copied().mean()?, ys.iter().copied().mean()?);
+        let products = xs.iter().zip(&ys).map(|(x, y)| (x - x_mean) * (y - y_mean));
+        (xs.len() > 1).then(|| products.sum::<f64>() / (xs.len() - 1) as f64)
+    }
+
+    /// Pearson's correlation of pairs, or `None` of fewer than two, or if one side is constant.
+    fn correlation(self) -> Option<f64>
+    where
+        Self: Iterator<Item = (f64, f64)>,
+    {
+        let (xs, ys): (Vec<f64>, Vec<f64>) = self.unzip();
+        let spread = |side: &[f64]| {
+            side.iter().copied().sample_std_dev().filter(|_| side.iter().any(|it| *it != side[0]))
+        };
+        let spreads = spread(&xs)? * spread(&ys)?;
+        Some(xs.into_iter().zip(ys).sample_covariance()? / spreads)
     }
 
     /// The number of distinct values, estimated in little memory with a typical error of 5%.
@@ -98,6 +171,28 @@ methods! {
 }
 
 impl Rows {
+    /// Those rows of a group that are `kept`.
+    pub fn of_subset(row: Value, kept: Expr) -> Value {
+        Self::of_group(row, false).rows().keep(&kept).into()
+    }
+
+    /// A group's rows as a list, in any order.
+    pub fn list_of(context: &mut Context, group: &Value) -> Value {
+        group.rows().list(context)
+    }
+
+    fn list(&self, context: &mut Context) -> Value {
+        // The engines pass over NULL, which here would be a `None`.
+        let array = match self.item.ty().is_nullable() {
+            true => {
+                let wrapped = Expr::structure([(Type::VALUE, self.item.pack())]);
+                self.gather(context, "collect_list", &wrapped).transform(|item| item.field(0))
+            }
+            false => self.gather(context, "collect_list", &self.item.pack()),
+        };
+        Value::list(self.item.ty(), array)
+    }
+
     fn mean(&self, context: &mut Context) -> Value {
         let (value, count) = (self.item.expr(), self.count(context));
         let mean = match self.slides(context) {

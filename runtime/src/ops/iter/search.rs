@@ -83,7 +83,7 @@ fn position(context: &mut Context, numbered: Lazy, test: &Value) -> Value {
 
 impl Value {
     /// The two halves of a pair.
-    pub(crate) fn pair(&self) -> [Value; 2] {
+    pub fn pair(&self) -> [Value; 2] {
         ["0", "1"].map(|name| self.field(name).cloned().unwrap_or(Value::Never))
     }
 }

@@ -1,0 +1,291 @@
+//! A change to a table's rows, as the engine's own `MERGE`.
+//!
+//! The closures stand in the statement's clauses, so the engine reads the table and commits to it in
+//! one transaction. No condition raises, since an engine may test it on rows that the change does
+//! not concern. A row with a fault takes the clause that writes it, whose first value raises.
+
+use std::sync::Arc;
+
+use colure_runtime::Capabilities;
+use colure_runtime::expr::{Expr, Faults};
+use colure_runtime::lower::{self, Lowerer, dialect};
+use colure_runtime::program::{Context, Outcome, Program};
+use colure_runtime::proto::expression::ExprType;
+use colure_runtime::proto::merge_action::{ActionType, Assignment};
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Expression, MergeIntoTableCommand, Relation};
+use colure_runtime::types::{Field, SqlType, Type};
+use colure_runtime::value::Value;
+
+use super::aggregate::key_parts;
+use super::filter::tolerant;
+use super::timeline::Version;
+use super::{Plan, relation};
+use crate::Result;
+
+/// What to do to a table.
+#[derive(Default)]
+pub(crate) struct Merging {
+    /// Without one, every row in the scope is matched.
+    pub source: Option<Changes>,
+    /// The table's rows that take part.
+    pub scope: Option<Program>,
+    pub matched: Option<Change>,
+    pub new: Option<Change>,
+    pub missing: Option<Change>,
+}
+
+/// The rows to merge into a table.
+pub(crate) struct Changes {
+    pub plan: Arc<Plan>,
+    /// The table's key, and theirs.
+    pub keys: [Program; 2],
+    /// In a history, the type that the keys take. A version's start is then a part of its key.
+    pub versions_of: Option<Type>,
+}
+
+/// What takes a row's place.
+pub(crate) enum Change {
+    Source,
+    Nothing,
+    /// The closure's result.
+    Row(Program),
+    /// The closure's result, if it is `Some`.
+    Optional(Program),
+}
+
+/// The table, during the translation of a change to it.
+pub(crate) struct Target<'a> {
+    pub ty: &'a Type,
+    /// Over the table's own columns.
+    pub row: Value,
+    /// Gives the name of a field's column, and its value as that column stores it.
+    pub store: &'a (dyn Fn(&Field, &Expr) -> Result<(String, Expr)> + Sync),
+}
+
+/// The source, whose faults are raised inside it.
+struct Incoming {
+    relation: Relation,
+    row: Option<Value>,
+    key: Vec<Expr>,
+    /// False on each of its rows, which no optimiser can tell.
+    never: Expr,
+}
+
+impl Merging {
+    /// The statement, but for its table's name.
+    pub fn translate(
+        &self,
+        engine: Capabilities,
+        target: &Target,
+    ) -> Result<MergeIntoTableCommand> {
+        self.source.iter().try_for_each(|source| source.plan.check_size())?;
+        Context::translate(engine, |context| self.statement(context, target)).0
+    }
+
+    fn statement(&self, context: &mut Context, target: &Target) -> Result<MergeIntoTableCommand> {
+        let incoming =
+            self.source.as_ref().map_or(Ok(one_row()), |source| source.lower(context))?;
+        let scope = self.scope.as_ref().map_or(true.into(), |predicate| {
+            context.run(predicate, vec![target.row.clone()]).value.expr()
+        });
+        // An engine skips files by the conditions that name only the table.
+        let in_scope = tolerant(&scope).0.into_iter().map(|it| it.test.or(&it.spoiled));
+        let in_scope =
+            in_scope.map(|test| match dialect::must_stay_in_join(context.engine, &test) {
+                true => test.or(&incoming.never),
+                false => test,
+            });
+        let mut on = Vec::from_iter(in_scope.map(|test| Lowerer::standalone(&test)));
+        let mut faults = scope.faults().clone();
+        if let Some(source) = &self.source {
+            let key = source.key(context, 0, &target.row).value;
+            faults = faults.union(&key.faults().under(&scope));
+            on.extend(equal_keys(&key, &incoming.key, &faults));
+        }
+        let on = on.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter();
+        let on = on.reduce(|all, clause| lower::function("and", vec![all, clause]));
+
+        let (old, new, all) = (Some(&target.row), incoming.row.as_ref(), Expr::from(true));
+        let mut clauses = |change: &Option<Change>, rows, applies: Expr| match change {
+            Some(change) => change.clauses(context, target, rows, &applies),
+            None => Ok(Vec::new()),
+        };
+        Ok(MergeIntoTableCommand {
+            match_actions: clauses(&self.matched, [old, new], all.with_faults(&faults))?,
+            not_matched_actions: clauses(&self.new, [None, new], all)?,
+            not_matched_by_source_actions: clauses(
+                &self.missing,
+                [old, None],
+                scope.with_faults(&faults),
+            )?,
+            merge_condition: Some(on.map_or_else(|| Lowerer::standalone(&true.into()), Ok)?),
+            source_table_plan: Some(incoming.relation),
+            ..Default::default()
+        })
+    }
+}
+
+/// A row with a fault would match nothing and be passed over, so the key's first part raises it.
+fn equal_keys(
+    key: &Value,
+    source: &[Expr],
+    faults: &Faults,
+) -> Vec<Result<Expression, lower::LowerError>> {
+    let operator =
+        if key.ty().contains(&|ty| matches!(ty, Type::Option(_))) { "<=>" } else { "==" };
+    let clause = |(place, (own, other)): (usize, (&Expr, &Expr))| {
+        let ty = SqlType::common([own.ty(), other.ty()]);
+        let own = if place == 0 { own.with_faults(faults) } else { own.without_faults() };
+        let sides =
+            [&own, other].map(|side| Lowerer::standalone(&side.stored_as(&ty, "key").checked()));
+        Ok(lower::function(operator, sides.into_iter().collect::<Result<_, _>>()?))
+    };
+    key_parts(key).iter().zip(source).enumerate().map(clause).collect()
+}
+
+fn one_row() -> Incoming {
+    let range = proto::Range { start: Some(0), end: 1, step: 1, num_partitions: None };
+    let id = Lowerer::standalone(&Expr::column("id", SqlType::Long)).unwrap_or_default();
+    let columns = vec![lower::alias(id, &source_name(0))];
+    Incoming {
+        relation: crate::storage::project(relation(RelType::Range(range)), columns),
+        row: None,
+        key: Vec::new(),
+        never: Expr::column(&source_name(0), SqlType::Long).below(Expr::long(0)),
+    }
+}
+
+/// The statement has no alias for its table, so no name may be on both sides.
+fn source_name(place: usize) -> String {
+    format!("_colure_source_{place}")
+}
+
+impl Changes {
+    /// The key of a row of the table, on side 0, or of the source.
+    fn key(&self, context: &mut Context, side: usize, row: &Value) -> Outcome {
+        let Some(inner) = &self.versions_of else {
+            return context.run(&self.keys[side], vec![row.clone()]);
+        };
+        let version = Version::of(row, inner);
+        let key = context.run(&self.keys[side], vec![version.row]);
+        Outcome { value: Value::tuple([key.value, version.from]), ..key }
+    }
+
+    fn lower(&self, context: &mut Context) -> Result<Incoming> {
+        let mut frame = self.plan.lower(context)?;
+        let (ty, key) = (frame.row.ty(), self.key(context, 1, &frame.row).value);
+        frame.order.clear();
+        frame.require_distinct(context, &key, "the source of a merge has two rows with the key")?;
+        let (own, key) = (frame.row.columns(), key_parts(&key));
+        frame.pending = frame.pending.union(&Faults::of(own.iter().chain(&key)));
+        let verdict = frame.raise_pending(context)?;
+        let all = [vec![verdict], own, key].concat();
+        let names = Vec::from_iter((0..all.len()).map(source_name));
+        let named = || names.iter().map(String::as_str).zip(&all);
+        let sent = named().map(|(name, value)| (name, value.without_faults())).collect();
+        let mut columns = named().map(|(name, value)| Expr::column(name, value.ty().clone()));
+        let never = columns.next().map_or(false.into(), |verdict| verdict.not());
+        let fields = ty.columns().into_iter().zip(columns.by_ref());
+        let fields = fields.map(|(field, column)| Value::unpack(&field.ty, &column)).collect();
+        Ok(Incoming {
+            relation: frame.into_columns(context, sent)?,
+            row: Some(Value::from_columns(&ty, fields)),
+            key: columns.collect(),
+            never,
+        })
+    }
+}
+
+impl Change {
+    /// The clauses for those rows of one kind to which the change `applies`.
+    fn clauses(
+        &self,
+        context: &mut Context,
+        target: &Target,
+        [old, new]: [Option<&Value>; 2],
+        applies: &Expr,
+    ) -> Result<Vec<Expression>> {
+        let mut run = |closure| context.run(closure, old.into_iter().chain(new).cloned().collect());
+        let (is_kept, row, faults) = match self {
+            Self::Source => (true.into(), new.cloned().unwrap_or(Value::Never), Faults::default()),
+            Self::Nothing => (false.into(), target.row.clone(), Faults::default()),
+            Self::Row(closure) => {
+                let Outcome { value, faults } = run(closure);
+                (true.into(), value, faults)
+            }
+            Self::Optional(closure) => {
+                let Outcome { value, faults } = run(closure);
+                let (is_kept, row) = value.option();
+                (is_kept, row, faults)
+            }
+        };
+        let row = if is_kept.as_bool() == Some(false) { target.row.clone() } else { row };
+        let (fields, before) = (target.ty.columns(), target.row.columns());
+        let (mut values, mut differences) = (Vec::new(), Vec::new());
+        for ((field, before), after) in
+            fields.iter().zip(&before).zip(row.completed(target.ty).columns())
+        {
+            if old.is_none() || before.id() != after.id() {
+                differences.push(may_differ(before, &after));
+                values.push((target.store)(field, &after)?);
+            }
+        }
+        let faults = faults.union(is_kept.faults());
+        let faults = faults.union(&Faults::of(values.iter().map(|(_, it)| it)).under(&is_kept));
+        let faults = applies.faults().union(&faults.under(applies));
+        // Passing over a row that stays as it is can spare its file.
+        let is_changed = old.is_none() || matches!(self, Self::Source);
+        let is_written =
+            applies.and(&is_kept).and(Expr::any(differences).or(is_changed)).or(faults.occurs());
+
+        let mut clauses = Vec::new();
+        if is_written.as_bool() != Some(false) {
+            if let (true, Some(field), Some(value)) =
+                (values.is_empty(), fields.first(), before.first())
+            {
+                values.push((target.store)(field, value)?);
+            }
+            let kind = if old.is_some() { ActionType::Update } else { ActionType::Insert };
+            clauses.push(clause(kind, &is_written, assignments(values, &faults)?)?);
+        }
+        let is_deleted = applies.and(is_kept.not()).and(old.is_some());
+        if is_deleted.as_bool() != Some(false) && is_written.as_bool() != Some(true) {
+            clauses.push(clause(ActionType::Delete, &is_deleted, Vec::new())?);
+        }
+        Ok(clauses)
+    }
+}
+
+/// The engines compare no maps, and take the two zeros of a float for equal.
+fn may_differ(before: &Expr, after: &Expr) -> Expr {
+    use SqlType::*;
+    let is_plain = matches!(after.ty(), Boolean | String | Date | Timestamp | TimestampNtz);
+    match is_plain
+        || after.ty().integer_range().is_some()
+        || before.ty().digits().is_some() && before.ty() == after.ty()
+    {
+        true => Expr::call("<=>", [before.clone(), after.clone()], Boolean).not(),
+        false => true.into(),
+    }
+}
+
+fn assignments(values: Vec<(String, Expr)>, faults: &Faults) -> Result<Vec<Assignment>> {
+    let assign = |(place, (name, value)): (usize, (String, Expr))| {
+        let value = if place == 0 { value.raising(faults) } else { value };
+        Ok(Assignment {
+            key: Some(lower::column(&name)),
+            value: Some(Lowerer::standalone(&value)?),
+        })
+    };
+    values.into_iter().enumerate().map(assign).collect()
+}
+
+fn clause(kind: ActionType, condition: &Expr, assignments: Vec<Assignment>) -> Result<Expression> {
+    let condition = match condition.as_bool() {
+        Some(true) => None,
+        _ => Some(Lowerer::standalone(condition)?.into()),
+    };
+    let action = proto::MergeAction { action_type: kind.into(), condition, assignments };
+    Ok(lower::expression(ExprType::MergeAction(action.into())))
+}

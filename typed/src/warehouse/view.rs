@@ -1,0 +1,54 @@
+//! Datasets under a name, for SQL.
+
+use colure_runtime::lower;
+use colure_runtime::proto::command::CommandType;
+use colure_runtime::proto::{self};
+
+use crate::storage::view;
+use crate::{Result, Row, Session, TypedDataset};
+
+impl<T: Row> TypedDataset<T> {
+    /// Names the dataset as a temporary view for [`Session::sql`], in place of any of that name. No row is read.
+    ///
+    /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or the
+    /// session's end. A query over it fails where an action on the columns that it reads would.
+    /// This call fails only if a source no longer fits its row type.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { shop: String, amount: Decimal }
+    /// # async fn job(session: Session, sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// query!(sales.filter(|s| s.amount > dec!(50))).create_view("large").await?;
+    /// let shops = session.sql::<String>("SELECT DISTINCT shop FROM large").await?;
+    /// # Ok(()) }
+    /// ```
+    pub async fn create_view(&self, name: impl AsRef<str>) -> Result<()> {
+        self.plan().prepare().await?;
+        let mut rows =
+            self.translate(|context, frame| frame.into_view(context, &T::row_type(), true))?;
+        self.session().connection().keep_checkpoints(&mut rows);
+        let view = proto::CreateDataFrameViewCommand {
+            input: Some(rows),
+            name: lower::quoted(name.as_ref()),
+            is_global: false,
+            replace: true,
+        };
+        let command_type = Some(CommandType::CreateDataframeView(view));
+        self.session().command(proto::Command { command_type }).await
+    }
+}
+
+impl Session {
+    /// Removes the view that [`TypedDataset::create_view`] made, if there is one.
+    ///
+    /// It fails only if the connection does.
+    ///
+    /// ```no_run
+    /// # async fn job(session: colure::Session) -> colure::Result<()> {
+    /// session.drop_view("large").await?;
+    /// # Ok(()) }
+    /// ```
+    pub async fn drop_view(&self, name: impl AsRef<str>) -> Result<()> {
+        view::remove(self, name.as_ref()).await
+    }
+}

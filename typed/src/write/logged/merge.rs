@@ -1,0 +1,132 @@
+//! Sending a change to the rows of a Delta or Iceberg table.
+
+use colure_runtime::expr::Expr;
+use colure_runtime::lower;
+use colure_runtime::proto::command::CommandType;
+use colure_runtime::proto::{self, Relation};
+use colure_runtime::schema::{columns_from_proto, find};
+use colure_runtime::types::{Field, SqlField, Type};
+
+use super::commit_error;
+use crate::plan::{Merging, Target};
+use crate::storage::marks::Store;
+use crate::storage::{Location, Options, named_table, scan};
+use crate::warehouse::{Format, Place};
+use crate::write::columns::{converted, guarded};
+use crate::write::folder::check_shared;
+use crate::write::matching::{self, Match};
+use crate::write::refusal;
+use crate::write::table::Table;
+use crate::{Result, Row, Session, TypedDataset};
+
+impl Place {
+    /// The catalog's table of this name.
+    pub(crate) async fn named(session: &Session, name: &str) -> Result<Self> {
+        let table = Table::open(session, name).await?;
+        let format = match table.description.format().as_deref() {
+            Some("delta") => Format::Delta,
+            Some("iceberg") => Format::Iceberg,
+            other => {
+                let what = other.map_or("a view".into(), |it| format!("a `{it}` table"));
+                return Err(refusal(format!(
+                    "`{}` is {what}, and only Delta and Iceberg tables can change rows in one commit: \
+                     read it with `session.read().table(…)`, and write it with `.table_format(\"delta\")`",
+                    table.shown()
+                )));
+            }
+        };
+        let keeps_any =
+            format == Format::Iceberg && session.capabilities().iceberg_holds_any_partition();
+        Ok(Self {
+            format,
+            shown: table.shown(),
+            folder: table.description.folder(),
+            path: None,
+            guarded_keys: if keeps_any { Vec::new() } else { table.keys },
+            name: table.name,
+        })
+    }
+
+    /// The Delta table in a folder, whose rows are `rows`.
+    pub(crate) async fn of_delta<T: Row>(rows: &TypedDataset<T>, folder: Location) -> Result<Self> {
+        let session = rows.session();
+        if folder.is_relative() {
+            return Err(refusal(format!(
+                "a server finds a Delta table by its absolute path, and `{folder}` is none"
+            )));
+        }
+        let (path, store) = (
+            folder.for_writing(session.capabilities())?,
+            Store::new(session, &folder, &Options::default()),
+        );
+        Ok(Self {
+            format: Format::Delta,
+            name: format!("delta.{}", lower::quoted(&path)),
+            shown: folder.to_string(),
+            guarded_keys: rows.write().job.keys_at(&store, &folder, "delta").await?,
+            folder: Some(folder),
+            path: Some(path),
+        })
+    }
+
+    fn relation(&self) -> Relation {
+        match &self.path {
+            Some(path) => scan("delta", vec![path.clone()], &Options::default(), &[]),
+            None => named_table(&self.name, &Options::default()),
+        }
+    }
+
+    /// Makes the change in one commit. The table's rows are of type `ty`.
+    pub(crate) async fn change(&self, session: &Session, ty: Type, merging: Merging) -> Result<()> {
+        let engine = session.capabilities();
+        if engine.lacks_merge_command() {
+            return Err(refusal(format!(
+                "{engine} cannot change the rows of `{}`: that takes Spark 4.0",
+                self.shown
+            )));
+        }
+        if let Some(source) = &merging.source {
+            source.plan.prepare().await?;
+        }
+        let (reader, rows) = (session.read(), self.relation());
+        let (binding, schema) = tokio::try_join!(
+            reader.binding(&rows, ty.clone()),
+            session.analyze_schema(rows.clone())
+        )?;
+        let stored = columns_from_proto(&schema);
+        let own = |field: &Field| SqlField::new(field.column, field.ty.stored());
+        // A new row needs every column. One that changes keeps those that its type lacks.
+        if merging.new.is_some() {
+            let own = Vec::from_iter(ty.columns().iter().map(own));
+            matching::check(&self.shown, &own, &stored, Match::Table)?;
+        }
+        let store = |field: &Field, value: &Expr| {
+            let column = Vec::from_iter(find(&stored, field.column).cloned());
+            matching::check(&self.shown, &[own(field)], &column, Match::Table)?;
+            let name = column.first().map_or(field.column, |it| &it.name);
+            Ok((
+                name.to_owned(),
+                guarded(&converted(value, field, &stored), name, &self.guarded_keys, true),
+            ))
+        };
+        let statement = {
+            let target = Target { ty: &ty, row: binding.row(|column| &column.name), store: &store };
+            merging.translate(engine, &target)?
+        };
+        let clauses = [
+            &statement.match_actions,
+            &statement.not_matched_actions,
+            &statement.not_matched_by_source_actions,
+        ];
+        if clauses.iter().all(|clauses| clauses.is_empty()) {
+            return Ok(());
+        }
+        if let Some(folder) = &self.folder {
+            check_shared(&Store::new(session, folder, &Options::default()), folder).await?;
+        }
+        let statement =
+            proto::MergeIntoTableCommand { target_table_name: self.name.clone(), ..statement };
+        let command_type = Some(CommandType::MergeIntoTableCommand(statement));
+        session.command(proto::Command { command_type }).await.map_err(commit_error)
+    }
+}
