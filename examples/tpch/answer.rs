@@ -36,6 +36,14 @@ impl Answer {
         compare(&self.cells()?, &other.cells()?, dec!(0.000001))
     }
 
+    /// As [`Self::check_against`], for rows that are not sorted and start with their keys.
+    pub fn check_in_any_order(&self, other: &Self) -> Result<(), Box<dyn Error>> {
+        let (mut found, mut expected) = (self.cells()?, other.cells()?);
+        found.sort();
+        expected.sort();
+        compare(&found, &expected, dec!(0.000001))
+    }
+
     /// Fails unless this is the published answer to a query at scale factor 1, which has two places.
     pub fn check_published(&self, number: i32) -> Result<(), Box<dyn Error>> {
         let text = answers_sf1::answer(number).ok_or("TPC-H has queries 1 to 22")?;

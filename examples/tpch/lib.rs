@@ -2,7 +2,7 @@
 
 pub mod answer;
 pub mod data;
-mod helpers;
+pub mod helpers;
 pub mod queries;
 pub mod rows;
 pub mod sql;

@@ -11,10 +11,14 @@ mod nexmark;
 mod opaque;
 mod opening;
 mod operators;
+#[path = "../ports/mod.rs"]
+mod ports;
 mod predicates;
+mod published;
 mod queries;
 mod report;
 mod text;
+mod warehouse;
 mod writes;
 
 use std::path::PathBuf;
@@ -32,6 +36,9 @@ Sections, all by default:
   operators   filter, map, group, flat_map and sum against SQL
   text        parsing, look-ups and text files against SQL
   growth      ten times the statements, steps, fields, entries or group size
+  h2o         the db-benchmark's groupings and joins against SQL
+  tpcds       ten queries against their SQL
+  warehouse   an upsert against `MERGE`, and ten times the rows in an as-of join
   nexmark     streams on Spark against streaming SQL
   opaque      a filter and a grouping against a Scala closure and a Python UDF
   predicates  rewritten predicates against their literal translation
@@ -43,23 +50,26 @@ Sections, all by default:
   compile     an incremental `cargo check` against the same closures over a Vec
 
 Options:
-  --rows N         rows in a table [20000000]; `collect` and `writes` take a quarter, `codec` and `text` a twentieth
+  --rows N         rows in a table [20000000]; `collect`, `warehouse` and `writes` take a quarter, `h2o` a fifth, `codec` and `text` a twentieth
   --files N        files for `opening` [10000]
-  --scale X        the scale factor for `tpch` [1]
+  --scale X        the scale factor for `tpch` and `tpcds` [1]
   --closures N     closures for `compile` [200]
   --repetitions N  the least timed runs of each side, after a warm-up [3]
   --seconds N      short work is repeated further, for this long [10]
   --engine NAME    only `sail` or `spark`
-  --only TEXT      of the first four, only the comma-separated work, such as Q1,Q9
+  --only TEXT      of the first seven, only the comma-separated work, such as Q1,Q9
   --explain        print the engine's plans of both sides too
   --pyspark DIR    the Python environment for `opaque` [~/.cache/colure/pyspark-4.2.1]
   --chart FILE     where the chart goes [target/data/bench/chart.svg]";
 
-const SECTIONS: [&str; 13] = [
+const SECTIONS: [&str; 16] = [
     "tpch",
     "operators",
     "text",
     "growth",
+    "h2o",
+    "tpcds",
+    "warehouse",
     "nexmark",
     "opaque",
     "predicates",
@@ -172,6 +182,9 @@ fn main() -> Result<()> {
                 "operators" => operators::run(&options).await,
                 "text" => text::run(&options).await,
                 "growth" => growth::run(&options).await,
+                "h2o" => published::h2o(&options).await,
+                "tpcds" => published::tpcds(&options).await,
+                "warehouse" => warehouse::run(&options).await,
                 "nexmark" => nexmark::run(&options).await,
                 "opaque" => opaque::run(&options).await,
                 "predicates" => predicates::run(&options).await,

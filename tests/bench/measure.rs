@@ -70,14 +70,25 @@ pub async fn race_sql(
     closures: impl Fn() -> Box<dyn Query>,
     sql: &str,
 ) -> Result<Times> {
-    if options.explain {
-        let theirs = session.physical_plan(colure_tests::sql::relation(sql)).await?;
-        let theirs = theirs.rsplit("== Physical Plan ==").next().unwrap_or_default();
-        println!("{}\n{sql}\n{theirs}", closures().plan().await?.engine_plan());
-    }
+    explain(options, session, &*closures(), sql).await?;
     let run_sql = async || run_sql(session, sql).await;
     let times = race(options, async || closures().answer().await, run_sql, Answer::check_against);
     Ok(times.await.map_err(|error| format!("on {:?}, for `{sql}`: {error}", session.engine()))?)
+}
+
+/// Prints the plans of both sides, if they are asked for.
+pub async fn explain(
+    options: &Options,
+    session: &Session,
+    closures: &dyn Query,
+    sql: &str,
+) -> Result<()> {
+    if options.explain {
+        let theirs = session.physical_plan(colure_tests::sql::relation(sql)).await?;
+        let theirs = theirs.rsplit("== Physical Plan ==").next().unwrap_or_default();
+        println!("{}\n{sql}\n{theirs}", closures.plan().await?.engine_plan());
+    }
+    Ok(())
 }
 
 pub async fn run_sql(session: &Session, sql: &str) -> Result<Answer> {

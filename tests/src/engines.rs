@@ -23,9 +23,15 @@ struct Server {
     session: Session,
 }
 
-async fn start(engine: Engine) -> colure::Result<Server> {
+async fn start(engine: Engine, has_delta: bool) -> colure::Result<Server> {
     let builder = Session::builder().config(TIME_ZONE.0, TIME_ZONE.1);
-    let given = std::env::var(format!("COLURE_TEST_{engine:?}").to_uppercase()).ok();
+    let builder = if has_delta {
+        builder.with_delta().config("spark.databricks.delta.snapshotPartitions", "1")
+    } else {
+        builder
+    };
+    let variable = format!("COLURE_TEST_{engine:?}{}", if has_delta { "_DELTA" } else { "" });
+    let given = std::env::var(variable.to_uppercase()).ok();
     let session = match (&given, engine) {
         (Some(url), _) => builder.connect(url).await?,
         (None, Engine::Sail) => builder.local().await?,
@@ -44,10 +50,16 @@ async fn start(engine: Engine) -> colure::Result<Server> {
 }
 
 fn server(engine: Engine) -> &'static Server {
-    static SERVERS: [OnceLock<colure::Result<Server>>; 2] = [const { OnceLock::new() }; 2];
+    server_with(engine, false)
+}
+
+fn server_with(engine: Engine, has_delta: bool) -> &'static Server {
+    static SERVERS: [[OnceLock<colure::Result<Server>>; 2]; 2] =
+        [const { [const { OnceLock::new() }; 2] }; 2];
     // On a thread of its own, since the caller may be inside `block_on` already.
-    let start = || std::thread::spawn(move || block_on(start(engine))).join().expect("a server");
-    let server = SERVERS[engine as usize].get_or_init(start);
+    let start =
+        || std::thread::spawn(move || block_on(start(engine, has_delta))).join().expect("a server");
+    let server = SERVERS[engine as usize][usize::from(has_delta)].get_or_init(start);
     server.as_ref().unwrap_or_else(|error| panic!("no {engine:?} to test on: {error}"))
 }
 
@@ -86,6 +98,15 @@ pub fn engines() -> Vec<Engine> {
 
 /// Runs `body` with the shared session of Sail, then of Spark.
 pub fn on_both(body: impl AsyncFn(Session)) {
+    on_each(session, body);
+}
+
+/// As [`on_both`], with a Spark that has Delta.
+pub fn on_delta(body: impl AsyncFn(Session)) {
+    on_each(|engine| server_with(engine, engine == Engine::Spark).session.clone(), body);
+}
+
+fn on_each(session: impl Fn(Engine) -> Session, body: impl AsyncFn(Session)) {
     for engine in engines() {
         let session = session(engine);
         if let Err(panic) = catch_unwind(AssertUnwindSafe(|| block_on(body(session)))) {

@@ -12,7 +12,7 @@ pub mod sizes;
 pub mod sql;
 pub mod surroundings;
 
-pub use engines::{block_on, fresh_session, on_both, session, url};
+pub use engines::{block_on, fresh_session, on_both, on_delta, session, url};
 pub use files::{Table, write_parquet};
 
 /// Compiles the examples in the manual.

@@ -70,6 +70,9 @@ pub trait Query {
     /// Runs it.
     fn answer(&self) -> Pending<'_, Answer>;
 
+    /// Runs it, and drops its rows in the engine.
+    fn discard(&self) -> Pending<'_, ()>;
+
     /// How the engine would run it.
     fn plan(&self) -> Pending<'_, Explain>;
 
@@ -83,6 +86,10 @@ pub trait Query {
 impl<T: Row> Query for TypedDataset<T> {
     fn answer(&self) -> Pending<'_, Answer> {
         Box::pin(async { Ok(Answer::new(vec![encode_rows(&self.collect().await?)?])) })
+    }
+
+    fn discard(&self) -> Pending<'_, ()> {
+        Box::pin(async { Ok(self.write().mode(SaveMode::Append).sink("noop").await?) })
     }
 
     fn plan(&self) -> Pending<'_, Explain> {

@@ -39,6 +39,11 @@ flags! {
     drops_new_columns_under_constraints: Sail;
     /// There is no command for a merge, and SQL text cannot hold a closure.
     lacks_merge_command: Spark before (4, 0);
+    /// A Delta or Iceberg table whose path has a character that URLs escape gets its log and its
+    /// files in two other folders, whose names are escaped once and twice.
+    misplaces_escaped_tables: Sail;
+    /// A merge that looks at unmatched rows fails if a side of its `=` is not a column.
+    fails_on_computed_merge_keys: Sail;
     /// No statement tells a table's current version, so its log is read.
     hides_table_versions: Sail;
     /// A session remembers a table's files until the table is refreshed.

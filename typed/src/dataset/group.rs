@@ -21,7 +21,7 @@ pub struct Grouped<T, K> {
 
 /// A tuple whose parts can be left out of a key.
 #[diagnostic::on_unimplemented(
-    message = "subtotals need a key that is a tuple of up to 6 parts, not `{Self}`",
+    message = "subtotals need a key that is a tuple of up to 8 parts, not `{Self}`",
     note = "a key of one part is `(part,)`"
 )]
 pub trait Subtotals {
@@ -39,7 +39,7 @@ macro_rules! subtotals {
         subtotals!($($rest)*);
     };
 }
-subtotals!(A B C D E F);
+subtotals!(A B C D E F G H);
 
 impl<T: Row> TypedDataset<T> {
     /// Puts the rows with equal keys into groups.

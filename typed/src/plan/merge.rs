@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use colure_runtime::Capabilities;
-use colure_runtime::expr::{Expr, Faults};
+use colure_runtime::expr::{Expr, Faults, Kind};
 use colure_runtime::lower::{self, Lowerer, dialect};
 use colure_runtime::program::{Context, Outcome, Program};
 use colure_runtime::proto::expression::ExprType;
@@ -20,7 +20,7 @@ use colure_runtime::value::Value;
 use super::aggregate::key_parts;
 use super::filter::tolerant;
 use super::timeline::Version;
-use super::{Plan, relation};
+use super::{Frame, Plan, Table, relation};
 use crate::Result;
 
 /// What to do to a table.
@@ -57,10 +57,19 @@ pub(crate) enum Change {
 /// The table, during the translation of a change to it.
 pub(crate) struct Target<'a> {
     pub ty: &'a Type,
-    /// Over the table's own columns.
+    pub relation: &'a Relation,
+    /// Over the relation's own columns.
     pub row: Value,
     /// Gives the name of a field's column, and its value as that column stores it.
     pub store: &'a (dyn Fn(&Field, &Expr) -> Result<(String, Expr)> + Sync),
+}
+
+/// What is sent for a change.
+pub(crate) struct Statement {
+    /// Without its table's name.
+    pub merge: MergeIntoTableCommand,
+    /// A query to run first, which fails if a row's key does. Such a row would match nothing, and be passed over.
+    pub check: Option<Relation>,
 }
 
 /// The source, whose faults are raised inside it.
@@ -73,17 +82,12 @@ struct Incoming {
 }
 
 impl Merging {
-    /// The statement, but for its table's name.
-    pub fn translate(
-        &self,
-        engine: Capabilities,
-        target: &Target,
-    ) -> Result<MergeIntoTableCommand> {
+    pub fn translate(&self, engine: Capabilities, target: &Target) -> Result<Statement> {
         self.source.iter().try_for_each(|source| source.plan.check_size())?;
         Context::translate(engine, |context| self.statement(context, target)).0
     }
 
-    fn statement(&self, context: &mut Context, target: &Target) -> Result<MergeIntoTableCommand> {
+    fn statement(&self, context: &mut Context, target: &Target) -> Result<Statement> {
         let incoming =
             self.source.as_ref().map_or(Ok(one_row()), |source| source.lower(context))?;
         let scope = self.scope.as_ref().map_or(true.into(), |predicate| {
@@ -97,11 +101,12 @@ impl Merging {
                 false => test,
             });
         let mut on = Vec::from_iter(in_scope.map(|test| Lowerer::standalone(&test)));
-        let mut faults = scope.faults().clone();
+        let (mut scope, mut check) = (scope, None);
         if let Some(source) = &self.source {
             let key = source.key(context, 0, &target.row).value;
-            faults = faults.union(&key.faults().under(&scope));
-            on.extend(equal_keys(&key, &incoming.key, &faults));
+            on.extend(equal_keys(context.engine, &key, &incoming.key));
+            check = target.check(context, scope.faults().union(&key.faults().under(&scope)))?;
+            scope = scope.without_faults();
         }
         let on = on.into_iter().collect::<Result<Vec<_>, _>>()?.into_iter();
         let on = on.reduce(|all, clause| lower::function("and", vec![all, clause]));
@@ -111,37 +116,55 @@ impl Merging {
             Some(change) => change.clauses(context, target, rows, &applies),
             None => Ok(Vec::new()),
         };
-        Ok(MergeIntoTableCommand {
-            match_actions: clauses(&self.matched, [old, new], all.with_faults(&faults))?,
+        let merge = MergeIntoTableCommand {
+            match_actions: clauses(&self.matched, [old, new], all.with_faults(scope.faults()))?,
             not_matched_actions: clauses(&self.new, [None, new], all)?,
-            not_matched_by_source_actions: clauses(
-                &self.missing,
-                [old, None],
-                scope.with_faults(&faults),
-            )?,
+            not_matched_by_source_actions: clauses(&self.missing, [old, None], scope)?,
             merge_condition: Some(on.map_or_else(|| Lowerer::standalone(&true.into()), Ok)?),
             source_table_plan: Some(incoming.relation),
             ..Default::default()
-        })
+        };
+        Ok(Statement { merge, check })
     }
 }
 
-/// A row with a fault would match nothing and be passed over, so the key's first part raises it.
+impl Target<'_> {
+    /// A query that fails if any row has one of the faults.
+    fn check(&self, context: &Context, faults: Faults) -> Result<Option<Relation>> {
+        if faults.is_empty() {
+            return Ok(None);
+        }
+        let mut frame =
+            Frame::new(Table::new(self.relation.clone()), Value::unit(), faults.clone());
+        frame.filter(&faults.occurs());
+        frame.into_count(context).map(Some)
+    }
+}
+
 fn equal_keys(
+    engine: Capabilities,
     key: &Value,
     source: &[Expr],
-    faults: &Faults,
 ) -> Vec<Result<Expression, lower::LowerError>> {
-    let operator =
-        if key.ty().contains(&|ty| matches!(ty, Type::Option(_))) { "<=>" } else { "==" };
-    let clause = |(place, (own, other)): (usize, (&Expr, &Expr))| {
+    let unify = |(own, other): (&Expr, &Expr)| {
         let ty = SqlType::common([own.ty(), other.ty()]);
-        let own = if place == 0 { own.with_faults(faults) } else { own.without_faults() };
-        let sides =
-            [&own, other].map(|side| Lowerer::standalone(&side.stored_as(&ty, "key").checked()));
-        Ok(lower::function(operator, sides.into_iter().collect::<Result<_, _>>()?))
+        [own, other].map(|side| side.stored_as(&ty, "key"))
     };
-    key_parts(key).iter().zip(source).enumerate().map(clause).collect()
+    let pairs = Vec::from_iter(key_parts(key).iter().zip(source).map(unify));
+    let is_computed = pairs.iter().flatten().any(|side| !matches!(side.kind(), Kind::Column(_)));
+    let has_option = key.ty().contains(&|ty| matches!(ty, Type::Option(_)));
+    let operator = if has_option || is_computed && engine.fails_on_computed_merge_keys() {
+        "<=>"
+    } else {
+        "=="
+    };
+    let clause = |sides: &[Expr; 2]| {
+        Ok(lower::function(
+            operator,
+            sides.iter().map(Lowerer::standalone).collect::<Result<_, _>>()?,
+        ))
+    };
+    pairs.iter().map(clause).collect()
 }
 
 fn one_row() -> Incoming {

@@ -44,7 +44,7 @@ pub(crate) use frame::Frame;
 pub(crate) use held::{Held, Holder};
 pub(crate) use join::JoinKind;
 pub(crate) use lineage::Origins;
-pub(crate) use merge::{Change, Changes, Merging, Target};
+pub(crate) use merge::{Change, Changes, Merging, Statement, Target};
 pub(crate) use rules::{Rule, Verdicts};
 pub(crate) use step::{Keys, Source, Step};
 pub(crate) use table::{Table, name_of, relation};

@@ -55,8 +55,8 @@ impl<T: Row> TypedTable<T> {
 }
 
 impl<T: Row, S: Row> Merge<T, S> {
-    /// Merges into only the rows for which `predicate` is true, and reads only their files. The
-    /// others stay, and match nothing.
+    /// Merges into only the rows for which `predicate` is true. The others stay, and match
+    /// nothing. Their files are skipped, unless there is a closure for missing rows.
     pub fn within(mut self, predicate: impl Translated<(Ref<T>,), bool>) -> Self {
         self.merging.scope = Some(Token::redeem(predicate));
         self

@@ -23,7 +23,7 @@ macro_rules! key_parts {
         }
     )*};
 }
-key_parts!(1: A; 2: A B; 3: A B C; 4: A B C D; 5: A B C D E; 6: A B C D E F;);
+key_parts!(1: A; 2: A B; 3: A B C; 4: A B C D; 5: A B C D E; 6: A B C D E F; 7: A B C D E F G; 8: A B C D E F G H;);
 
 impl<T: Row, K> Grouped<T, K> {
     /// For each key a struct `P`, in which each field sums up the rows whose label is its column's name.

@@ -1,18 +1,17 @@
 //! Datasets under a name, for SQL.
 
-use colure_runtime::lower;
 use colure_runtime::proto::command::CommandType;
 use colure_runtime::proto::{self};
 
 use crate::storage::view;
-use crate::{Result, Row, Session, TypedDataset};
+use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
     /// Names the dataset as a temporary view for [`Session::sql`], in place of any of that name. No row is read.
     ///
     /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or the
     /// session's end. A query over it fails where an action on the columns that it reads would.
-    /// This call fails only if a source no longer fits its row type.
+    /// This call fails if `name` is not a plain word, or a source no longer fits its row type.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -23,13 +22,14 @@ impl<T: Row> TypedDataset<T> {
     /// # Ok(()) }
     /// ```
     pub async fn create_view(&self, name: impl AsRef<str>) -> Result<()> {
+        let name = checked(name.as_ref())?.to_owned();
         self.plan().prepare().await?;
         let mut rows =
             self.translate(|context, frame| frame.into_view(context, &T::row_type(), true))?;
         self.session().connection().keep_checkpoints(&mut rows);
         let view = proto::CreateDataFrameViewCommand {
             input: Some(rows),
-            name: lower::quoted(name.as_ref()),
+            name: name,
             is_global: false,
             replace: true,
         };
@@ -41,7 +41,7 @@ impl<T: Row> TypedDataset<T> {
 impl Session {
     /// Removes the view that [`TypedDataset::create_view`] made, if there is one.
     ///
-    /// It fails only if the connection does.
+    /// It fails if `name` is not a plain word.
     ///
     /// ```no_run
     /// # async fn job(session: colure::Session) -> colure::Result<()> {
@@ -49,6 +49,18 @@ impl Session {
     /// # Ok(()) }
     /// ```
     pub async fn drop_view(&self, name: impl AsRef<str>) -> Result<()> {
-        view::remove(self, name.as_ref()).await
+        view::remove(self, checked(name.as_ref())?).await
+    }
+}
+
+/// Spark parses a view's name as SQL, and Sail does not. They agree on a plain word.
+fn checked(name: &str) -> Result<&str> {
+    let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
+    match is_word && name.starts_with(|c: char| !c.is_ascii_digit()) {
+        true => Ok(name),
+        false => Err(Error::new(
+            ErrorKind::Analysis,
+            format!("a view's name has ASCII letters, `_` and later digits, and {name:?} is none"),
+        )),
     }
 }

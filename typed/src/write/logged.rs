@@ -24,7 +24,7 @@ use crate::plan::relation;
 use crate::storage::marks::store::is_final;
 use crate::storage::marks::{self, Description, Store, UNBORN};
 use crate::storage::{Location, limit, project, scan};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, Session};
 
 impl Job {
     pub(super) async fn write_logged_path(&self, format: &str, target: &Location) -> Result<usize> {
@@ -51,7 +51,10 @@ impl Job {
                 let is_replaced = request.options.get("overwriteSchema").is_some();
                 (request, columns, if is_replaced || !keys.is_empty() { keys } else { stored_keys })
             }
-            None => (request, self.stored_columns(), keys),
+            None => {
+                check_spelling(&self.session, target)?;
+                (request, self.stored_columns(), keys)
+            }
         };
         if mode == SaveMode::OverwritePartitions && keys.is_empty() && format != "iceberg" {
             return Err(refusal(format!(
@@ -278,6 +281,20 @@ impl Job {
     }
 }
 
+/// Fails if the engine would put the table's files somewhere else than in `folder`.
+fn check_spelling(session: &Session, folder: &Location) -> Result<()> {
+    let is_escaped = |c: &char| !c.is_ascii_graphic() || "\"#%*<>?[\\]^`{|}~".contains(*c);
+    match folder.segments().concat().chars().find(is_escaped) {
+        Some(escaped) if session.capabilities().misplaces_escaped_tables() => {
+            Err(refusal(format!(
+                "Sail would put the files of a table at `{folder}` in other folders, because of its {escaped:?}: \
+             choose a path without it"
+            )))
+        }
+        _ => Ok(()),
+    }
+}
+
 /// Notes that the table, which `source` will read, is being created.
 async fn mark_unborn(
     store: &Store,
@@ -356,13 +373,14 @@ async fn finish(staging: Option<Staging>, committed: Result<()>) -> Result<usize
 
 /// Says of a commit's error what it means for the target.
 pub(super) fn commit_error(error: Error) -> Error {
-    const CONFLICTS: [&str; 8] = [
+    const CONFLICTS: [&str; 9] = [
         "DELTA_CONCURRENT",
         "DELTA_PROTOCOL_CHANGED",
         "DELTA_METADATA_CHANGED",
         "CommitFailedException",
         "Found conflicting",
         "Transaction failed",
+        "Failed to commit transaction",
         "commit conflict",
         "concurrent",
     ];

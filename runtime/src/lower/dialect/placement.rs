@@ -53,7 +53,7 @@ pub(in crate::lower) fn is_worth_a_column(expr: &Expr, size: u64, is_checked: bo
         }
         (Kind::TryCast, [operand]) => *operand.ty() == SqlType::String,
         (Kind::Call(name), _) => {
-            is_decimal(expr) && ["*", "try_multiply", "/", "%"].contains(&&**name)
+            is_decimal(expr) && ["*", "try_multiply", "/", "%", "coalesce"].contains(&&**name)
         }
         (Kind::Cast, [operand]) => is_decimal(operand) && *expr.ty() == SqlType::Long,
         _ => false,

@@ -115,7 +115,10 @@ pub trait Statistics: Iterator + Sized {
     {
         let (xs, ys): (Vec<f64>, Vec<f64>) = self.unzip();
         let spread = |side: &[f64]| {
-            side.iter().copied().sample_std_dev().filter(|_| side.iter().any(|it| *it != side[0]))
+            side.iter()
+                .copied()
+                .sample_std_dev()
+                .filter(|_| side.iter().any(|it| it - side[0] != 0.0))
         };
         let spreads = spread(&xs)? * spread(&ys)?;
         Some(xs.into_iter().zip(ys).sample_covariance()? / spreads)

@@ -14,6 +14,8 @@ use crate::connection::walk;
 const COPIES: [&str; 1] = ["explode"];
 /// Rows that tie are told apart by a hash of all their fields, which is no reason to list each.
 const DIGEST: &str = "xxhash64";
+/// Stands for a field where only the presence of a struct is asked for.
+const NO_FIELD: &str = "";
 
 #[derive(Default)]
 pub(super) struct Definitions {
@@ -127,6 +129,7 @@ impl Definitions {
                         .find(|pair| wanted.is_some() && text(&pair[0]) == wanted)
                     {
                         Some(field) => call.arguments = field.to_vec(),
+                        None if wanted.as_deref() == Some(NO_FIELD) => continue,
                         None => fields.clear(),
                     }
                 }
@@ -138,6 +141,8 @@ impl Definitions {
                         .any(|it| matches!(it.expr_type, Some(ExprType::LambdaFunction(_))))
                     {
                         fields.clear();
+                    } else if call.function_name == "isnull" {
+                        fields = vec![NO_FIELD.to_owned()];
                     }
                     role = Role::Computed.then(role);
                 }

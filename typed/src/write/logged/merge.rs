@@ -7,8 +7,9 @@ use colure_runtime::proto::{self, Relation};
 use colure_runtime::schema::{columns_from_proto, find};
 use colure_runtime::types::{Field, SqlField, Type};
 
-use super::commit_error;
-use crate::plan::{Merging, Target};
+use super::{check_spelling, commit_error};
+use crate::dataset::collect;
+use crate::plan::{Merging, Statement, Target};
 use crate::storage::marks::Store;
 use crate::storage::{Location, Options, named_table, scan};
 use crate::warehouse::{Format, Place};
@@ -50,6 +51,7 @@ impl Place {
     /// The Delta table in a folder, whose rows are `rows`.
     pub(crate) async fn of_delta<T: Row>(rows: &TypedDataset<T>, folder: Location) -> Result<Self> {
         let session = rows.session();
+        check_spelling(session, &folder)?;
         if folder.is_relative() {
             return Err(refusal(format!(
                 "a server finds a Delta table by its absolute path, and `{folder}` is none"
@@ -109,8 +111,13 @@ impl Place {
                 guarded(&converted(value, field, &stored), name, &self.guarded_keys, true),
             ))
         };
-        let statement = {
-            let target = Target { ty: &ty, row: binding.row(|column| &column.name), store: &store };
+        let Statement { merge: statement, check } = {
+            let target = Target {
+                ty: &ty,
+                relation: &rows,
+                row: binding.row(|column| &column.name),
+                store: &store,
+            };
             merging.translate(engine, &target)?
         };
         let clauses = [
@@ -120,6 +127,9 @@ impl Place {
         ];
         if clauses.iter().all(|clauses| clauses.is_empty()) {
             return Ok(());
+        }
+        if let Some(check) = check {
+            collect::<usize>(session, check).await?;
         }
         if let Some(folder) = &self.folder {
             check_shared(&Store::new(session, folder, &Options::default()), folder).await?;

@@ -33,7 +33,8 @@ fn correlation(context: &mut Context, rows: &Rows) -> Value {
         });
         let is_constant =
             Value::Scalar(Type::F64, least).equals(&Value::Scalar(Type::F64, greatest));
-        (sql!(sqrt(variance) -> SqlType::Double), is_constant.not())
+        // Sail's extremes pass over a NaN.
+        (sql!(sqrt(&variance) -> SqlType::Double), is_constant.not().or(variance.is_nan()))
     });
     let is_defined = Expr::all([rows.count(context).above(1), x_varies, y_varies]);
     let correlation = divide(&covariance, &operate("*", &x_spread, &y_spread));
