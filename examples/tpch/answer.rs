@@ -66,7 +66,8 @@ impl Answer {
 fn compare(found: &Cells, expected: &Cells, tolerance: Decimal) -> Result<(), Box<dyn Error>> {
     let agree = |(a, b): (&String, &String)| match (a.parse::<Decimal>(), b.parse::<Decimal>()) {
         (Ok(a), Ok(b)) => (a - b).abs() <= tolerance,
-        _ => a == b,
+        // A float can be too small for a `Decimal`.
+        _ => a == b || [a, b].iter().all(|it| it.parse::<f64>().is_ok_and(|it| it.abs() < 1e-12)),
     };
     for (row, (found, expected)) in (1..).zip(found.iter().zip(expected)) {
         if found.len() != expected.len() || !found.iter().zip(expected).all(agree) {

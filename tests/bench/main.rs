@@ -5,6 +5,7 @@ mod chart;
 mod codec;
 mod collect;
 mod compile;
+mod floors;
 mod growth;
 mod measure;
 mod nexmark;

@@ -9,12 +9,13 @@ use colure::chrono_tz::America::New_York;
 use colure::prelude::*;
 use colure::{Regex, json};
 use colure_tests::sql::{create_view, create_view_of};
+use tpch::answer::Answer;
 use tpch::data;
 use tpch::queries::Query;
 
 use crate::measure::{Times, race, race_sql, run_sql};
 use crate::report::{Figure, Section};
-use crate::{Options, Result, session};
+use crate::{Options, Result, floors, session};
 
 const RATES: i64 = 3000;
 const FILES: i64 = 4;
@@ -195,6 +196,9 @@ const CASES: [(&str, Closures, &str); 14] = [
     ),
 ];
 
+/// Against the SQL that a person would write, and against its [floor](floors) if it has one.
+type Races = (Times, Option<Times>);
+
 pub async fn run(options: &Options) -> Result<Section> {
     let rows = i64::from(options.rows / 20);
     let folder = data::cache(&format!("text-{rows}"))?;
@@ -206,11 +210,16 @@ pub async fn run(options: &Options) -> Result<Section> {
         let events = session.read().parquet(folder.join("events.parquet")).await?;
         let mut all = Vec::new();
         for (work, closures, sql) in CASES.into_iter().filter(|case| options.includes(case.0)) {
-            let sql = format!(
-                "SELECT max(result) FROM (SELECT {} AS result FROM events)",
-                sql.replace("user", "`user`")
-            );
-            all.push((work, race_sql(options, &session, || closures(&events), &sql).await?));
+            let greatest = async |sql: String| {
+                let sql = format!("SELECT max(result) FROM (SELECT {sql} AS result FROM events)");
+                race_sql(options, &session, || closures(&events), &sql).await
+            };
+            let plain = greatest(sql.replace("user", "`user`")).await?;
+            let exact = match floors::of_text(work, engine) {
+                Some(sql) => Some(greatest(sql).await?),
+                None => None,
+            };
+            all.push((work, (plain, exact)));
         }
         if options.includes("captured map") {
             all.push(("captured map", look_up(options, &session, &folder).await?));
@@ -220,10 +229,20 @@ pub async fn run(options: &Options) -> Result<Section> {
                 all.push((work, read(options, &session, &folder.join(format), format).await?));
             }
         }
-        figures
-            .extend(all.iter().map(|(work, times)| Figure::new(*work, Some(engine), *times, 3.0)));
-        let mean = Times::mean(&Vec::from_iter(all.iter().map(|(_, times)| *times)));
-        figures.push(Figure::new("geometric mean", Some(engine), mean, 1.5));
+        for (work, (plain, exact)) in &all {
+            figures.push(Figure::new(*work, Some(engine), *plain, 3.0));
+            figures.extend(
+                exact.map(|it| Figure::untargeted(format!("{work}, exact SQL"), Some(engine), it)),
+            );
+        }
+        let plain = Vec::from_iter(all.iter().map(|(_, (plain, _))| *plain));
+        figures.push(Figure::new("geometric mean", Some(engine), Times::mean(&plain), 1.5));
+        // A join with a stored table is exact too, and cheaper than entries in the query's text.
+        let exact = all.iter().map(|(work, (plain, exact))| {
+            exact.filter(|_| *work != "captured map").unwrap_or(*plain)
+        });
+        let exact = Times::mean(&Vec::from_iter(exact));
+        figures.push(Figure::untargeted("geometric mean, exact SQL", Some(engine), exact));
     }
     Ok(Section { title: format!("Text on {rows} rows, against SQL"), figures })
 }
@@ -257,7 +276,7 @@ fn write_data(folder: &Path, rows: i64) -> Result<()> {
 }
 
 /// On a tenth of the rows, against a join.
-async fn look_up(options: &Options, session: &Session, folder: &Path) -> Result<Times> {
+async fn look_up(options: &Options, session: &Session, folder: &Path) -> Result<Races> {
     for table in ["codes", "rates"] {
         create_view(session, folder, table).await?;
     }
@@ -267,12 +286,21 @@ async fn look_up(options: &Options, session: &Session, folder: &Path) -> Result<
         let found = query!(codes.map(|code| rates.get(&code).copied()));
         Box::new(query!(found.aggregate(|all| all.iter().flatten().copied().max())))
     };
-    race_sql(options, session, closures, "SELECT max(_2) FROM codes LEFT JOIN rates ON value = _1")
-        .await
+    let times = race_sql(
+        options,
+        session,
+        closures,
+        "SELECT max(_2) FROM codes LEFT JOIN rates ON value = _1",
+    )
+    .await?;
+    Ok((
+        times,
+        Some(race_sql(options, session, closures, &floors::of_look_up(self::rates())).await?),
+    ))
 }
 
 /// Each run opens the files anew. The engine's own reader is told the columns.
-async fn read(options: &Options, session: &Session, folder: &Path, format: &str) -> Result<Times> {
+async fn read(options: &Options, session: &Session, folder: &Path, format: &str) -> Result<Races> {
     let ours = async || {
         let sales = session.read().format::<Sale>(format, folder).await?;
         let greatest = query!(sales.aggregate(|all| (
@@ -289,6 +317,17 @@ async fn read(options: &Options, session: &Session, folder: &Path, format: &str)
     };
     create_view_of(session, "sales", format, folder, Some(COLUMNS)).await?;
     let sql = "SELECT max(id), max(day), max(price), max(name), max(quantity) FROM sales";
-    race(options, ours, async || run_sql(session, sql).await, tpch::answer::Answer::check_against)
-        .await
+    let plain =
+        race(options, ours, async || run_sql(session, sql).await, Answer::check_against).await?;
+    let texts = "id string, day string, price string, name string, quantity string";
+    let (reader, columns) = if format == "csv" { (format, Some(texts)) } else { ("text", None) };
+    create_view_of(session, "cells", reader, folder, columns).await?;
+    let sql = floors::of_reading(format, COLUMNS);
+    Ok((
+        plain,
+        Some(
+            race(options, ours, async || run_sql(session, &sql).await, Answer::check_against)
+                .await?,
+        ),
+    ))
 }

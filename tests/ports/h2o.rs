@@ -87,7 +87,7 @@ impl Tables {
     /// Makes the files if they are missing, and a view of each. A join matches nine rows in ten.
     pub async fn open(session: &Session, rows: i64) -> Result<Self, Box<dyn Error>> {
         let folder = data::cache(&format!("h2o-{rows}"))?;
-        let (few, some, many) = (FEW.min(rows / 100), (rows / 1000).max(10), (rows / FEW).max(10));
+        let (few, some, many) = (FEW.min(rows / 400), (rows / 1000).max(10), (rows / FEW).max(10));
         let number = |row, column, limit| draw(row, column, limit) as i32 + 1;
         let float = |row, column| draw(row, column, 100_000_000) as f64 / 1e6;
         let name = |id: i32| format!("id{id}");

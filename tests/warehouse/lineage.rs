@@ -115,12 +115,11 @@ fn every_kind_of_step_is_traced() {
             |c| ((), c.id),
             AsOf::backward()
         ));
-        let cities = shown(&query!(nearest.map(|(o, c)| (o.price, c.map(|c| c.address.city)))));
-        assert!(
-            cities[0] == "price Copied" && cities[1].contains("address.city Computed"),
-            "{cities:?}"
+        let cities = query!(nearest.map(|(o, c)| (o.price, c.map(|c| c.address.city))));
+        assert_eq!(
+            shown(&cities),
+            ["price Copied", "address.city Copied", "buyer Join, id Filter, id Join"]
         );
-        assert!(!cities[1].contains("street Computed"), "{cities:?}");
     });
 }
 

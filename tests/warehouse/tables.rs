@@ -16,7 +16,7 @@ enum State {
 #[derive(Row, Debug, Clone, PartialEq)]
 struct Account {
     id: i64,
-    #[row(rename = "the branch")]
+    #[row(rename = "theBranch")]
     branch: Option<String>,
     fee: i32,
     rate: f64,

@@ -15,6 +15,10 @@ flags! {
     copies_constant_lists: Sail;
     /// `split_part` makes only the part that is asked for, and is quicker than two searches.
     splits_off_parts_quickly: Sail;
+    /// Trimming searches its set for each character, so a short set is quicker.
+    trims_by_searching: Spark;
+    /// Each window function is a pass of its own, so one sum of decimals beats three of integers.
+    runs_windows_one_by_one: Sail;
     /// `collect_list` keeps NULLs when it runs as a window function.
     collects_nulls_in_windows: Sail;
     /// `try_multiply` takes no decimals.

@@ -159,6 +159,29 @@ impl Faults {
         }))
     }
 
+    /// Whether a row has a fault, and its message, both from the number of its first fault. That
+    /// states each condition once and not twice, which counts where they are long.
+    pub(crate) fn by_number(&self) -> Option<(Expr, Expr)> {
+        const LONG: u64 = 16;
+        let conditions = Vec::from_iter(self.iter().map(Fault::occurs));
+        let is_long = |condition: &&Expr| condition.size() > LONG;
+        if conditions.iter().filter(is_long).count() < 3
+            || conditions.iter().any(|condition| condition.as_bool().is_some())
+            || self.carried_message().is_some()
+        {
+            return None;
+        }
+        let first =
+            Expr::case(conditions.into_iter().zip((0..).map(Expr::from)), Expr::null(SqlType::Int));
+        let (last, others) = self.as_slice().split_last()?;
+        let is = |number: i32| Expr::call("==", [first.clone(), number.into()], SqlType::Boolean);
+        let messages = (0..).zip(others).map(|(number, fault)| (is(number), fault.message.clone()));
+        Some((
+            Expr::call("isnotnull", [first.clone()], SqlType::Boolean),
+            Expr::case(messages, last.message.clone()),
+        ))
+    }
+
     /// As [`Self::first_message`], but simpler, for use only on rows that have a fault.
     pub fn known_message(&self) -> Expr {
         if let Some(message) = self.carried_message() {

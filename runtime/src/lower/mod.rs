@@ -211,6 +211,9 @@ impl Expr {
         if *self.ty() == SqlType::Boolean && !faults.is_empty() {
             return self.cast(SqlType::Int).raising(faults).equals(1);
         }
+        if let Some((occurs, message)) = faults.by_number() {
+            return dialect::raise_where(&occurs, message, self.without_faults());
+        }
         let occurs = match faults.occurs() {
             // A bare `raise_error` would have no type.
             always if always.as_bool() == Some(true) => {

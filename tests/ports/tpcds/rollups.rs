@@ -58,13 +58,14 @@ pub const Q27: Port<Tables> = Port {
                 .take(100)
         ))
     },
-    sql: "SELECT i_item_id, s_state, grouping(s_state) AS is_total,
+    sql:
+        "SELECT i_item_id, s_state, grouping(s_state) AS is_total,
             avg(ss_quantity), avg(ss_list_price), avg(ss_coupon_amt), avg(ss_sales_price)
           FROM store_sales, customer_demographics, date_dim, store, item
           WHERE ss_sold_date_sk = d_date_sk AND ss_item_sk = i_item_sk AND ss_store_sk = s_store_sk
             AND ss_cdemo_sk = cd_demo_sk AND cd_gender = 'M' AND cd_marital_status = 'S'
             AND cd_education_status = 'College' AND d_year = 2002 AND s_state = 'TN'
-          GROUP BY ROLLUP (i_item_id, s_state) ORDER BY i_item_id, s_state LIMIT 100",
+          GROUP BY ROLLUP (i_item_id, s_state) ORDER BY i_item_id, is_total DESC, s_state LIMIT 100",
 };
 
 #[derive(Row, Clone)]

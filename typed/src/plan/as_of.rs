@@ -1,9 +1,9 @@
 //! Joins that give each row its nearest match, or all its matches.
 
-use colure_runtime::expr::{Expr, Fault, Faults};
+use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::ops::group::{Frame as Extent, Rows};
 use colure_runtime::program::{Context, Outcome, Program};
-use colure_runtime::types::{SqlType, Type};
+use colure_runtime::types::{Int, SqlType, Type};
 use colure_runtime::value::{SortKey, Value};
 
 use super::aggregate::key_parts;
@@ -19,62 +19,65 @@ pub(crate) struct Nearest {
     pub tolerance: Option<i128>,
 }
 
+impl Nearest {
+    /// Whether the time that was `found` for `time` is within the tolerance.
+    fn allows(self, time: &Expr, found: &Expr) -> Expr {
+        let Some(tolerance) = self.tolerance else { return true.into() };
+        let ends = if self.is_forward { [found, time] } else { [time, found] };
+        let ty = SqlType::decimal(21, 0);
+        let gap = Expr::call("-", ends.map(|end| end.cast(SqlType::decimal(20, 0))), ty.clone());
+        gap.at_most(Expr::integer(tolerance, ty))
+    }
+}
+
 impl Frame {
-    /// Both sides are sorted together, and each row of this one takes the last of the other's before it.
+    /// Both sides are sorted together, where each row of this one finds the nearest time of the
+    /// other, and then joins the row of that time. `others` is that side twice.
+    ///
+    /// Carrying the row itself along would save the join, but Sail takes time that grows with the square of a key's rows for it.
     pub(super) fn join_as_of(
         mut self,
         context: &mut Context,
-        mut other: Self,
+        [mut times, mut other]: [Self; 2],
         [own_key, other_key]: &[Program; 2],
         nearest: Nearest,
     ) -> Result<Self> {
-        let (own_type, other_type) = (self.row.ty(), other.row.ty());
-        let (own_key, own_time) = self.key_and_time(context, own_key);
-        let (other_key, other_time) = other.key_and_time(context, other_key);
-        // A match brings its faults along, so those of a row that nothing matches fail nothing.
-        let packed = other.row.pack();
-        let fault = packed.faults().first_message();
-        let has_faults = !packed.faults().is_empty();
-        let found = [("row", packed), ("time", other_time.clone()), ("fault", fault)];
-        let (found, own) = (Expr::structure(found).without_faults(), self.row.columns());
-        let nothing = |like: &Expr| Expr::null(like.ty().clone());
-        let (parts, absent) = (own_key.len(), own.iter().map(nothing).collect());
-        self.row = bundle([own_key, vec![own_time, nothing(&found)], own].concat());
-        other.row = bundle([other_key, vec![other_time, found], absent].concat());
+        let (own_type, own) = (self.row.ty(), self.row.columns());
+        let (key, time) = self.key_and_time(context, own_key);
+        let (parts, absent) =
+            (key.len(), own.iter().map(|like| Expr::null(like.ty().clone())).collect());
+        self.row = bundle([key, vec![time, true.into()], own].concat());
+        let (key, time) = times.key_and_time(context, other_key);
+        times.row = bundle([key, vec![time, false.into()], absent].concat());
         let ty = self.row.ty();
-        let mut both = Self::union(context, vec![self, other], &ty)?;
+        let mut both = Self::union(context, vec![self, times], &ty)?;
 
         let columns = both.row.exprs();
-        let (time, found, own) = (&columns[parts], &columns[parts + 1], &columns[parts + 2..]);
-        let is_own = found.is_null();
+        let (key, time, is_own) =
+            (bundle(columns[..parts].to_vec()), &columns[parts], &columns[parts + 1]);
         let order = vec![
             SortKey { expr: time.clone(), descending: nearest.is_forward },
             SortKey { expr: is_own.clone(), descending: false },
         ];
-        // Of the other side's rows at one time, their contents decide.
-        both.row = bundle(vec![found.field(0)]);
-        let over =
-            both.over(context, &bundle(columns[..parts].to_vec()), order, &Faults::default())?;
-        let last = Expr::call("last", [found.clone(), true.into()], found.ty().clone());
-        let found = context.aggregates.add(last, false, Some(Extent::Rows(None, Some(0))));
+        // Rows that tie find the same time, so nothing need tell them apart.
+        both.row = Value::unit();
+        let over = both.over(context, &key, order, &Faults::default())?;
+        let function = if nearest.is_forward { "min" } else { "max" };
+        let found = Expr::call(function, [time.only_if(&is_own.not())], time.ty().clone());
+        let found = context.aggregates.add(found, false, Some(Extent::Rows(None, Some(0))));
         both.table.add_windows(context.aggregates.take(), &over)?;
-        both.filter(&is_own);
-
-        let is_near = nearest.tolerance.map_or(true.into(), |tolerance| {
-            let wide = |time: &Expr| time.cast(SqlType::decimal(20, 0));
-            let ty = SqlType::decimal(21, 0);
-            let ends =
-                if nearest.is_forward { [&found.field(1), time] } else { [time, &found.field(1)] };
-            Expr::call("-", ends.map(wide), ty.clone()).at_most(Expr::integer(tolerance, ty))
-        });
-        let is_found = found.is_not_null().and(is_near);
-        let failed = is_found.and(found.field(2).is_not_null()).and(has_faults);
-        let faults = Fault::new(&[], &failed, &found.field(2)).into();
-        let found = Value::unpack(&other_type, &found.field(0)).with_faults(&faults);
-        let fields = own_type.columns().into_iter().zip(own);
+        both.filter(is_own);
+        let fields = own_type.columns().into_iter().zip(&columns[parts + 2..]);
         let own = fields.map(|(field, column)| Value::unpack(&field.ty, column)).collect();
-        both.row = Value::tuple([Value::from_columns(&own_type, own), found.some_if(is_found)]);
-        Ok(both)
+        both.row = Value::from_columns(&own_type, own);
+
+        let place = |key, time| Value::tuple([key, Value::int(Int::I64, time).some_unless_null()]);
+        let (other_key, other_time) = other.key_and_time(context, other_key);
+        let other_place = place(bundle(other_key), other_time);
+        other.order.clear();
+        other.keep_first(context, &other_place)?;
+        let keys = (place(key, found.only_if(&nearest.allows(time, &found))), other_place);
+        both.join(context, other, JoinKind::LeftOuter, Some(keys), None)
     }
 
     /// The key's parts, and the time as an integer. Their faults become the row's.

@@ -123,7 +123,7 @@ impl Frame {
             matches!(kind, JoinType::LeftOuter | JoinType::FullOuter | JoinType::LeftAnti);
         let keeps_right = matches!(kind, JoinType::RightOuter | JoinType::FullOuter);
         // Sail hashes on `<=>` only where every clause has it.
-        let operator = if has_option(own) { "<=>" } else { "==" };
+        let operator = if may_both_be_none(own, others) { "<=>" } else { "==" };
         let own = self.lower_key(context, left, keeps_left)?;
         let others = other.lower_key(context, right, keeps_right)?;
         let clause = |(left, right)| lower::function(operator, vec![left, right]);
@@ -211,9 +211,16 @@ fn unify(left: &Expr, right: &Expr) -> (Expr, Expr) {
     (left.stored_as(&ty, "key"), right.stored_as(&ty, "key"))
 }
 
-fn has_option(key: &Value) -> bool {
-    match key {
-        Value::Struct(_, fields) => fields.iter().any(has_option),
-        other => matches!(other, Value::Option(..)),
+/// Whether two keys can be equal with a NULL in them. Where they cannot, `=` is quicker than `<=>`.
+pub(super) fn may_both_be_none(key: &Value, other: &Value) -> bool {
+    match (key, other) {
+        (Value::Struct(_, own), Value::Struct(_, others)) => {
+            own.iter().zip(others).any(|(own, other)| may_both_be_none(own, other))
+        }
+        (Value::Option(is_some, content), Value::Option(other_is_some, _)) => {
+            let is_filled = [is_some, other_is_some].iter().any(|it| it.as_bool() == Some(true));
+            !is_filled || !matches!(**content, Value::Scalar(..))
+        }
+        _ => [key, other].iter().any(|it| matches!(it, Value::Option(..))),
     }
 }

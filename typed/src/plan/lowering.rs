@@ -171,7 +171,7 @@ impl Step {
                 return frame.timeline(context, [other()?, other()?], key, row);
             }
             Self::AsOf { keys, nearest } => {
-                return frame.join_as_of(context, other()?, keys, *nearest);
+                return frame.join_as_of(context, [other()?, other()?], keys, *nearest);
             }
             Self::GroupJoin(keys) => return frame.group_join(context, other()?, keys),
             Self::Join { kind, keys, condition } => {

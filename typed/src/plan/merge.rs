@@ -199,16 +199,21 @@ impl Changes {
         let mut frame = self.plan.lower(context)?;
         let (ty, key) = (frame.row.ty(), self.key(context, 1, &frame.row).value);
         frame.order.clear();
-        frame.require_distinct(context, &key, "the source of a merge has two rows with the key")?;
+        let is_shared = frame.require_distinct(
+            context,
+            &key,
+            "the source of a merge has two rows with the key",
+        )?;
         let (own, key) = (frame.row.columns(), key_parts(&key));
-        frame.pending = frame.pending.union(&Faults::of(own.iter().chain(&key)));
-        let verdict = frame.raise_pending(context)?;
-        let all = [vec![verdict], own, key].concat();
+        let all = [vec![is_shared], own, key].concat();
+        // The statement may use any of the columns, so each raises. A generator would do that once,
+        // but hides from Sail that the source is small.
+        let faults = std::mem::take(&mut frame.pending).union(&Faults::of(&all));
         let names = Vec::from_iter((0..all.len()).map(source_name));
         let named = || names.iter().map(String::as_str).zip(&all);
-        let sent = named().map(|(name, value)| (name, value.without_faults())).collect();
+        let sent = named().map(|(name, value)| (name, value.raising(&faults))).collect();
         let mut columns = named().map(|(name, value)| Expr::column(name, value.ty().clone()));
-        let never = columns.next().map_or(false.into(), |verdict| verdict.not());
+        let never = columns.next().unwrap_or(false.into());
         let fields = ty.columns().into_iter().zip(columns.by_ref());
         let fields = fields.map(|(field, column)| Value::unpack(&field.ty, &column)).collect();
         Ok(Incoming {

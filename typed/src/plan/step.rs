@@ -105,11 +105,13 @@ pub(crate) enum Step {
     Census,
     /// A row for each number.
     Numbers,
-    /// The versions that its further input adds to the history of rows of this type, or alters in it.
+    /// The versions that some changes add to a history of rows of this type, or alter in it. Its
+    /// further input is those changes, twice.
     Timeline {
         key: Program,
         row: Type,
     },
+    /// Its further input is the other side, twice.
     AsOf {
         keys: [Program; 2],
         nearest: Nearest,

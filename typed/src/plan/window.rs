@@ -122,13 +122,13 @@ impl Frame {
         Ok(count)
     }
 
-    /// Fails the rows that share a key, with the `complaint` and that key.
+    /// Fails the rows that share a key, with the `complaint` and that key. Returns which those are.
     pub(super) fn require_distinct(
         &mut self,
         context: &mut Context,
         key: &Value,
         complaint: &str,
-    ) -> Result<()> {
+    ) -> Result<Expr> {
         let shown = key_parts(key)
             .into_iter()
             .flat_map(|part| [", ".into(), format::text(&part).or_else("None")]);
@@ -136,7 +136,7 @@ impl Frame {
         let message = Expr::concat([start].into_iter().chain(shown.skip(1)).chain(["`".into()]));
         let is_shared = self.is_alone(context, key)?.not();
         self.pending = self.pending.union(&value_fault(&is_shared, message));
-        Ok(())
+        Ok(is_shared)
     }
 
     /// Draws a lot for each row from its contents, and from its number among the rows that are equal.

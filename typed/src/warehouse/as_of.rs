@@ -68,7 +68,7 @@ fn nanoseconds(gap: TimeDelta) -> i128 {
 }
 
 impl<L: Row> TypedDataset<L> {
-    /// Each row with the row of `other` that has its key and is nearest in time. It costs one sort of both sides.
+    /// Each row with the row of `other` that has its key and is nearest in time. It costs a sort and a join, however many rows a key has.
     ///
     /// Each closure gives a key and a time, and `()` is the key that all rows share. Of several
     /// rows at the nearest time, their contents decide. A closure's panic fails the action.
@@ -96,7 +96,7 @@ impl<L: Row> TypedDataset<L> {
         // No two times are further apart.
         let tolerance = which.tolerance.map(|gap| M::units(gap).clamp(-1, u64::MAX.into()));
         let nearest = Nearest { is_forward: which.is_forward, tolerance };
-        self.beside(other, "join_as_of", Step::AsOf { keys, nearest })
+        self.beside(&[other, other], "join_as_of", Step::AsOf { keys, nearest })
     }
 
     /// Each row with all the rows of `other` that have its key, in no particular order.
@@ -122,7 +122,7 @@ impl<L: Row> TypedDataset<L> {
         other_key: impl Translated<(Ref<R>,), K>,
     ) -> TypedDataset<(L, Vec<R>)> {
         self.beside(
-            other,
+            &[other],
             "group_join",
             Step::GroupJoin([Token::redeem(key), Token::redeem(other_key)]),
         )
@@ -130,11 +130,12 @@ impl<L: Row> TypedDataset<L> {
 
     fn beside<R: Row, U: Row>(
         &self,
-        other: &TypedDataset<R>,
+        others: &[&TypedDataset<R>],
         name: &'static str,
         step: Step,
     ) -> TypedDataset<U> {
-        let inputs = vec![self.plan().clone(), other.plan_for(self.session(), name)];
+        let others = others.iter().map(|other| other.plan_for(self.session(), name));
+        let inputs = [self.plan().clone()].into_iter().chain(others).collect();
         TypedDataset::of_plan(self.session(), Plan::new(name, step, inputs))
     }
 }

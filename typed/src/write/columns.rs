@@ -51,6 +51,14 @@ impl Job {
         self.output_into(&self.stored_columns(), keys, true).await
     }
 
+    /// The rows as they are stored, for a sink that drops them.
+    pub(super) async fn output_to_drop(&self) -> Result<Output> {
+        self.plan.prepare().await?;
+        let fields = self.ty.columns();
+        let named = Vec::from_iter(fields.iter().map(|field| (field.column, field)));
+        self.output(&named, &mut |field, value| Ok(stored(value, field)))
+    }
+
     /// The rows in the order, the names and the types of a target's columns. No value is rounded.
     pub(super) async fn output_into(
         &self,

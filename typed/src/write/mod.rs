@@ -235,7 +235,10 @@ impl Job {
         let request = self.request(format, &keys)?;
         self.route(if format == "noop" { Target::Nowhere } else { Target::Connector })?;
         let path = target.map(|target| target.for_writing(engine)).transpose()?;
-        let output = self.output_for_engine(&keys).await?;
+        let output = match format {
+            "noop" => self.output_to_drop().await?,
+            _ => self.output_for_engine(&keys).await?,
+        };
         let sent = request.send(output.rows, self.engine_mode(), path.map(SaveType::Path)).await;
         sent.map(|()| 0).map_err(left_to_connector)
     }

@@ -56,6 +56,9 @@ impl Rows {
                 SqlType::Long,
             ));
             (total.clone(), total.range())
+        } else if self.frame.is_some() && context.engine.runs_windows_one_by_one() {
+            let total = self.plain_sum(context, &addend.cast(SqlType::decimal(20, 0)));
+            (total.try_cast(SqlType::Long), (i128::MIN, i128::MAX))
         } else {
             (self.long_sum(context, addend), (i128::MIN, i128::MAX))
         };

@@ -4,6 +4,7 @@ use super::class::{Class, Property};
 use super::pattern::{Needle, Scan, Search};
 use crate::check::methods;
 use crate::expr::Expr;
+use crate::program::Context;
 use crate::sql;
 use crate::types::SqlType;
 use crate::value::Value;
@@ -13,7 +14,7 @@ const LISTED: usize = 64;
 
 methods! {
     impl[] String {
-        "trim" => |_, text| Value::text(unicode(&text).trim());
+        "trim" => |call, text| Value::text(trimmed(call, &text));
         "trim_start" => |_, text| Value::text(unicode(&text).trim_start());
         "trim_end" => |_, text| Value::text(unicode(&text).trim_end());
         "trim_ascii" => |_, text| Value::text(ascii(&text).trim());
@@ -30,6 +31,18 @@ methods! {
             Value::text(Search::new(call, &text, &pattern, Scan::BackUntil(false)).trim_end())
         };
     }
+}
+
+fn trimmed(context: &Context, text: &Value) -> Expr {
+    let any = unicode(text).trim();
+    if !context.engine.trims_by_searching() || text.expr().reads_no_column() {
+        return any;
+    }
+    let few = Search {
+        text: text.expr(),
+        needle: Needle::Class(Class::latin(|c| c.is_ascii() && c.is_whitespace())),
+    };
+    text.expr().byte_count().equals(text.expr().char_count()).select(few.trim(), any)
 }
 
 pub(super) fn unicode(text: &Value) -> Search {

@@ -1,0 +1,71 @@
+//! The cheapest SQL that is exact, for the work in which Colure misses its aim.
+//!
+//! Each gives Rust's answer on the benchmark's data, and fails on whatever it would get wrong. So it
+//! does no more than an exact query must, and less than Colure, which also answers for that input.
+
+use colure::Engine;
+
+const DAY: &str = "[0-9]{4}-[0-9]{2}-[0-9]{2}";
+const INTEGER: &str = "-?(0|[1-9][0-9]{0,8})";
+const DECIMAL: &str = "-?[0-9]{1,14}([.][0-9]{1,2})?";
+
+fn checked(value: &str, condition: &str) -> String {
+    format!("CASE WHEN {condition} THEN {value} ELSE raise_error('not exact') END")
+}
+
+/// `value`, where all of the column matches the pattern.
+fn if_spelled(column: &str, pattern: &str, value: &str) -> String {
+    checked(value, &format!(r"{column} RLIKE '\\A(?:{pattern})\\z'"))
+}
+
+fn cast(column: &str, pattern: &str, ty: &str) -> String {
+    if_spelled(column, pattern, &format!("CAST({column} AS {ty})"))
+}
+
+fn json_line() -> String {
+    format!(
+        r#"[{{]"id":{INTEGER},"day":"{DAY}","price":{DECIMAL},"name":"[ !#-Za-~]*","quantity":{INTEGER}[}}]"#
+    )
+}
+
+/// An expression over the events.
+pub fn of_text(work: &str, engine: Engine) -> Option<String> {
+    Some(match work {
+        "time" => cast("at", &format!("{DAY}T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]"), "timestamp_ntz"),
+        "decimal" => cast("price", DECIMAL, "decimal(38, 18)"),
+        "trim" => format!("btrim(name, '{}')", String::from_iter((char::MIN..=char::MAX).filter(|c| c.is_whitespace()))),
+        "JSON field" => if_spelled("body", &json_line(), "CAST(get_json_object(body, '$.quantity') AS int)"),
+        // Spark's own sum fails on an overflow.
+        "moving sum" if engine == Engine::Sail => {
+            "CAST(sum(CAST(id AS decimal(20, 0))) OVER (PARTITION BY `user` ORDER BY id ROWS 6 PRECEDING) AS bigint)".into()
+        }
+        _ => return None,
+    })
+}
+
+/// The greatest of each column, from a view `cells` of the sales' cells or lines as text.
+pub fn of_reading(format: &str, columns: &str) -> String {
+    let rows = match format {
+        "csv" => format!(
+            "SELECT {} AS id, {} AS day, {} AS price, name, {} AS quantity FROM cells",
+            cast("id", INTEGER, "bigint"),
+            cast("day", DAY, "date"),
+            cast("price", DECIMAL, "decimal(18, 2)"),
+            cast("quantity", INTEGER, "int"),
+        ),
+        _ => format!(
+            "SELECT sale.* FROM (SELECT from_json({}, '{columns}') AS sale FROM cells)",
+            if_spelled("value", &json_line(), "value")
+        ),
+    };
+    format!("SELECT max(id), max(day), max(price), max(name), max(quantity) FROM ({rows})")
+}
+
+/// A look-up in entries that come with the query, as those of a captured map do.
+pub fn of_look_up(entries: impl Iterator<Item = (String, i64)>) -> String {
+    let entries =
+        Vec::from_iter(entries.map(|(code, rate)| format!("('{code}', {rate}L)"))).join(", ");
+    format!(
+        "SELECT max(rate) FROM codes LEFT JOIN (VALUES {entries}) AS rates(code, rate) ON value = code"
+    )
+}

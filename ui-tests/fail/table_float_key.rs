@@ -1,0 +1,7 @@
+use colure::prelude::*;
+
+fn job(table: colure::TypedTable<f64>, news: TypedDataset<f64>) {
+    let _ = query!(table.upsert(&news, |price| *price));
+}
+
+fn main() {}
