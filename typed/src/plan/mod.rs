@@ -28,7 +28,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use colure_runtime::lower::LowerError;
-use futures::{StreamExt, TryStreamExt, stream};
+use futures::{StreamExt, TryStreamExt};
 
 pub(crate) use aggregate::Grouping;
 pub(crate) use boundary::Boundary;
@@ -66,7 +66,7 @@ impl Plan {
                 refreshes.push(source.refresh());
             }
         }
-        stream::iter(refreshes).buffered(8).try_collect().await
+        futures::stream::iter(refreshes).buffered(8).try_collect().await
     }
 
     /// Each once, however many steps read it.
