@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex};
 use colure_tests::proxy::split_url;
 use h2::RecvStream;
 use h2::server::SendResponse;
+use prost::Message;
 use prost::bytes::Bytes;
 use tokio::net::{TcpListener, TcpStream};
 use tonic::Status;
@@ -67,6 +68,25 @@ async fn serve(client: TcpStream, rules: Arc<Mutex<Rules>>) -> Result<(), h2::Er
         tokio::spawn(relay(request, respond, rules.clone()));
     }
     Ok(())
+}
+
+/// Calls a method of the engine as another client would.
+pub async fn call<M: Message + Default>(engine: &str, method: &str, message: impl Message) -> M {
+    let (server, parameters) = split_url(engine);
+    let uri = format!("http://{server}/spark.connect.SparkConnectService/{method}");
+    let mut request =
+        Request::post(uri).header("content-type", "application/grpc").header("te", "trailers");
+    if let Some(token) = parameters.strip_prefix(";token=") {
+        request = request.header("authorization", format!("Bearer {token}"));
+    }
+    let socket = TcpStream::connect(server).await.unwrap();
+    let (mut client, connection) = h2::client::handshake(socket).await.unwrap();
+    tokio::spawn(connection);
+    let (answer, mut sending) = client.send_request(request.body(()).unwrap(), false).unwrap();
+    // gRPC puts five bytes before a message: whether it is compressed, and its length.
+    let length = (message.encoded_len() as u32).to_be_bytes();
+    sending.send_data([&[0], &length[..], &message.encode_to_vec()].concat().into(), true).unwrap();
+    M::decode(&whole(answer.await.unwrap().body_mut()).await.unwrap()[5..]).unwrap()
 }
 
 async fn whole(stream: &mut RecvStream) -> Result<Vec<u8>, h2::Error> {

@@ -5,13 +5,12 @@ use std::time::Duration;
 
 use arrow::array::AsArray;
 use colure::{Engine, ErrorKind, Progress, Session};
-use colure_tests::proxy::split_url;
 use colure_tests::{on_both, url};
 use futures::{StreamExt, TryStreamExt};
 use spark_connect_proto as proto;
 use spark_connect_proto::interrupt_request::InterruptType;
-use spark_connect_proto::spark_connect_service_client::SparkConnectServiceClient;
 
+use super::middleman::call;
 use super::{eventually, numbers, sql, with};
 
 /// It would run for hours, on one core.
@@ -78,19 +77,14 @@ fn progress_ends_with_the_whole_count() {
 
 /// Interrupts them as another client would, and counts them.
 async fn running_operations(session: &Session) -> usize {
-    let url = url(session.engine());
-    let (server, parameters) = split_url(&url);
-    let mut request = tonic::Request::new(proto::InterruptRequest {
+    let request = proto::InterruptRequest {
         session_id: session.id().into(),
         user_context: Some(proto::UserContext { user_id: "spec".into(), ..Default::default() }),
         interrupt_type: InterruptType::All.into(),
         ..Default::default()
-    });
-    if let Some(token) = parameters.strip_prefix(";token=") {
-        request.metadata_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
-    }
-    let mut client = SparkConnectServiceClient::connect(format!("http://{server}")).await.unwrap();
-    client.interrupt(request).await.unwrap().into_inner().interrupted_ids.len()
+    };
+    let answer: proto::InterruptResponse = call(&url(session.engine()), "Interrupt", request).await;
+    answer.interrupted_ids.len()
 }
 
 #[test]

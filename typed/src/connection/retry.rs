@@ -36,7 +36,7 @@ impl Backoff {
         }
         tracing::debug!(cause = %connection.unreachable(&status), "retrying");
         // The jitter keeps the clients of a restarted server from returning all at once.
-        let jitter = f64::from(uuid::Uuid::new_v4().as_bytes()[0]) / 512.0;
+        let jitter = fastrand::f64() / 2.0;
         let asked = retry_delay(&status).unwrap_or_default().min(LONGEST_ASKED_WAIT);
         sleep(self.wait.mul_f64(1.0 - jitter).max(asked)).await;
         self.wait = (self.wait * 2).clamp(FIRST_WAIT, LONGEST_WAIT);

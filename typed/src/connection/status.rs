@@ -1,74 +1,21 @@
 //! Turns gRPC statuses and the engines' exceptions into [`Error`]s.
 
-use std::collections::HashMap;
 use std::error::Error as _;
 use std::time::Duration;
 
 use colure_runtime::Failure;
-use prost::Message;
 use spark_connect_proto as proto;
 use tonic::{Code, Status};
+use tonic_types::{ErrorInfo, StatusExt};
 
 use super::Connection;
 use super::tokens::CALLBACK_FAILURE;
 use super::transport::within;
 use crate::{Error, ErrorKind};
 
-/// `google.rpc.Status`.
-#[derive(Message)]
-struct RpcStatus {
-    #[prost(message, repeated, tag = "3")]
-    details: Vec<Detail>,
-}
-
-/// `google.protobuf.Any`.
-#[derive(Message)]
-struct Detail {
-    #[prost(string, tag = "1")]
-    type_url: String,
-    #[prost(bytes = "vec", tag = "2")]
-    value: Vec<u8>,
-}
-
-/// `google.rpc.ErrorInfo`, in which an engine describes its exception.
-#[derive(Message)]
-struct ErrorInfo {
-    #[prost(string, tag = "1")]
-    reason: String,
-    #[prost(map = "string, string", tag = "3")]
-    metadata: HashMap<String, String>,
-}
-
-/// `google.rpc.RetryInfo`.
-#[derive(Message)]
-struct RetryInfo {
-    #[prost(message, optional, tag = "1")]
-    retry_delay: Option<Delay>,
-}
-
-/// `google.protobuf.Duration`.
-#[derive(Message)]
-struct Delay {
-    #[prost(uint64, tag = "1")]
-    seconds: u64,
-    #[prost(uint32, tag = "2")]
-    nanos: u32,
-}
-
 /// How long the server asks the client to wait, if it asks it to try again.
 pub(super) fn retry_delay(status: &Status) -> Option<Duration> {
-    let info = RetryInfo::decode(detail(status, "google.rpc.RetryInfo")?.as_slice()).ok()?;
-    let Delay { seconds, nanos } = info.retry_delay.unwrap_or_default();
-    Some(Duration::from_secs(seconds).saturating_add(Duration::from_nanos(nanos.into())))
-}
-
-fn detail(status: &Status, name: &str) -> Option<Vec<u8>> {
-    let details = RpcStatus::decode(status.details()).ok()?.details;
-    details.into_iter().find(|detail| detail.type_url.ends_with(name)).map(|detail| detail.value)
-}
-
-fn error_info(status: &Status) -> Option<ErrorInfo> {
-    ErrorInfo::decode(detail(status, "google.rpc.ErrorInfo")?.as_slice()).ok()
+    Some(status.get_details_retry_info()?.retry_delay.unwrap_or_default())
 }
 
 /// Whether the message starts with one of `starts`: Spark's error classes, or Sail's wording.
@@ -144,14 +91,17 @@ impl Connection {
         let retryable = death.is_none() && !is_final(status);
         let cause = status.source().map_or_else(|| status.message().to_owned(), causes);
         let message = death.unwrap_or_else(|| format!("cannot reach {}: {cause}", self.server()));
-        Error::new(ErrorKind::Connection, self.secrets.scrub(&message)).with_retryable(retryable)
+        let error = Error::new(ErrorKind::Connection, self.secrets.scrub(&message))
+            .with_retryable(retryable);
+        // A status with a source was made on this side. One that the server sent may quote a secret.
+        if status.source().is_some() { error.with_source(status.clone()) } else { error }
     }
 
     pub(super) async fn error(&self, status: &Status) -> Error {
         if is_transient(status) {
             return self.unreachable(status);
         }
-        let error = match error_info(status) {
+        let error = match status.get_details_error_info() {
             Some(info) => {
                 let messages = match is_whole(status, &info) {
                     true => None,
