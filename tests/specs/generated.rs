@@ -25,6 +25,6 @@ fn pipelines_agree_with_rust() {
         let mut report = Report::default();
         report.pipelines(engine, &pipelines);
         assert!(report.problems.is_empty(), "on {engine:?}\n{}", report.problems.join("\n"));
-        assert!(report.counts["pipelines: same rows"] >= pipelines.len() / 8, "{report:?}");
+        assert!(report.counts["pipelines that return rows"] * 2 >= pipelines.len(), "{report:?}");
     }
 }

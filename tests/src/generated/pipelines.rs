@@ -18,6 +18,8 @@ use crate::{Table, block_on};
 /// How many different values are tried in the place of one that panics.
 const FILLINGS: usize = 6;
 
+const SAME_ROWS: &str = "same rows";
+
 thread_local!(static FILLING: Cell<Option<usize>> = const { Cell::new(None) });
 
 /// The value. While a filling is set, an edge value stands in for a panic.
@@ -31,19 +33,23 @@ pub fn or_any<T: Edges>(compute: impl FnOnce() -> T) -> T {
     })
 }
 
-enum Outcome {
+enum Verdict {
     Kept(&'static str),
     Unheld(String),
     Broken(String),
 }
 
 /// Takes the rows, or where the dataset has stray NULLs, several versions with values for them.
-type Run = dyn Fn(&[Model<Wide>], &TypedDataset<Wide>) -> Outcome;
+type Run = dyn Fn(&[Model<Wide>], &TypedDataset<Wide>) -> Verdict;
+
+type Count = dyn Fn(&Model<Wide>) -> Option<usize>;
 
 /// A chain of steps, over a `Vec` and over a dataset.
 pub struct Pipeline {
     source: &'static str,
     run: Box<Run>,
+    /// How many rows Rust gives for these, or `None` if it panics.
+    count: Box<Count>,
 }
 
 impl Pipeline {
@@ -71,22 +77,40 @@ impl Pipeline {
             };
             match (&expected, &actual) {
                 (Ok(_), Ok(rows)) if gives(None, rows) => {
-                    Outcome::Kept(if rows.is_empty() { "no rows in either" } else { "same rows" })
+                    Verdict::Kept(if rows.is_empty() { "no rows in either" } else { SAME_ROWS })
                 }
                 // The engine may meet another row's panic first.
                 (Err(_), Err(error)) if error.kind() == ErrorKind::Panic => {
-                    Outcome::Kept("both panic")
+                    Verdict::Kept("both panic")
                 }
                 (Err(_), Ok(rows)) if (0..FILLINGS).all(|filling| gives(Some(filling), rows)) => {
-                    Outcome::Kept("Rust panics in a value that cannot affect the rows")
+                    Verdict::Kept("Rust panics in a value that cannot affect the rows")
                 }
                 (_, Err(error)) if error.kind() == ErrorKind::Value => {
-                    Outcome::Unheld(error.to_string())
+                    Verdict::Unheld(error.to_string())
                 }
                 _ => broken(&expected, &actual),
             }
         };
-        Self { source, run: Box::new(run) }
+        let count = move |rows: &Model<Wide>| {
+            FILLING.set(None);
+            outcome(|| model(rows)).ok().map(|rows| rows.len())
+        };
+        Self { source, run: Box::new(run), count: Box::new(count) }
+    }
+
+    /// Ordinary and edge rows for which Rust returns some rows, if there are such. Each row is added
+    /// in turn, and stays unless it makes the pipeline panic or takes all its result away.
+    fn harmless_rows(&self) -> Option<Model<Wide>> {
+        let (mut rows, mut has_result) = (Model(Vec::new()), false);
+        for row in Wide::all() {
+            rows.0.push(row);
+            match (self.count)(&rows) {
+                Some(count) if count > 0 || !has_result => has_result = count > 0,
+                _ => drop(rows.0.pop()),
+            }
+        }
+        has_result.then_some(rows)
     }
 }
 
@@ -95,29 +119,30 @@ fn with_nulls<T: Row + Capture + Debug>(
     expected: Vec<Vec<T>>,
     actual: colure::Result<Vec<T>>,
     is_sorted: bool,
-) -> Outcome {
+) -> Verdict {
     use ErrorKind::{Panic, UnexpectedNull, Value};
 
     match &actual {
         Ok(rows) => match expected.iter().find(|own| !same_rows(own, rows, is_sorted)) {
             Some(other) => broken(other, &actual),
-            None => Outcome::Kept("a stray NULL cannot affect the rows"),
+            None => Verdict::Kept("a stray NULL cannot affect the rows"),
         },
         Err(error) if matches!(error.kind(), UnexpectedNull | Panic | Value) => {
-            Outcome::Kept("fail with a stray NULL in the source")
+            Verdict::Kept("fail with a stray NULL in the source")
         }
         Err(_) => broken(&expected, &actual),
     }
 }
 
-fn broken(expected: &dyn Debug, actual: &dyn Debug) -> Outcome {
+fn broken(expected: &dyn Debug, actual: &dyn Debug) -> Verdict {
     let (expected, actual) = (format!("{expected:?}"), format!("{actual:?}"));
-    Outcome::Broken(format!("\n  Rust:   {expected:.700}\n  engine: {actual:.700}"))
+    Verdict::Broken(format!("\n  Rust:   {expected:.700}\n  engine: {actual:.700}"))
 }
 
 impl Report {
     /// Runs each pipeline on one kind of source: all the rows, the tame ones, those in three files,
-    /// or those and a row with stray NULLs.
+    /// or those and a row with stray NULLs. Only rows can show a wrong answer, so a pipeline that
+    /// gives none there runs again, on rows that are chosen for it.
     pub fn pipelines(&mut self, engine: Engine, pipelines: &[Pipeline]) {
         let sessions = block_on(sessions(engine));
         let open = |(table, versions): (Table, Vec<Vec<Wide>>)| {
@@ -135,19 +160,38 @@ impl Report {
         for (index, pipeline) in pipelines.iter().enumerate() {
             // Five shares no factor with the share that Spark compiles.
             let (rows, datasets, _) = sound.get(index % 5).unwrap_or(&holed[index / 5 % CHOICES]);
+            let session = usize::from(index % COMPILED_SHARE != 0);
             self.count("pipelines", 1);
-            match (pipeline.run)(rows, &datasets[usize::from(index % COMPILED_SHARE != 0)]) {
-                Outcome::Kept(how) => self.count(&format!("pipelines: {how}"), 1),
-                Outcome::Unheld(reason) => {
-                    self.count("pipelines: unheld", 1);
-                    self.count_unheld(&reason);
-                }
-                Outcome::Broken(how) => {
-                    let source = pipeline.source;
-                    self.problems
-                        .push(format!("`{source}` differs on {} rows{how}", rows[0].0.len()));
-                }
+            let mut has_rows = self.pipeline("pipelines", pipeline, rows, &datasets[session]);
+            if !has_rows && let Some(chosen) = pipeline.harmless_rows() {
+                let table = Table::in_pairs(&chosen.0);
+                let dataset = block_on(table.read(&sessions[session]));
+                has_rows = self.pipeline("pipelines on chosen rows", pipeline, &[chosen], &dataset);
+            }
+            self.count("pipelines that return rows", has_rows.into());
+        }
+    }
+
+    /// Runs a pipeline once, counts its verdict under `heading`, and says whether it returned Rust's rows.
+    fn pipeline(
+        &mut self,
+        heading: &str,
+        pipeline: &Pipeline,
+        rows: &[Model<Wide>],
+        dataset: &TypedDataset<Wide>,
+    ) -> bool {
+        let verdict = (pipeline.run)(rows, dataset);
+        match &verdict {
+            Verdict::Kept(how) => self.count(&format!("{heading}: {how}"), 1),
+            Verdict::Unheld(reason) => {
+                self.count(&format!("{heading}: unheld"), 1);
+                self.count_unheld(reason);
+            }
+            Verdict::Broken(how) => {
+                let (source, count) = (pipeline.source, rows[0].0.len());
+                self.problems.push(format!("`{source}` differs on {count} rows{how}"));
             }
         }
+        matches!(verdict, Verdict::Kept(SAME_ROWS))
     }
 }
