@@ -4,6 +4,7 @@
 mod closure;
 mod engine;
 mod function;
+mod manual;
 mod query;
 mod root;
 mod row;
@@ -40,6 +41,12 @@ pub fn expr(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
 #[proc_macro]
 pub fn provided(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     function::provided(input.into()).into()
+}
+
+#[doc(hidden)]
+#[proc_macro]
+pub fn manual(_: proc_macro::TokenStream) -> proc_macro::TokenStream {
+    manual::modules().into()
 }
 
 /// The literal, if it is a pattern that the engines can run.

@@ -1,5 +1,9 @@
 //! The one error type.
 
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
 use colure_runtime::Failure;
 
 /// A result whose error is [`Error`].
@@ -40,15 +44,21 @@ pub enum ErrorKind {
 }
 
 /// Why an operation failed. Its text holds no JVM trace and no secret.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}{}", if *is_outcome_unknown { OUTCOME_UNKNOWN } else { "" })]
+///
+/// The text is complete by itself. Where another Rust error lies behind it, such as one of the
+/// network or of the disk, [`source`](std::error::Error::source) gives that for a program to inspect.
+#[derive(Debug, Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     class: Option<String>,
     retryable: bool,
     is_outcome_unknown: bool,
+    source: Option<Arc<Cause>>,
 }
+
+/// Nothing changes a cause once it is stored, so an [`Error`] can cross a `catch_unwind`.
+type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 const OUTCOME_UNKNOWN: &str = ". The write may or may not have taken effect";
 
@@ -61,6 +71,7 @@ impl Error {
             class: None,
             retryable: false,
             is_outcome_unknown: false,
+            source: None,
         }
     }
 
@@ -88,6 +99,19 @@ impl Error {
         self.class.as_deref()
     }
 
+    /// The same error with the one behind it, whose text must hold no secret.
+    pub(crate) fn with_source(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Some(Arc::new(AssertUnwindSafe(Box::new(cause)))), ..self }
+    }
+
+    /// An error that says what `cause` says.
+    pub(crate) fn caused_by(
+        kind: ErrorKind,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(kind, cause.to_string()).with_source(cause)
+    }
+
     pub(crate) fn with_class(self, class: Option<String>) -> Self {
         Self { class, ..self }
     }
@@ -102,6 +126,19 @@ impl Error {
 
     pub(crate) fn map_message(self, change: impl FnOnce(&str) -> String) -> Self {
         Self { message: change(&self.message), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let doubt = if self.is_outcome_unknown { OUTCOME_UNKNOWN } else { "" };
+        write!(formatter, "{}{doubt}", self.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.source.as_ref()?.0)
     }
 }
 

@@ -17,17 +17,27 @@
 //! # }
 //! ```
 //!
-//! Start with [`Session`], [`Row`](macro@Row), [`query!`] and [`TypedDataset`]. The manual is the
-//! repository's `docs` folder.
+//! | To | See |
+//! |---|---|
+//! | Write a first job | The [tutorial](manual::tutorial), or [the page for Spark's users](manual::from_spark) |
+//! | Start or reach an engine | [`Session`]; [`Wait`] if the program has no async runtime |
+//! | Describe rows | [`Row`](macro@Row) |
+//! | Read, transform and write them | [`Reader`], [`query!`], [`TypedDataset`], [`Writer`] |
+//! | Learn what a closure may do | [What translates](manual::translates), and [the promise](manual::promise) |
+//! | Look up anything else | The [`manual`] |
+//!
+//! The features `regex`, `uuid` and `chrono-tz` add those types.
 #![warn(missing_docs)]
 
-// For the rows that are derived here.
+// `#[derive(Row)]` names this crate as `colure`, also for the rows that are derived inside it.
 extern crate self as colure;
 
+mod blocking;
 mod connection;
 mod dataset;
 mod error;
 mod explain;
+mod ignored;
 #[doc(hidden)]
 pub mod interop;
 mod local;
@@ -43,6 +53,7 @@ pub mod testing;
 mod warehouse;
 mod write;
 
+pub use blocking::Wait;
 pub use colure_macros::{Row, engine_function, function};
 pub use colure_runtime::Engine;
 pub use colure_runtime::check::{
@@ -70,6 +81,13 @@ pub use {arrow, chrono, rust_decimal};
 #[cfg(feature = "chrono-tz")]
 pub use colure_runtime::chrono_tz;
 
+/// The manual, with a module for each page. Start with the [tutorial](manual::tutorial).
+// The workspace's tests compile the pages' examples, with the crates that those need.
+#[cfg(all(doc, not(doctest)))]
+pub mod manual {
+    colure_macros::manual!();
+}
+
 /// JSON text as values, in closures and outside them.
 pub mod json {
     pub use colure_runtime::ops::json::{Json, JsonKey, NotJson, parse};
@@ -83,7 +101,9 @@ pub mod prelude {
     };
     pub use rust_decimal::{Decimal, RoundingStrategy};
 
-    pub use crate::{Ordered, Row, SaveMode, Session, Statistics, TypedDataset, dec, expr, query};
+    pub use crate::{
+        Ordered, Row, SaveMode, Session, Statistics, TypedDataset, Wait, dec, expr, query,
+    };
 }
 
 /// What the macros' output refers to.

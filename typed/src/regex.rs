@@ -18,7 +18,7 @@ pub use colure_runtime::ops::regex::{
 
 impl From<Error> for crate::Error {
     fn from(error: Error) -> Self {
-        Self::new(crate::ErrorKind::Value, error.to_string())
+        Self::caused_by(crate::ErrorKind::Value, error)
     }
 }
 

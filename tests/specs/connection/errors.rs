@@ -128,3 +128,26 @@ fn a_plan_too_deep_for_spark_is_an_error_and_no_retry() {
     let error = block_on(session.batches(deep(600)).try_collect::<Vec<_>>()).unwrap_err();
     assert_eq!((error.kind(), error.is_retryable()), (ErrorKind::Limit, false), "{error}");
 }
+
+#[test]
+fn an_error_on_the_programs_side_has_its_cause_as_its_source() {
+    use std::error::Error;
+    use std::io;
+
+    let io_kind = |error: &colure::Error| {
+        let mut causes = std::iter::successors(error.source(), |&cause| cause.source());
+        causes.find_map(|cause| cause.downcast_ref::<io::Error>()).map(io::Error::kind)
+    };
+    let closed = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let unreachable = block_on(colure::Session::connect(format!("sc://{closed}"))).unwrap_err();
+    assert_eq!(io_kind(&unreachable), Some(io::ErrorKind::ConnectionRefused), "{unreachable:?}");
+
+    let pattern = colure::Error::from(colure::Regex::new("(").unwrap_err());
+    assert!(pattern.source().is_some_and(|cause| cause.is::<colure::regex::Error>()));
+
+    on_both(async |session| {
+        let (folder, rows) = (tempfile::tempdir().unwrap(), session.from_rows([1]).await.unwrap());
+        let lost = rows.export().csv(folder.path().join("missing/a.csv")).await.unwrap_err();
+        assert_eq!(io_kind(&lost.clone()), Some(io::ErrorKind::NotFound), "{lost:?}");
+    });
+}

@@ -1,5 +1,6 @@
 //! The connection layer, on plans that are written by hand.
 
+mod blocking;
 mod errors;
 mod faults;
 mod local;

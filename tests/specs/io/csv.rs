@@ -133,7 +133,7 @@ fn a_damaged_file_names_the_cause() {
         let mixed = read(format!("{HEADER}1,a,1.5,2024-01-01,\r\n").as_bytes()).await;
         match session.engine() {
             Engine::Sail => assert_rows(mixed, &[sale(1, "a", 1)]),
-            Engine::Spark => assert_fails(mixed, ErrorKind::Value, &["line ends"]),
+            _ => assert_fails(mixed, ErrorKind::Value, &["line ends"]),
         }
         let missing = session.read().csv::<Sale>(folder.at("none")).await;
         assert_fails(missing, ErrorKind::Analysis, &["no files", "none"]);

@@ -6,6 +6,7 @@ mod infer;
 mod json;
 mod memory;
 mod opening;
+mod options;
 mod parquet;
 mod rejects;
 mod round_trips;

@@ -173,7 +173,7 @@ fn a_filter_on_a_partition_opens_no_other() {
         let plan = one_day.explain().await.unwrap().engine_plan().to_string();
         let is_pruned = match session.engine() {
             Engine::Sail => plan.contains("day=2024-01-02") && !plan.contains("day=2024-01-01"),
-            Engine::Spark => plan
+            _ => plan
                 .lines()
                 .any(|line| line.starts_with("PartitionFilters") && line.contains("2024-01-02")),
         };

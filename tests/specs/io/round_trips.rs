@@ -231,7 +231,7 @@ fn what_a_format_cannot_hold_is_an_error() {
             session.from_rows(gaps.clone()).await.unwrap().write().json(folder.at("d")).await;
         match session.engine() {
             Engine::Sail => assert_fails(written, ErrorKind::Value, &["`None`"]),
-            Engine::Spark => assert_rows(rows(session.read().json(folder.at("d"))).await, &gaps),
+            _ => assert_rows(rows(session.read().json(folder.at("d"))).await, &gaps),
         }
     });
 }

@@ -45,7 +45,7 @@ impl Stream for Batches {
         let Some(task) = &mut self.task else { return Poll::Ready(None) };
         let outcome = ready!(Pin::new(task).poll(context)).unwrap_or_else(|error| {
             let kind = if error.is_panic() { ErrorKind::Internal } else { ErrorKind::Cancelled };
-            Err(Error::new(kind, format!("the query's {error}")))
+            Err(Error::new(kind, format!("the query's {error}")).with_source(error))
         });
         self.task = None;
         Poll::Ready(outcome.err().map(Err))

@@ -47,9 +47,9 @@ impl Connection {
         let plan = self.explain(relation(range), ExplainMode::Extended).await?;
         let engine = identify(&plan).map_err(refused)?;
         let own_version = match engine {
-            Engine::Spark => answer.version.clone(),
             // Sail reports the version of whichever PySpark is beside it.
             Engine::Sail => self.sql_version().await?,
+            _ => answer.version.clone(),
         };
         Ok((supported(engine, &own_version).map_err(refused)?, answer.version))
     }
@@ -79,8 +79,8 @@ fn identify(plan_of_range: &str) -> Result<Engine, String> {
 
 fn supported(engine: Engine, version: &str) -> Result<Capabilities, String> {
     let (is_supported, range): (fn(_) -> bool, _) = match engine {
-        Engine::Spark => (|it| (OLDEST_SPARK..FIRST_UNKNOWN_SPARK).contains(&it), "3.5 and 4"),
         Engine::Sail => (|it| it >= OLDEST_SAIL, "0.7 and later"),
+        _ => (|it| (OLDEST_SPARK..FIRST_UNKNOWN_SPARK).contains(&it), "3.5 and 4"),
     };
     let release = release(version).filter(|release| is_supported(*release));
     release

@@ -1,7 +1,7 @@
 //! The Spark Connect protocol: one server session, and the calls made in it.
 
 mod address;
-mod background;
+pub(crate) mod background;
 mod batches;
 mod calls;
 mod checkpoint;

@@ -198,7 +198,8 @@ pub(super) async fn within<T>(
 
 fn endpoint(server: &str, address: &Address, options: &Options) -> Result<Endpoint> {
     let invalid = |error: tonic::transport::Error| {
-        Error::new(ErrorKind::Setup, format!("cannot connect to {server}: {}", causes(&error)))
+        let message = format!("cannot connect to {server}: {}", causes(&error));
+        Error::new(ErrorKind::Setup, message).with_source(error)
     };
     let tls = address.uses_tls()?;
     let scheme = if tls { "https" } else { "http" };

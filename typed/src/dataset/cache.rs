@@ -111,7 +111,7 @@ async fn download(session: &Session, rows: Relation) -> Result<Option<RecordBatc
         batches.push(batch);
     }
     let all = batches.first().map(|first| concat_batches(&first.schema(), &batches));
-    all.transpose().map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))
+    all.transpose().map_err(|error| Error::caused_by(ErrorKind::Internal, error))
 }
 
 impl<T> Cached<T> {

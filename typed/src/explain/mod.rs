@@ -32,8 +32,8 @@ pub struct Scan {
 impl Explain {
     pub(crate) fn new(engine: Engine, last: &Plan, plan: String) -> Self {
         let (scans, unpushed) = match engine {
-            Engine::Spark => spark::read(&plan),
             Engine::Sail => sail::read(&plan),
+            _ => spark::read(&plan),
         };
         let plan =
             plan.find(sail::PHYSICAL).map_or(plan.as_str(), |start| &plan[start..]).to_owned();

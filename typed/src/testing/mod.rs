@@ -57,6 +57,7 @@ pub struct Agreement {
 
 /// Why a check did not pass.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum CheckError {
     /// The engine broke the promise.
     #[error("`{closure}` differs on {row}\n  Rust:   {rust}\n  engine: {engine}")]
@@ -185,5 +186,5 @@ async fn fetch<T: Row>(
 fn columns(batch: &RecordBatch, range: std::ops::Range<usize>) -> Result<RecordBatch> {
     batch
         .project(&range.collect::<Vec<_>>())
-        .map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))
+        .map_err(|error| Error::caused_by(ErrorKind::Internal, error))
 }

@@ -110,8 +110,12 @@ enum Kind {
 
 impl Job {
     async fn export(&self, kind: Kind, path: &Path, overwrites: bool) -> Result<usize> {
-        let failed =
-            |error: io::Error| refusal(format!("cannot write `{}`: {error}", path.display()));
+        let failed = |error: io::Error| {
+            refusal(format!("cannot write `{}`: {error}", path.display())).with_source(error)
+        };
+        if let Kind::ByEngine(format) = kind {
+            self.refuse_ignored(format)?;
+        }
         if path.to_string_lossy().contains("://") {
             return Err(refusal("an export goes to the program's own disk: `write` takes a URL"));
         }

@@ -10,7 +10,7 @@ use super::stated::with_stated_times;
 use super::{Job, SaveMode, refusal};
 use crate::storage::marks::Store;
 use crate::storage::{Location, cells, partition};
-use crate::{ErrorKind, Result};
+use crate::{ErrorKind, Result, ignored};
 
 impl Job {
     pub(super) async fn write_files(&self, format: &str, target: &Location) -> Result<usize> {
@@ -84,6 +84,7 @@ impl Job {
                 ("ignoreTrailingWhiteSpace", "false"),
             ]);
         }
+        ignored::refuse_in_write(format, &self.options)?;
         Ok(request)
     }
 

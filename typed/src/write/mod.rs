@@ -31,7 +31,7 @@ use route::{Intent, Route, Target};
 use crate::plan::Plan;
 use crate::storage::cells::Dialect;
 use crate::storage::{FILE_FORMATS, Location, Options};
-use crate::{Error, ErrorKind, Result, Row, Session, Translated, TypedDataset};
+use crate::{Error, ErrorKind, Result, Row, Session, Translated, TypedDataset, ignored};
 
 /// Formats whose log commits a write as a whole, or not at all.
 const LOGGED_FORMATS: [&str; 3] = ["delta", "iceberg", "hudi"];
@@ -191,6 +191,7 @@ impl<T: Row, R> Writer<T, R> {
     pub async fn format(self, name: &str, path: impl AsRef<Path>) -> Result<R> {
         let target = Location::new(&self.job.session, path.as_ref(), ErrorKind::Write)?;
         let format = name.to_ascii_lowercase();
+        self.job.refuse_ignored(&format)?;
         let written = match &*format {
             plain if FILE_FORMATS.contains(&plain) => self.job.write_files(plain, &target).boxed(),
             log if LOGGED_FORMATS.contains(&log) => {
@@ -204,6 +205,7 @@ impl<T: Row, R> Writer<T, R> {
     /// Writes to a sink that has no path, such as `jdbc`, and is set up by its [options](Self::option).
     pub async fn sink(self, format: &str) -> Result<R> {
         let format = format.to_ascii_lowercase();
+        self.job.refuse_ignored(&format)?;
         let written = match &*format {
             "jdbc" => self.job.write_database().boxed(),
             other => self.job.write_other(other, None).boxed(),
@@ -213,6 +215,7 @@ impl<T: Row, R> Writer<T, R> {
 
     /// Creates a table in the catalog, or writes to its columns by name.
     pub async fn table(self, name: impl AsRef<str>) -> Result<R> {
+        ignored::refuse_dialect("a table", &self.job.csv, ErrorKind::Write)?;
         self.job.write_table(name.as_ref()).boxed().await.map(self.report)
     }
 }
@@ -220,6 +223,16 @@ impl<T: Row, R> Writer<T, R> {
 impl Job {
     fn route(&self, target: Target) -> Result<Route> {
         route::choose(target, self.intent, self.session.capabilities()).map_err(refusal)
+    }
+
+    /// Fails if a method was called that a path or a sink in this format has no use for.
+    fn refuse_ignored(&self, format: &str) -> Result<()> {
+        if self.table_format.is_some() {
+            return Err(refusal(format!(
+                "`table_format` is for `table`, and this writes {format}"
+            )));
+        }
+        ignored::refuse_dialect(format, &self.csv, ErrorKind::Write)
     }
 
     fn request(&self, format: &str, keys: &[String]) -> Result<Request> {

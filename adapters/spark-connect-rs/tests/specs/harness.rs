@@ -55,7 +55,7 @@ impl Fixture {
             Err(_) => {
                 let session = match engine {
                     Engine::Sail => Session::local().await.unwrap(),
-                    Engine::Spark => Session::local_spark().await.unwrap(),
+                    _ => Session::local_spark().await.unwrap(),
                 };
                 let url = session.local_url().unwrap();
                 (Bridge::local(session).await.unwrap(), url)

@@ -79,7 +79,9 @@ impl Delivery {
         let commit =
             self.store.session.connection().runtime().spawn(Box::pin(self.commit(staging)));
         commit.await.unwrap_or_else(|error| {
-            Err(unsettled(Error::new(ErrorKind::Cancelled, format!("the write's {error}"))))
+            Err(unsettled(
+                Error::new(ErrorKind::Cancelled, format!("the write's {error}")).with_source(error),
+            ))
         })
     }
 

@@ -1,0 +1,31 @@
+//! Options that a format would ignore.
+
+use colure::ErrorKind;
+use colure_tests::on_both;
+
+use super::{Folder, assert_fails, assert_rows, names, rows, sale};
+
+#[test]
+fn a_write_with_an_option_that_does_nothing_is_refused_and_touches_nothing() {
+    on_both(async |session| {
+        let (folder, all) = (Folder::new(), [sale(1, "a", 1)]);
+        let (sales, out) = (session.from_rows(all.clone()).await.unwrap(), folder.at("out"));
+        let write = || sales.write();
+        for (outcome, words) in [
+            (write().delimiter(';').parquet(&out).await, ["`delimiter`", "parquet"]),
+            (write().null_text("NA").json(&out).await, ["`null_text`", "json"]),
+            (write().delimiter(';').table("never_made").await, ["`delimiter`", "a table"]),
+            (write().null_text("NA").sink("noop").await, ["`null_text`", "noop"]),
+            (write().table_format("delta").parquet(&out).await, ["`table_format`", "`table`"]),
+            (write().option("header", "true").parquet(&out).await, ["`header`", "parquet"]),
+            (write().option("compresion", "gzip").csv(&out).await, ["`compresion`", "compression"]),
+            (sales.export().delimiter(';').json(&out).await.map(drop), ["`delimiter`", "json"]),
+        ] {
+            assert_fails(outcome, ErrorKind::Write, &words);
+        }
+        assert_eq!(names(&folder.at("")), [""; 0]);
+
+        write().option("COMPRESSION", "gzip").option("fs.any", "1").parquet(&out).await.unwrap();
+        assert_rows(rows(session.read().parquet(&out)).await, &all);
+    });
+}
