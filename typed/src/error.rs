@@ -76,6 +76,15 @@ impl Error {
     }
 
     /// What went wrong.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(error: colure::Error) {
+    /// if error.kind() == colure::ErrorKind::Schema {
+    ///     eprintln!("the input has changed its columns: {error}");
+    /// }
+    /// # }
+    /// ```
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -83,6 +92,17 @@ impl Error {
     /// Whether running the same action again is safe and may succeed.
     ///
     /// It is false for a write whose outcome is unknown.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let rows = match sales.count().await {
+    ///     Err(failure) if failure.is_retryable() => sales.count().await?,
+    ///     outcome => outcome?,
+    /// };
+    /// # Ok(()) }
+    /// ```
     pub fn is_retryable(&self) -> bool {
         self.retryable && !self.is_outcome_unknown
     }
@@ -90,11 +110,27 @@ impl Error {
     /// Whether a write or a statement may have taken effect in spite of this error.
     ///
     /// After any other error of a write, the target has its old rows.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(error: colure::Error) {
+    /// if error.is_outcome_unknown() {
+    ///     eprintln!("look at the target before appending again");
+    /// }
+    /// # }
+    /// ```
     pub fn is_outcome_unknown(&self) -> bool {
         self.is_outcome_unknown
     }
 
     /// The server's name for the error, such as `TABLE_OR_VIEW_NOT_FOUND`. Sail gives few.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(error: colure::Error) {
+    /// let is_missing = error.error_class() == Some("TABLE_OR_VIEW_NOT_FOUND");
+    /// # }
+    /// ```
     pub fn error_class(&self) -> Option<&str> {
         self.class.as_deref()
     }

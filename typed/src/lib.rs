@@ -54,7 +54,50 @@ mod warehouse;
 mod write;
 
 pub use blocking::Wait;
-pub use colure_macros::{Row, engine_function, function};
+/// Derives [`Row`](trait@Row).
+///
+/// ```
+/// use colure::prelude::*;
+///
+/// #[derive(Row)]
+/// #[row(rename_all = "camelCase")]
+/// struct Sale {
+///     shop_name: String,
+///     #[row(decimal(18, 2))]
+///     amount: Decimal,
+///     note: Option<String>,
+/// }
+/// ```
+///
+/// A field whose type no column holds does not compile.
+///
+pub use colure_macros::Row;
+/// Declares an engine's own function.
+///
+/// ```
+/// colure::engine_function! {
+///     fn soundex(text: &str) -> String;
+/// }
+/// ```
+///
+pub use colure_macros::engine_function;
+/// Marks a helper for closures.
+///
+/// ```
+/// # use colure::prelude::*;
+/// #[colure::function]
+/// fn gross(net: Decimal) -> Decimal {
+///     (net * dec!(1.19)).round_dp(2)
+/// }
+///
+/// # fn example(prices: TypedDataset<Decimal>) {
+/// let with_tax = query!(prices.map(|net| gross(net)));
+/// # }
+/// ```
+///
+/// A body that has no exact translation does not compile.
+///
+pub use colure_macros::function;
 pub use colure_runtime::Engine;
 pub use colure_runtime::check::{
     ExactClone, ExactEq, ExactOrd, Key, Ordinal, Own, Ref, Translatable,

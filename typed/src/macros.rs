@@ -68,6 +68,11 @@ macro_rules! __provides_nothing {
 }
 
 /// A `Decimal` constant, such as `dec!(1.19)`. A number that a `Decimal` cannot hold does not compile.
+///
+/// ```
+/// # use colure::prelude::*;
+/// assert_eq!(dec!(1.19) * dec!(100), Decimal::from(119));
+/// ```
 #[macro_export]
 macro_rules! dec {
     ($number:literal) => {

@@ -26,6 +26,18 @@ impl Bridge {
     /// Opens spark-connect-rs on a session from [`Session::local`] or [`Session::local_spark`].
     ///
     /// The engine stops with the last clone of the session or the bridge. A `DataFrame` holds neither.
+    ///
+    /// It fails with [`ErrorKind::Setup`] for the session of any other server.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # async fn example() -> Result<(), Box<dyn std::error::Error>> {
+    /// let bridge = Bridge::local(Session::local().await?).await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn local(session: Session) -> Result<Self> {
         let config = local_config(&session).ok_or_else(|| {
             let message = "`Bridge::local` needs a local engine's session: use `Bridge::join`";
@@ -36,6 +48,18 @@ impl Bridge {
     }
 
     /// Opens Colure on the session of `spark`, which was built from `url`.
+    ///
+    /// It fails as [`Session::connect`] does.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # async fn example(spark: SparkSession) -> Result<(), Box<dyn std::error::Error>> {
+    /// let bridge = Bridge::join(spark, "sc://localhost:15002").await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn join(spark: SparkSession, url: &str) -> Result<Self> {
         let user = user_id(&spark);
         let user = utf8_percent_encode(&user, NON_ALPHANUMERIC);
@@ -46,6 +70,18 @@ impl Bridge {
     }
 
     /// Pairs two clients whose URLs gave them the same `session_id` and `user_id`.
+    ///
+    /// It fails with [`ErrorKind::Setup`] if they are in different sessions.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # async fn example(session: Session, spark: SparkSession) -> Result<(), Box<dyn std::error::Error>> {
+    /// let bridge = Bridge::new(session, spark)?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn new(session: Session, spark: SparkSession) -> Result<Self> {
         let ours = (session.id(), interop::user_id(&session));
         if ours != (spark.session_id(), &*user_id(&spark)) {
@@ -57,21 +93,69 @@ impl Bridge {
     }
 
     /// Colure's client.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(bridge: Bridge) -> Result<(), Box<dyn std::error::Error>> {
+    /// let sales = bridge.session().read().parquet::<Sale>("sales").await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn session(&self) -> &Session {
         &self.session
     }
 
     /// The client of spark-connect-rs.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # async fn example(bridge: Bridge) -> Result<(), Box<dyn std::error::Error>> {
+    /// let frame = bridge.spark().table("sales")?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn spark(&self) -> &SparkSession {
         &self.spark
     }
 
     /// The frame's rows, checked against `T`.
+    ///
+    /// It fails with [`ErrorKind::Schema`] if the columns do not fit `T`, and with
+    /// [`ErrorKind::Analysis`] if the frame is of another session.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(bridge: Bridge, frame: DataFrame) -> Result<(), Box<dyn std::error::Error>> {
+    /// let sales = bridge.dataset::<Sale>(&frame).await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn dataset<T: Row>(&self, frame: &DataFrame) -> Result<TypedDataset<T>> {
         interop::from_view(&self.session, &self.publish(frame).await?).await
     }
 
     /// The dataset's rows, with a column for each field.
+    ///
+    /// It fails with [`ErrorKind::Analysis`] if the dataset is of another session.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(bridge: Bridge, sales: TypedDataset<Sale>) -> Result<(), Box<dyn std::error::Error>> {
+    /// let frame = bridge.dataframe(&sales).await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn dataframe<T: Row>(&self, dataset: &TypedDataset<T>) -> Result<DataFrame> {
         self.check_session("dataset", dataset.session().id())?;
         self.open(interop::to_relation(dataset)?).await
@@ -79,6 +163,20 @@ impl Bridge {
 
     /// The frame's rows for which `predicate` is true, with all their columns, as
     /// [`TypedDataset::filter`] chooses them.
+    ///
+    /// It fails with [`ErrorKind::Schema`] if the columns do not fit `T`, and with
+    /// [`ErrorKind::Analysis`] if the frame is of another session.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(bridge: Bridge, frame: DataFrame) -> Result<(), Box<dyn std::error::Error>> {
+    /// let sold = bridge.filter(&frame, expr!(|s: &Sale| s.units > 0)).await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn filter<T: Row>(
         &self,
         frame: &DataFrame,
@@ -90,6 +188,20 @@ impl Bridge {
     }
 
     /// A maker of `Column`s from closures over the frame's rows, which are checked against `T`.
+    ///
+    /// It fails with [`ErrorKind::Schema`] if the columns do not fit `T`, and with
+    /// [`ErrorKind::Analysis`] if the frame is of another session.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(bridge: Bridge, frame: DataFrame) -> Result<(), Box<dyn std::error::Error>> {
+    /// let sale = bridge.columns::<Sale>(&frame).await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn columns<T: Row>(&self, frame: &DataFrame) -> Result<Columns<T>> {
         // The schema that spark-connect-rs reports lacks collations, which change what `==` means.
         let view = self.publish(frame).await?;
@@ -100,6 +212,18 @@ impl Bridge {
 
     /// Frees the server's views behind all conversions so far, which otherwise last as long as its
     /// session. The datasets and frames that were made from them stop working.
+    ///
+    /// It fails with [`ErrorKind::Connection`] if the server is out of reach.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # async fn example(bridge: Bridge) -> Result<(), Box<dyn std::error::Error>> {
+    /// bridge.drop_views().await?;
+    /// # Ok(())
+    /// # }
+    /// ```
     pub async fn drop_views(&self) -> Result<()> {
         let views = self.views().clone();
         for view in views {

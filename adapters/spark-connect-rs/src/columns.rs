@@ -32,6 +32,21 @@ impl<T: Row> Columns<T> {
 
     /// The closure's result. It fails the query if the engine evaluates it on a row where the closure
     /// panics, wherever it is used. In a filter, its comparisons are pushed down.
+    ///
+    /// It fails with [`Limit`](colure::ErrorKind::Limit) if the older protocol cannot hold the
+    /// closure.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # use colure_spark_connect_rs::Bridge;
+    /// # use spark_connect_rs::{DataFrame, SparkSession};
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(bridge: Bridge, frame: DataFrame) -> Result<(), Box<dyn std::error::Error>> {
+    /// let sale = bridge.columns::<Sale>(&frame).await?;
+    /// let sold = frame.filter(sale.column(expr!(|s| s.units > 0))?);
+    /// # Ok(())
+    /// # }
+    /// ```
     pub fn column<U: Row>(&self, closure: impl Translated<(Ref<T>,), U>) -> Result<Column> {
         let row = self.source.row(|field| &field.name);
         let program = Token::redeem(closure);

@@ -6,6 +6,16 @@ use spark_connect_rs::errors::SparkError;
 
 /// The error of a `DataFrame`'s action as Colure's. Where a closure failed, it has the kind and the
 /// message that a dataset would report, without the engine's wrapping.
+///
+/// ```
+/// # use colure::prelude::*;
+/// # use colure_spark_connect_rs::Bridge;
+/// # use spark_connect_rs::{DataFrame, SparkSession};
+/// # async fn example(frame: DataFrame) -> Result<(), Box<dyn std::error::Error>> {
+/// let rows = frame.count().await.map_err(colure_spark_connect_rs::to_error)?;
+/// # Ok(())
+/// # }
+/// ```
 pub fn to_error(error: SparkError) -> Error {
     let text = error.to_string();
     if let Some((failure, message)) = Failure::find(&text) {

@@ -94,7 +94,8 @@ fn check(closure: &ExprClosure) -> Result<()> {
 pub fn expand_function(method: &str, position: usize, count: usize, argument: &mut Expr) {
     let Expr::Path(function) = bare(argument) else { return };
     let is_last = position + 1 == count;
-    // A pattern is as often a constant or a variable as a function.
+    // The pattern of a text method may be a constant or a variable, so only a path such as
+    // `char::is_numeric` is taken for a function.
     let is_predicate =
         function.path.segments.len() > 1 && path::last_name(&function.path).starts_with("is_");
     let is_ordering =

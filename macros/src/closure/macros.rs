@@ -59,7 +59,7 @@ impl Translator {
         if is_constant(call) {
             return Ok(self.capture(&quote::quote_spanned!(span=> const { #call })));
         }
-        // It stands outside the closure, where it cannot depend on the row.
+        // `regex!` takes only a literal, so it is built once outside the closure, and captured.
         if name == "regex" {
             return Ok(self.capture(&call.clone()));
         }

@@ -125,7 +125,8 @@ pub fn scope(root: &impl quote::ToTokens, body: TokenStream) -> TokenStream {
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         {
             use #root::__private as __colure;
-            // Makes another trait's method of the same name ambiguous.
+            // With this trait in scope, a user's own `mean` is ambiguous, and is not mistaken for
+            // Colure's.
             use #root::Statistics as _;
             use __colure::check::genuine::{Datelike as _, Timelike as _};
             use __colure::check::{CallsFunction as _, CallsItem as _, Elements as _, Scans as _};

@@ -172,7 +172,7 @@ impl Scopes {
     /// The label of the innermost enclosure that passes `is_target`, or its second label.
     pub fn exit(&mut self, second: bool, is_target: impl Fn(&Kind) -> bool) -> usize {
         let target = self.enclosures.iter_mut().rev().find(|enclosure| is_target(&enclosure.kind));
-        // Rustc reports an exit that has no target.
+        // A `break` with no loop to leave is rustc's to report, so any label will do here.
         target.map_or(0, |target| {
             target.exits[usize::from(second)] = true;
             target.label + usize::from(second)

@@ -88,7 +88,7 @@ impl VisitMut for Writes<'_> {
         if self.is_formatter(expr) {
             self.misused.get_or_insert(expr.span());
         }
-        // A closure's exits are its own.
+        // A `?` or a `return` in an inner closure leaves only that closure, so it is not rewritten.
         if matches!(expr, Expr::Closure(_)) {
             let is_used = self
                 .formatter

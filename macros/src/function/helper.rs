@@ -42,7 +42,8 @@ impl Helper<'_> {
         let mut all = outer.clone();
         all.params.extend(own.type_params().cloned().map(GenericParam::Type));
         let mut pattern = |(position, ty): (usize, &Type)| -> Type {
-            // Another type's conversion into a text could be hand-written.
+            // Only a `String` is accepted here, since another type's `AsRef` or `Into` could be
+            // hand-written.
             if is_any_text(ty) {
                 return parse_quote!(::std::string::String);
             }

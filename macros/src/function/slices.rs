@@ -58,7 +58,8 @@ impl Visit<'_> for Search<'_> {
                     None => visit::visit_expr(self, expr),
                 }
             }
-            // Another helper takes the group, or makes a list of it.
+            // Passing the slice on is allowed: the other helper takes a group too, or makes a list
+            // of it.
             Expr::Call(call) if matches!(&*call.func, Expr::Path(path) if is_free(&path.path)) => {
                 let others: Vec<_> = call.args.iter().filter(|it| !self.is_it(it)).collect();
                 others.into_iter().for_each(|argument| self.visit_expr(argument));

@@ -100,7 +100,7 @@ fn attributes_around(tokens: TokenStream) -> Option<Vec<TokenStream>> {
                 is_found |= has_mark(group.stream());
                 run.push(group.stream());
             }
-            // What a macro repeats may be left out, so it does not count.
+            // Attributes inside a macro's `$(…)*` may be repeated no times, so they do not count.
             TokenTree::Group(group) if before == '$' && is_attributes(group.stream()) => {
                 previous = '*';
             }

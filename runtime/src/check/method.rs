@@ -92,7 +92,7 @@ macro_rules! requirement {
             const OWN: Option<$crate::program::Lower> = <T as $name>::OWN;
         }
     };
-    // One about two types, which a message can then name apart.
+    // A requirement on two types, whose message can name each of them.
     ($(#[$attribute:meta])* $name:ident<$other:ident> as $need:ident: $message:literal, $label:literal $(, $note:literal)* $(,)?) => {
         $(#[$attribute])*
         #[diagnostic::on_unimplemented(message = $message, label = $label $(, note = $note)*)]

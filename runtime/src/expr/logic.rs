@@ -90,7 +90,8 @@ impl Expr {
     pub fn is_true(&self) -> Self {
         match self.kind() {
             Kind::Literal(Literal::Bool(_)) | Kind::IsNull => self.clone(),
-            // Sail would copy the condition for a `coalesce`.
+            // `coalesce(condition, false)` would do, but Sail would then compute the condition
+            // twice.
             _ => Self::call("<=>", [self.clone(), true.into()], SqlType::Boolean),
         }
     }

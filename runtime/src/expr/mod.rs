@@ -248,7 +248,8 @@ impl Expr {
     /// States that where this decimal is zero, it has the sign of `source` in Rust.
     pub fn signed_as(mut self, source: &Expr) -> Self {
         let node = Rc::make_mut(&mut self.node);
-        // Equal expressions replace each other, and these two must not.
+        // Expressions with one id are interchangeable, so the source of the sign becomes a part of
+        // the id.
         node.id = node.id.with(source.id());
         node.sign_source = Some(source.clone());
         self

@@ -175,7 +175,7 @@ impl Lowerer {
         let layers =
             sharing::layers(std::slice::from_ref(body), &is_named, &in_scope, &|_, _| false)?;
 
-        // Each layer nests the rest inside three operations.
+        // Binding a layer of shared values nests all the later layers three operations deeper.
         if layers.len() * 3 > Self::MAX_DEPTH / 2 {
             return Err(LowerError::TooDeep);
         }

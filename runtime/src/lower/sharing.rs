@@ -131,7 +131,7 @@ impl Search<'_> {
                 self.layers[own.layer].push(expr.clone());
                 own = Measure { layer: own.layer + 1, ..LEAF };
             } else {
-                // Its own lambda binds it, and measures it again.
+                // It cannot become a column. A lambda will bind it, and it is measured again there.
                 own = Measure { layer: own.layer, ..LEAF };
             }
         }
@@ -156,7 +156,7 @@ pub(super) fn checked_value(expr: &Expr) -> Option<&Expr> {
 
 /// An expression that raises must stay where it was put.
 pub(super) fn raises(expr: &Expr) -> bool {
-    // That of a `bool` is inside a comparison.
+    // For a `bool`, `raise_where` puts the raising `CASE` inside a comparison.
     let expr = expr.arguments_of("==").and_then(<[_]>::first).unwrap_or(expr);
     std::iter::once(expr)
         .chain(expr.results())

@@ -51,7 +51,7 @@ methods! {
     impl[T: Capture] T {
         "clone repeatedly" where HasExactClone<T> => |call, value| copy(call, value);
     }
-    // With the trait's name, no method of the type's own can be meant.
+    // These calls name the trait, so they cannot mean an inherent method of the same name.
     impl[T] T {
         "Ord::min" where HasExactOrd<T> => |call, a, b| least(call, a, b);
         "Ord::max" where HasExactOrd<T> => |call, a, b| greatest(call, a, b);

@@ -183,7 +183,7 @@ fn pieces(
 ) -> Value {
     let faults = call.panic_if(&size.equals(0), zero);
     let all = array::of(list);
-    // Garbage must not ask for more pieces than there are elements.
+    // On a row where Rust panics the count may be anything, and must not make a huge array.
     let count = count.at_most(all.count()).is_true().select(count, 0);
     let pass = Pass::over(&array::positions(&count), &Type::Int(Int::I64));
     let piece = like(list, array::slice(&all, pass.item.expr().times(stride), size));

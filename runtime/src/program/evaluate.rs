@@ -149,7 +149,8 @@ impl Activation<'_> {
                 Fact { datum: Some(datum), ty, .. } => self.context.constant(datum, &ty()),
                 Fact { ty, .. } => Value::garbage(&ty()),
             },
-            // Unset only where its pattern could not match.
+            // A variable has no value only if its pattern can never match, and then Rust never gets
+            // here.
             Node::Variable(variable) => {
                 self.variables[*variable].as_deref().cloned().unwrap_or(Value::Never)
             }

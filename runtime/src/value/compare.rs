@@ -89,7 +89,8 @@ impl Value {
 
     fn sort_keys_of_parts(&self) -> Vec<SortKey> {
         let ascending = |expr| vec![SortKey { expr, descending: false }];
-        // Garbage must not break ties.
+        // The content of a `None` or of another variant is arbitrary, so it is made NULL and cannot
+        // order two equal values.
         let guarded = |value: &Value, guard: &Expr| {
             let keys = value.sort_keys().into_iter();
             keys.map(|key| SortKey { expr: key.expr.only_if(guard), ..key }).collect::<Vec<_>>()

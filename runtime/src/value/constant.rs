@@ -80,7 +80,8 @@ impl Context {
             (Datum::Nanoseconds(nanos), _) => {
                 scalar(self.number(nanos.div_euclid(1000), nanos % 1000 != 0, ty).exactly(*nanos))
             }
-            // It lies between the last microsecond of its minute and the next.
+            // No column holds a leap second. It is compared as lying just after its minute's last
+            // microsecond.
             (Datum::LeapSecond(second), _) => {
                 scalar(self.number(second * 1_000_000 + 999_999, true, ty))
             }

@@ -74,7 +74,7 @@ impl Address {
                 self.max_message_size =
                     Some(size.map_err(|_| malformed("grpc_max_message_size is not a number"))?);
             }
-            // The stall timeout does their job.
+            // Other clients' URLs carry these. Here the stall timeout notices a dead connection.
             name if name.starts_with("grpc_keepalive_") => {}
             name => self.headers.push((name.to_owned(), value)),
         }

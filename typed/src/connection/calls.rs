@@ -63,7 +63,7 @@ impl Connection {
     }
 
     pub async fn physical_plan(&self, relation: proto::Relation) -> Result<String> {
-        // The simple mode cuts field lists short.
+        // In its simple mode, Spark's `explain` cuts the lists of fields short.
         let mode = match self.has(Capabilities::explains_partitions_only_when_extended) {
             true => ExplainMode::Extended,
             false => ExplainMode::Formatted,
@@ -92,7 +92,7 @@ impl Connection {
             analyze: Some(question),
         };
         let response = self.call::<proto::AnalyzePlanResponse>("AnalyzePlan", request).await;
-        // Afterwards, since the call may have waited out a restart.
+        // The session is checked after the call, since the server may have restarted during it.
         self.check_session().await?;
         let response = response?;
         if !response.server_side_session_id.is_empty() {

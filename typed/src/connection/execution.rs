@@ -178,7 +178,7 @@ impl Execution {
                 // This is all that Sail shows of an interrupt.
                 return Err(Error::new(ErrorKind::Cancelled, "the server cancelled the query"));
             } else if self.request.as_ref().is_some_and(|it| it.encoded().len() > LARGEST_REQUEST) {
-                // Spark 3.5 hangs up on such a request, and gives no reason.
+                // Spark 3.5 hangs up on a request that is too large, and gives no reason.
                 let message = format!("the request has more than {} MiB", LARGEST_REQUEST >> 20);
                 return Err(Error::new(ErrorKind::Limit, message));
             } else if self.stage == Stage::Sent && !self.is_command {

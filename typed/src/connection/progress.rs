@@ -28,6 +28,11 @@ pub struct Progress {
 
 impl Progress {
     /// The share of the work that is done, from 0 to 1, if the engine says.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().on_progress(|now| println!("{:?}", now.fraction()));
+    /// ```
     pub fn fraction(&self) -> Option<f64> {
         match self {
             Self { done: true, .. } => Some(1.0),

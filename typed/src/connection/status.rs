@@ -30,7 +30,7 @@ pub(super) fn is_transient(status: &Status) -> bool {
     const CUT_SHORT: &[&str] = &["h2 protocol error", "Unexpected EOF", "protocol error: missing"];
     const STREAMS_COLLIDED: &[&str] =
         &["[INVALID_CURSOR.DISCONNECTED]", "task is being paused", "task is already running"];
-    // A status that the server sent has no source.
+    // Only a status that tonic made of a network error has a source.
     status.source().is_some()
         || status.code() == Code::Unavailable
         || retry_delay(status).is_some()
@@ -151,7 +151,7 @@ fn refusal(status: &Status, server: &str) -> Error {
         Code::ResourceExhausted | Code::OutOfRange => (ErrorKind::Limit, "hit a limit"),
         Code::Cancelled | Code::DeadlineExceeded => (ErrorKind::Cancelled, "cancelled the request"),
         Code::Unimplemented => (ErrorKind::Setup, "does not offer this part of Spark Connect"),
-        // All that Spark says when it cannot decode a request.
+        // When Spark cannot decode a request, it answers with no more than this.
         Code::Unknown
             if status.message().is_empty()
                 || says(status, &["Application error processing RPC"]) =>

@@ -21,6 +21,17 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// All the rows.
+    ///
+    /// It fails as [any action](TypedDataset#how-steps-and-actions-fail) does, and never returns a
+    /// part of the rows.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let all: Vec<Sale> = sales.collect().await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn collect(&self) -> Result<Vec<T>> {
         self.plan.prepare().await?;
         collect(&self.session, self.rows_relation()?).await
@@ -29,6 +40,21 @@ impl<T: Row> TypedDataset<T> {
     /// The rows as they arrive, with a bounded number in memory. Dropping the stream cancels the query.
     ///
     /// An error can follow some rows, and ends the stream.
+    ///
+    /// Its errors are those of [any action](TypedDataset#how-steps-and-actions-fail).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// use futures::TryStreamExt;
+    ///
+    /// let mut rows = sales.stream();
+    /// while let Some(s) = rows.try_next().await? {
+    ///     println!("{}", s.id);
+    /// }
+    /// # Ok(()) }
+    /// ```
     pub fn stream(&self) -> impl Stream<Item = Result<T>> + Send + Unpin + use<T> {
         let batches = self.batches(Frame::into_rows);
         let decoded = stream::try_unfold(batches, |mut batches| async {
@@ -41,6 +67,18 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// As [`stream`](Self::stream), in Arrow batches of the types that store the rows.
+    ///
+    /// It fails as `stream` does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// use futures::TryStreamExt;
+    ///
+    /// let batches: Vec<_> = sales.to_arrow().try_collect().await?;
+    /// # Ok(()) }
+    /// ```
     pub fn to_arrow(&self) -> impl Stream<Item = Result<RecordBatch>> + Send + Unpin + use<T> {
         self.batches(Frame::into_stored)
     }
@@ -61,6 +99,17 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// The number of rows.
+    ///
+    /// It fails as [any action](TypedDataset#how-steps-and-actions-fail) does, but not on a value
+    /// that the count does not need.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let large = query!(sales.filter(|s| s.units > 10)).count().await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn count(&self) -> Result<usize> {
         self.plan.prepare().await?;
         let relation = self.translate(|context, frame| frame.into_count(context))?;
@@ -68,22 +117,63 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// The first row, or any row if the dataset is not sorted.
+    ///
+    /// It fails as [any action](TypedDataset#how-steps-and-actions-fail) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { day: NaiveDate }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let earliest = query!(sales.sort_by_key(|s| s.day)).first().await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn first(&self) -> Result<Option<T>> {
         Ok(self.peek(1).collect().await?.pop())
     }
 
     /// Prints up to `count` rows as a table. Times appear in the session's zone.
+    ///
+    /// It fails as [any action](TypedDataset#how-steps-and-actions-fail) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.show(20).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn show(&self, count: usize) -> Result<()> {
         println!("{}", self.to_table(count).await?.trim_end());
         Ok(())
     }
 
     /// The text that [`show`](Self::show) prints.
+    ///
+    /// It fails as [any action](TypedDataset#how-steps-and-actions-fail) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let preview = sales.to_table(5).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn to_table(&self, count: usize) -> Result<String> {
         table(&self.session, &self.plan, &T::row_type(), count).await
     }
 
     /// How the engine would run the query. No row is read.
+    ///
+    /// It fails as [any action](TypedDataset#how-steps-and-actions-fail) does before it reads a
+    /// row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// println!("{}", query!(sales.filter(|s| s.units > 10)).explain().await?);
+    /// # Ok(()) }
+    /// ```
     pub async fn explain(&self) -> Result<Explain> {
         self.plan.prepare().await?;
         let plan = self.session.physical_plan(self.rows_relation()?).await?;

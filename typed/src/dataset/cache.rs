@@ -32,6 +32,15 @@ impl<T: Row> TypedDataset<T> {
     ///
     /// It fails as an action does. On a Sail server without `execution.checkpoint.path`, more than
     /// [`from_rows`](Session::from_rows) takes is an [`ErrorKind::Limit`].
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let held = sales.cache().await?;
+    /// let (rows, first) = (held.count().await?, held.first().await?);
+    /// # Ok(()) }
+    /// ```
     pub async fn cache(&self) -> Result<Cached<T>> {
         let holder = self.hold(!self.session.capabilities().ignores_persist()).await?;
         // The steps before stay in the plan, for `explain` and for use after a release.
@@ -116,6 +125,18 @@ async fn download(session: &Session, rows: Relation) -> Result<Option<RecordBatc
 
 impl<T> Cached<T> {
     /// Lets the engine drop the rows. The dataset still works, by computing them again.
+    ///
+    /// It fails with [`Connection`](crate::ErrorKind::Connection) if the server or the session is
+    /// gone.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let held = sales.cache().await?;
+    /// held.release().await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn release(&self) -> Result<()> {
         let (session, held) = (&self.dataset.session, self.holder.release());
         match held.filter(|_| !session.capabilities().ignores_persist()) {

@@ -7,12 +7,32 @@ use crate::{Row, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
     /// The rows of both datasets, duplicates included, in no particular order.
+    ///
+    /// An action fails with [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another
+    /// session.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(numbers: TypedDataset<i64>, others: TypedDataset<i64>) {
+    /// let all = numbers.union(&others);
+    /// # }
+    /// ```
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
         self.with(other, "union", Step::Union(T::row_type()))
     }
 
     /// The distinct rows that are in both datasets.
+    ///
+    /// An action fails with [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another
+    /// session.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(numbers: TypedDataset<i64>, others: TypedDataset<i64>) {
+    /// let shared = numbers.intersect(&others);
+    /// # }
+    /// ```
     #[must_use]
     pub fn intersect(&self, other: &Self) -> Self
     where
@@ -22,6 +42,16 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// The distinct rows that are not in `other`.
+    ///
+    /// An action fails with [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another
+    /// session.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(numbers: TypedDataset<i64>, others: TypedDataset<i64>) {
+    /// let own = numbers.except(&others);
+    /// # }
+    /// ```
     #[must_use]
     pub fn except(&self, other: &Self) -> Self
     where

@@ -7,9 +7,30 @@ use super::Translated;
 use crate::plan::{JoinKind, Keys, Step};
 use crate::{Row, TypedDataset};
 
+/// The end of a join's documentation: how it fails, and an example with these further arguments.
+macro_rules! failure_and_example {
+    ($method:ident, $more:literal) => {
+        concat!(
+            "\nAn action fails if a closure panics on a row, and with ",
+            "[`Analysis`](crate::ErrorKind::Analysis) if `other` is of another session.\n\n",
+            "```no_run\n",
+            "# use colure::prelude::*;\n",
+            "# #[derive(Row)] struct Sale { shop: i32, day: NaiveDate }\n",
+            "# #[derive(Row)] struct Shop { id: i32, opened: NaiveDate }\n",
+            "# fn example(sales: TypedDataset<Sale>, shops: TypedDataset<Shop>) {\n",
+            "let rows = query!(sales.",
+            stringify!($method),
+            "(&shops, |s| s.shop, |p| p.id",
+            $more,
+            "));\n# }\n```"
+        )
+    };
+}
+
 macro_rules! joins {
     ($($(#[doc = $doc:literal])* $plain:ident, $conditional:ident: $kind:ident -> $row:ty;)*) => {$(
         $(#[doc = $doc])*
+        #[doc = failure_and_example!($plain, "")]
         #[must_use]
         pub fn $plain<R: Row, K: Key>(
             &self,
@@ -21,6 +42,7 @@ macro_rules! joins {
         }
 
         #[doc = concat!("As [`", stringify!($plain), "`](Self::", stringify!($plain), "), where rows match only if `condition` is true of them too.")]
+        #[doc = failure_and_example!($conditional, ", |s, p| s.day >= p.opened")]
         #[must_use]
         pub fn $conditional<R: Row, K: Key>(
             &self,
@@ -52,6 +74,18 @@ impl<L: Row> TypedDataset<L> {
     }
 
     /// Every pair of rows.
+    ///
+    /// An action fails with [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another
+    /// session.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # #[derive(Row)] struct Shop { name: String }
+    /// # fn example(sales: TypedDataset<Sale>, shops: TypedDataset<Shop>) {
+    /// let every_pair = sales.cross_join(&shops);
+    /// # }
+    /// ```
     #[must_use]
     pub fn cross_join<R: Row>(&self, other: &TypedDataset<R>) -> TypedDataset<(L, R)> {
         self.with(

@@ -44,6 +44,20 @@ impl<F: FnOnce(Token<Parameters>) -> Lambda<R>, Parameters, R> Translated<Parame
 /// Rows of type `T` in an engine, and the steps that lead to them.
 ///
 /// Nothing runs before an action such as [`collect`](Self::collect). A clone is cheap, and shares the steps.
+///
+/// # How steps and actions fail
+///
+/// A step, such as `filter`, returns no error. A closure that has no exact translation does not
+/// compile, and anything else shows when an action runs:
+///
+/// | [`ErrorKind`] | Cause |
+/// |---|---|
+/// | `Panic` | A closure panics on some row |
+/// | `UnexpectedNull`, `Value` | A stored or computed value does not fit its field or its column |
+/// | `Schema`, `Analysis` | The source has changed or is gone, or two inputs are of different sessions |
+/// | `Limit` | The plan is too large, or a step's argument is out of range |
+/// | `Conflict` | A write to the source is unfinished |
+/// | `Execution`, `Connection`, `Cancelled` | The engine or the network fails, or the query is stopped |
 pub struct TypedDataset<T> {
     session: Session,
     plan: Arc<Plan>,
@@ -107,17 +121,45 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// The session that runs it.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let more = sales.session().read().parquet::<Sale>("more").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn session(&self) -> &Session {
         &self.session
     }
 
     /// The rows for which `predicate` is true.
+    ///
+    /// An action fails if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { amount: Decimal }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let large = query!(sales.filter(|s| s.amount > dec!(50)));
+    /// # }
+    /// ```
     #[must_use]
     pub fn filter(&self, predicate: impl Translated<(Ref<T>,), bool>) -> Self {
         self.keep("filter", Token::redeem(predicate), true)
     }
 
     /// The rows for which `predicate` is true, and the others.
+    ///
+    /// An action fails if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let (returns, rest) = query!(sales.partition(|s| s.units < 0));
+    /// # }
+    /// ```
     #[must_use]
     pub fn partition(&self, predicate: impl Translated<(Ref<T>,), bool>) -> (Self, Self) {
         let predicate = Token::redeem(predicate);
@@ -129,12 +171,32 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// Each row turned into another.
+    ///
+    /// An action fails if the closure panics in a value that the result needs.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { amount: Decimal, id: i64 }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let gross = query!(sales.map(|s| (s.id, s.amount * dec!(1.19))));
+    /// # }
+    /// ```
     #[must_use]
     pub fn map<U: Row>(&self, change: impl Translated<(Own<T>,), U>) -> TypedDataset<U> {
         self.then("map", Step::Map(Token::redeem(change)))
     }
 
     /// The results of `change` that are `Some`.
+    ///
+    /// An action fails if the closure panics on a row.
+    ///
+    /// ```
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { note: Option<String> }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let codes = query!(sales.filter_map(|s| s.note?.parse::<i32>().ok()));
+    /// # }
+    /// ```
     #[must_use]
     pub fn filter_map<U: Row>(
         &self,
@@ -144,6 +206,16 @@ impl<T: Row> TypedDataset<T> {
     }
 
     /// The elements of each row's collection or iterator, as rows.
+    ///
+    /// An action fails if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { tags: Vec<String> }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let tags = query!(sales.flat_map(|s| s.tags));
+    /// # }
+    /// ```
     #[must_use]
     pub fn flat_map<I: IntoIterator<Item: Row> + Describe<As: Collection>>(
         &self,

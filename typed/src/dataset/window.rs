@@ -23,6 +23,18 @@ pub struct Windowed<T, K> {
 impl<T: Row> TypedDataset<T> {
     /// Puts the rows with equal `partition` keys together, sorted by `order`. `|_| ()` gives one
     /// partition, or no order.
+    ///
+    /// An action fails if either closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { shop: String, day: NaiveDate, id: i64 }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let numbered = query!(sales
+    ///     .window(|s| s.shop.clone(), |s| s.day)
+    ///     .map(|s, w| (s.id, w.rank())));
+    /// # }
+    /// ```
     pub fn window<P: Key, K: SortKey>(
         &self,
         partition: impl Translated<(Ref<T>,), P>,
@@ -39,6 +51,18 @@ impl<T: Row> TypedDataset<T> {
 
 impl<T: Row, K> Windowed<T, K> {
     /// Each row turned into another, with a view of its neighbours.
+    ///
+    /// An action fails if the closure panics in a value that the result needs.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { shop: String, amount: Decimal, day: NaiveDate, id: i64 }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let running = query!(sales
+    ///     .window(|s| s.shop.clone(), |s| s.day)
+    ///     .map(|s, w| (s.id, w.rows(..=0).iter().map(|s| s.amount).sum::<Decimal>())));
+    /// # }
+    /// ```
     #[must_use]
     pub fn map<U: Row>(
         &self,

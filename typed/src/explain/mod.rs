@@ -41,26 +41,63 @@ impl Explain {
     }
 
     /// The columns that any scan reads, each once.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(explain: colure::Explain) {
+    /// assert_eq!(explain.columns_read(), ["shop", "amount"]);
+    /// # }
+    /// ```
     pub fn columns_read(&self) -> Vec<String> {
         text::distinct(self.scans.iter().flat_map(|scan| scan.columns.clone()))
     }
 
     /// The conditions that reach any scan.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(explain: colure::Explain) {
+    /// assert!(explain.pushed_filters().iter().any(|filter| filter.contains("amount")));
+    /// # }
+    /// ```
     pub fn pushed_filters(&self) -> Vec<String> {
         self.scans.iter().flat_map(|scan| scan.pushed_filters.clone()).collect()
     }
 
     /// The conditions that are only tested row by row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(explain: colure::Explain) {
+    /// assert!(explain.unpushed_filters().is_empty());
+    /// # }
+    /// ```
     pub fn unpushed_filters(&self) -> Vec<String> {
         self.unpushed.clone()
     }
 
     /// Each read of files.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(explain: colure::Explain) {
+    /// for scan in explain.scans() {
+    ///     println!("{:?} where {:?}", scan.columns, scan.pushed_filters);
+    /// }
+    /// # }
+    /// ```
     pub fn scans(&self) -> &[Scan] {
         &self.scans
     }
 
     /// The engine's physical plan.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(explain: colure::Explain) {
+    /// println!("{}", explain.engine_plan());
+    /// # }
+    /// ```
     pub fn engine_plan(&self) -> &str {
         &self.plan
     }

@@ -48,6 +48,13 @@ impl Default for SessionBuilder {
 
 impl SessionBuilder {
     /// How long reaching the server may take. The default is 5 seconds.
+    ///
+    /// Past it, connecting fails with [`Connection`](crate::ErrorKind::Connection).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().connect_timeout(std::time::Duration::from_secs(30));
+    /// ```
     pub fn connect_timeout(mut self, limit: Duration) -> Self {
         self.options.connect_timeout = limit;
         self
@@ -55,6 +62,13 @@ impl SessionBuilder {
 
     /// How long one query or write may take, to its last row, before it is cancelled.
     /// There is no limit by default.
+    ///
+    /// Past it, the action fails with [`Cancelled`](crate::ErrorKind::Cancelled).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().request_timeout(std::time::Duration::from_secs(3600));
+    /// ```
     pub fn request_timeout(mut self, limit: Duration) -> Self {
         self.options.request_timeout = Some(limit);
         self
@@ -62,12 +76,24 @@ impl SessionBuilder {
 
     /// How long the server may show no sign of life before the connection is replaced.
     /// A slow query on a live server is no stall. The default is 60 seconds.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().stall_timeout(std::time::Duration::from_secs(300));
+    /// ```
     pub fn stall_timeout(mut self, limit: Duration) -> Self {
         self.options.stall_timeout = limit;
         self
     }
 
     /// How long to keep trying after the connection breaks. The default is 60 seconds.
+    ///
+    /// Past it, the action fails with [`Connection`](crate::ErrorKind::Connection).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().retry_timeout(std::time::Duration::from_secs(600));
+    /// ```
     pub fn retry_timeout(mut self, limit: Duration) -> Self {
         self.options.retry_timeout = limit;
         self
@@ -76,6 +102,14 @@ impl SessionBuilder {
     /// A setting for the new session, such as `spark.sql.shuffle.partitions`.
     ///
     /// A local Spark starts with it, so static ones such as `spark.driver.memory` work there too.
+    ///
+    /// Opening the session fails as [`Session::set_config`] does, and with
+    /// [`Setup`](crate::ErrorKind::Setup) if the URL joins another client's session.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().config("spark.sql.shuffle.partitions", "8");
+    /// ```
     pub fn config(mut self, key: impl Into<String>, value: impl Into<String>) -> Self {
         let (key, value) = (key.into(), value.into());
         self.options.secrets.add_options([(&key, &value)]);
@@ -115,6 +149,16 @@ impl SessionBuilder {
     }
 
     /// A bearer token, in place of the URL's. Beyond loopback it turns TLS on.
+    ///
+    /// If the server refuses it, connecting fails with
+    /// [`Connection`](crate::ErrorKind::Connection).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+    /// let builder = Session::builder().token(std::env::var("SPARK_TOKEN")?);
+    /// # Ok(()) }
+    /// ```
     pub fn token(mut self, token: impl Into<String>) -> Self {
         (self.token, self.token_callback) = (Some(token.into()), None);
         self
@@ -146,24 +190,55 @@ impl SessionBuilder {
     }
 
     /// A header to send with every request.
+    ///
+    /// Connecting fails with [`Setup`](crate::ErrorKind::Setup) if gRPC cannot carry the name or
+    /// the value.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().header("x-team", "billing");
+    /// ```
     pub fn header(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.headers.push((name.into(), value.into()));
         self
     }
 
     /// Turns TLS on, and trusts these PEM certificates in place of the system's.
+    ///
+    /// Connecting fails with [`Connection`](crate::ErrorKind::Connection) if none of them vouches
+    /// for the server.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example() -> Result<(), Box<dyn std::error::Error>> {
+    /// let builder = Session::builder().ca_certificate(std::fs::read("company.pem")?);
+    /// # Ok(()) }
+    /// ```
     pub fn ca_certificate(mut self, pem: impl Into<Vec<u8>>) -> Self {
         self.options.ca_certificate = Some(pem.into());
         self
     }
 
     /// Calls `callback` as each query or write advances, and once when it ends. It must not block.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let builder = Session::builder().on_progress(|now| println!("{} rows", now.rows_received));
+    /// ```
     pub fn on_progress(mut self, callback: impl Fn(&Progress) + Send + Sync + 'static) -> Self {
         self.options.on_progress = Some(Arc::new(callback));
         self
     }
 
-    /// See [`Session::connect`].
+    /// Opens the session as [`Session::connect`] does, and fails as that does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # async fn example() -> colure::Result<()> {
+    /// let builder = Session::builder().config("spark.sql.shuffle.partitions", "8");
+    /// let session = builder.connect("sc://localhost:15002").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn connect(mut self, url: impl AsRef<str>) -> Result<Session> {
         let mut address = Address::parse(url.as_ref())?;
         address.token = self.token.take().or(address.token);
@@ -174,7 +249,15 @@ impl SessionBuilder {
         self.open(address, None).await
     }
 
-    /// See [`Session::from_env`].
+    /// Opens the session as [`Session::from_env`] does, and fails as that does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # async fn example() -> colure::Result<()> {
+    /// let builder = Session::builder().config("spark.sql.shuffle.partitions", "8");
+    /// let session = builder.from_env().await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn from_env(self) -> Result<Session> {
         match std::env::var_os("SPARK_REMOTE").filter(|url| !url.is_empty()) {
             Some(url) => self.connect(url.to_string_lossy()).await,
@@ -182,12 +265,28 @@ impl SessionBuilder {
         }
     }
 
-    /// See [`Session::local`].
+    /// Opens the session as [`Session::local`] does, and fails as that does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # async fn example() -> colure::Result<()> {
+    /// let builder = Session::builder().config("spark.sql.shuffle.partitions", "8");
+    /// let session = builder.local().await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn local(self) -> Result<Session> {
         self.start(Engine::Sail).await
     }
 
-    /// See [`Session::local_spark`].
+    /// Opens the session as [`Session::local_spark`] does, and fails as that does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # async fn example() -> colure::Result<()> {
+    /// let builder = Session::builder().config("spark.sql.shuffle.partitions", "8");
+    /// let session = builder.local_spark().await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn local_spark(self) -> Result<Session> {
         self.start(Engine::Spark).await
     }

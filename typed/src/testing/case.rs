@@ -52,12 +52,22 @@ impl<T: Row + Debug> Case<T> {
     }
 
     /// Lets floats differ by this many units in the last place, as those of `ln` or `powf` may by 2.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// let logarithm = colure::testing::case!(|x: &f64| x.ln()).within_ulps(2);
+    /// ```
     #[must_use]
     pub fn within_ulps(self, ulps: u64) -> Self {
         Self { ulps, ..self }
     }
 
     /// The closure's source.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// println!("{}", colure::testing::case!(|n: &i32| n + 1).source());
+    /// ```
     pub fn source(&self) -> &'static str {
         self.source
     }

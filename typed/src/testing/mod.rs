@@ -81,6 +81,19 @@ type Verdict = Result<Datum, (Failure, String)>;
 
 /// Runs each closure on each row, in Rust and in the engine, and compares values and failures. A
 /// closure that gives a `bool` is also run as a filter. All the rows are brought here, so pass a sample.
+///
+/// It fails with [`CheckError::Disagreement`] on the first row where the two differ, and with
+/// [`CheckError::Query`] if the query does not run.
+///
+/// ```no_run
+/// # use colure::prelude::*;
+/// # #[derive(Row, Debug)] struct Sale { units: i32 }
+/// # async fn example(sales: TypedDataset<Sale>) -> Result<(), Box<dyn std::error::Error>> {
+/// use colure::testing::{case, check};
+///
+/// check(&sales.take(1000), &[case!(|s: &Sale| 100 / s.units > 2)]).await?;
+/// # Ok(()) }
+/// ```
 pub async fn check<T: Row + Debug>(
     rows: &TypedDataset<T>,
     cases: &[Case<T>],
@@ -94,6 +107,18 @@ pub async fn check<T: Row + Debug>(
 }
 
 /// As [`check`] without the filters, in one query.
+///
+/// It fails as `check` does.
+///
+/// ```no_run
+/// # use colure::prelude::*;
+/// # #[derive(Row, Debug)] struct Sale { units: i32 }
+/// # async fn example(sales: TypedDataset<Sale>) -> Result<(), Box<dyn std::error::Error>> {
+/// use colure::testing::{case, check_values};
+///
+/// check_values(&sales.take(1000), &[case!(|s: &Sale| 100 / s.units > 2)]).await?;
+/// # Ok(()) }
+/// ```
 pub async fn check_values<T: Row + Debug>(
     rows: &TypedDataset<T>,
     cases: &[Case<T>],

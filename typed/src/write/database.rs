@@ -109,7 +109,8 @@ impl Database {
             return Ok(None);
         }
         match self.0.session.analyze_schema(self.table(name)).await {
-            // Creating the table then fails if the cause was another.
+            // The table is taken to be missing. If the error had another cause, creating the table
+            // fails.
             Err(error) if is_final(&error) && !is_postgres => Ok(None),
             schema => Ok(Some(columns_from_proto(&schema?))),
         }

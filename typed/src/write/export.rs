@@ -53,6 +53,14 @@ pub struct Export<T> {
 
 impl<T: Row> TypedDataset<T> {
     /// A writer of these rows to one named file.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.export().csv("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn export(&self) -> Export<T> {
         Export { writer: self.write(), overwrites: false }
     }
@@ -60,37 +68,109 @@ impl<T: Row> TypedDataset<T> {
 
 impl<T: Row> Export<T> {
     /// Replaces the file if it exists.
+    ///
+    /// A failed export leaves the old file.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.export().overwrite().csv("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn overwrite(self) -> Self {
         Self { overwrites: true, ..self }
     }
 
     /// Sets the character between CSV cells, in place of the comma.
+    ///
+    /// The export fails with [`Write`](crate::ErrorKind::Write) if its format is not CSV.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.export().delimiter('\t').csv("sales.tsv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn delimiter(self, delimiter: char) -> Self {
         Self { writer: self.writer.delimiter(delimiter), ..self }
     }
 
     /// Sets the CSV cell for `None`, such as `\N`, in place of the empty cell.
+    ///
+    /// The export fails with [`Write`](crate::ErrorKind::Write) if its format is not CSV.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.export().null_text("NA").csv("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn null_text(self, text: impl Into<String>) -> Self {
         Self { writer: self.writer.null_text(text), ..self }
     }
 
     /// A CSV file with a header, which reads back equal.
+    ///
+    /// It fails as [any export](Export) does, and is refused for a field that is a struct or a
+    /// collection.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let rows = sales.export().csv("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn csv(self, path: impl AsRef<Path>) -> Result<usize> {
         self.writer.job.export(Kind::Csv, path.as_ref(), self.overwrites).boxed().await
     }
 
     /// A CSV file for people, with the byte-order mark by which Excel knows UTF-8. A text that starts
     /// like a formula gets a `'` before it, and `None` and the empty text are both an empty cell.
+    ///
+    /// It fails as [`csv`](Self::csv) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.export().spreadsheet_csv("report.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn spreadsheet_csv(self, path: impl AsRef<Path>) -> Result<usize> {
         self.writer.job.export(Kind::Spreadsheet, path.as_ref(), self.overwrites).boxed().await
     }
 
     /// A JSON Lines file.
+    ///
+    /// It fails as [any export](Export) does, and with [`Value`](crate::ErrorKind::Value) for a NaN
+    /// or an infinity.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.export().json("sales.jsonl").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn json(self, path: impl AsRef<Path>) -> Result<usize> {
         self.writer.job.export(Kind::ByEngine("json"), path.as_ref(), self.overwrites).boxed().await
     }
 
     /// A Parquet file. Sail cannot write one for no rows, which is an error there.
+    ///
+    /// Otherwise it fails as [any export](Export) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.export().parquet("sales.parquet").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn parquet(self, path: impl AsRef<Path>) -> Result<usize> {
         self.writer
             .job

@@ -92,6 +92,14 @@ struct Job {
 
 impl<T: Row> TypedDataset<T> {
     /// A writer of these rows.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn write(&self) -> Writer<T> {
         let job = Job {
             session: self.session().clone(),
@@ -111,36 +119,101 @@ impl<T: Row> TypedDataset<T> {
 
 impl<T: Row, R> Writer<T, R> {
     /// Sets what happens when the target exists.
+    ///
+    /// The write fails with [`Write`](crate::ErrorKind::Write) if the target cannot be written
+    /// safely in that mode.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().mode(SaveMode::Append).parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn mode(mut self, mode: SaveMode) -> Self {
         self.job.intent.mode = mode;
         self
     }
 
     /// Puts the rows in a folder for each value of a field, or of a tuple of fields.
+    ///
+    /// The write fails with [`Write`](crate::ErrorKind::Write) if the closure gives anything but
+    /// the row's own fields.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { day: NaiveDate }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().partition_by(expr!(|s| s.day)).parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn partition_by<K: Row>(mut self, fields: impl Translated<(Own<T>,), K>) -> Self {
         self.job.partition_by = Some(Token::redeem(fields));
         self
     }
 
     /// Passes an option to the engine's writer, such as `compression`.
+    ///
+    /// The write fails with [`Write`](crate::ErrorKind::Write) if Parquet, CSV or JSON would ignore
+    /// the option, or if a method here sets it.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().option("compression", "zstd").parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn option(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         self.job.options = self.job.options.with(name, value);
         self
     }
 
     /// Sets the character between CSV cells, in place of the comma.
+    ///
+    /// The write fails with [`Write`](crate::ErrorKind::Write) if its format is not CSV, and with
+    /// [`Analysis`](crate::ErrorKind::Analysis) if the character cannot separate cells.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().delimiter(';').csv("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn delimiter(mut self, delimiter: char) -> Self {
         self.job.csv.delimiter = Some(delimiter);
         self
     }
 
     /// Sets the CSV cell for `None`, such as `\N`, in place of the empty cell.
+    ///
+    /// The write fails with [`Write`](crate::ErrorKind::Write) if its format is not CSV.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().null_text("NA").csv("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn null_text(mut self, text: impl Into<String>) -> Self {
         self.job.csv.null_text = Some(text.into());
         self
     }
 
     /// Sets the format of a table that [`table`](Self::table) creates, in place of Parquet.
+    ///
+    /// The write fails with [`Write`](crate::ErrorKind::Write) if its target is a path or a sink,
+    /// or if the format is one of text.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().table_format("delta").table("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn table_format(mut self, name: impl Into<String>) -> Self {
         self.job.table_format = Some(name.into().to_ascii_lowercase());
         self
@@ -148,12 +221,33 @@ impl<T: Row, R> Writer<T, R> {
 
     /// Lets the write add the `Option` fields that a folder or a Delta table lacks as new columns.
     /// The old rows read them as `None`.
+    ///
+    /// A new field that is no `Option` still fails the write with
+    /// [`Schema`](crate::ErrorKind::Schema).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().mode(SaveMode::Append).add_columns().parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn add_columns(mut self) -> Self {
         self.job.adds_columns = true;
         self
     }
 
     /// Lets an overwrite drop the target's columns that the row type lacks, with their values.
+    ///
+    /// Without it, such an overwrite fails and touches nothing.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().mode(SaveMode::Overwrite).drop_columns().parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn drop_columns(mut self) -> Self {
         self.job.drops_columns = true;
         self
@@ -161,33 +255,97 @@ impl<T: Row, R> Writer<T, R> {
 
     /// Leaves a table or a sink that Colure cannot write safely to its connector, **without the
     /// guarantee**: a failed overwrite may leave it empty. A folder of files is always guarded.
+    ///
+    /// Without it, such a write fails with [`Write`](crate::ErrorKind::Write).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().mode(SaveMode::Append).unguarded().table("legacy.sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn unguarded(mut self) -> Self {
         self.job.intent.is_unguarded = true;
         self
     }
 
     /// Makes the write return the number of rows that it has stored. The query still runs once.
+    ///
+    /// The write fails with [`Write`](crate::ErrorKind::Write) if it is left to a connector, which
+    /// reports no count.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let rows: usize = sales.write().counted().parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn counted(mut self) -> Writer<T, usize> {
         self.job.intent.is_counted = true;
         Writer { job: self.job, report: |rows| rows, row: self.row }
     }
 
     /// Writes a folder of Parquet files.
+    ///
+    /// It fails as [any write](Writer) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().parquet("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn parquet(self, path: impl AsRef<Path>) -> Result<R> {
         self.format("parquet", path).await
     }
 
     /// Writes a folder of CSV files, each with a header.
+    ///
+    /// It fails as [any write](Writer) does, and is refused for a field that is a struct or a
+    /// collection.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().csv("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn csv(self, path: impl AsRef<Path>) -> Result<R> {
         self.format("csv", path).await
     }
 
     /// Writes a folder of JSON Lines files.
+    ///
+    /// It fails as [any write](Writer) does, and with [`Value`](crate::ErrorKind::Value) for a NaN
+    /// or an infinity.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().json("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn json(self, path: impl AsRef<Path>) -> Result<R> {
         self.format("json", path).await
     }
 
     /// Writes in any format that the engine has, such as `delta` or `orc`.
+    ///
+    /// It fails as [any write](Writer) does. A format that Colure does not know needs
+    /// [`unguarded`](Self::unguarded).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().format("delta", "sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn format(self, name: &str, path: impl AsRef<Path>) -> Result<R> {
         let target = Location::new(&self.job.session, path.as_ref(), ErrorKind::Write)?;
         let format = name.to_ascii_lowercase();
@@ -203,6 +361,18 @@ impl<T: Row, R> Writer<T, R> {
     }
 
     /// Writes to a sink that has no path, such as `jdbc`, and is set up by its [options](Self::option).
+    ///
+    /// It fails as [any write](Writer) does. A sink that Colure does not know needs
+    /// [`unguarded`](Self::unguarded).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let writer = sales.write().option("url", "jdbc:postgresql://localhost/shop");
+    /// writer.option("dbtable", "sales").sink("jdbc").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn sink(self, format: &str) -> Result<R> {
         let format = format.to_ascii_lowercase();
         self.job.refuse_ignored(&format)?;
@@ -214,6 +384,16 @@ impl<T: Row, R> Writer<T, R> {
     }
 
     /// Creates a table in the catalog, or writes to its columns by name.
+    ///
+    /// It fails as [any write](Writer) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// sales.write().mode(SaveMode::Append).table("shop.sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn table(self, name: impl AsRef<str>) -> Result<R> {
         ignored::refuse_dialect("a table", &self.job.csv, ErrorKind::Write)?;
         self.job.write_table(name.as_ref()).boxed().await.map(self.report)

@@ -47,7 +47,8 @@ impl Converter {
                 let entry =
                     |entry: &Expr| rebuilt(entry, |at, part| self.inside(part, [key, content][at]));
                 let (entries, is_lost) = each(&map_entries(value), entry);
-                // Lost keys may be equal, which would raise.
+                // Keys that failed to convert may be equal, and a repeated key makes the engine
+                // raise.
                 (map_from_entries(&entries.only_if(&is_lost.is_true().not())), is_lost)
             }
             // The tag comes first, and then each variant that has data.

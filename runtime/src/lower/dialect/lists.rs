@@ -35,7 +35,8 @@ pub fn element_test(condition: &Expr, array: &Expr, element: &Expr) -> Option<Ex
     let (Kind::Lambda(parameters), [test]) = (lambda.kind(), lambda.children()) else {
         return None;
     };
-    // Replacing the variable copies whatever the test shares.
+    // Replacing the variable makes a copy of each shared subexpression, so only a small test is
+    // taken.
     let variable =
         parameters.first().filter(|_| searched.id() == array.id() && test.size() < 100)?;
     Some(test.with_variable(*variable, element))

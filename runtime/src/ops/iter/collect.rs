@@ -165,7 +165,7 @@ pub(crate) fn last_wins(entries: &Expr, ty: &Type) -> Expr {
     let keys = all.each(identity(&all));
     let mut pass = Pass::over(&entries, &ty.inner());
     let is_first = array::place(&keys, identity(&pass)).equals(pass.index().plus(1));
-    // The engines raise on a NULL key, which garbage may have.
+    // The engines raise on a NULL key, which a row that Rust never brings here may have.
     let has_key = pass.element.field(0).is_not_null();
     map_from_entries(&pass.keep(&is_first.and(has_key)).survivors())
 }

@@ -145,7 +145,7 @@ impl Pair {
                 left.iter().flat_map(|key| [(*key, false), (*key, true)]).find(decides)?;
             cases.retain(|(_, orders)| orders[key].is_eq());
             left.retain(|other| *other != key);
-            // As a key a float has one zero, which is what the comparisons saw.
+            // A float's key makes `-0.0` equal to `0.0`, as the comparator's `<` and `>` do.
             keys.push(SortKey {
                 expr: Value::Scalar(Type::F64, self.keys[key].clone()).key(),
                 descending,

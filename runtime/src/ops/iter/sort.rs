@@ -58,7 +58,7 @@ fn by_keys(pass: &Pass, keys: &[SortKey]) -> Pass {
 /// A total order on garbage too, since the engines raise on any other.
 fn comparator(row: &SqlType, keys: &[SortKey]) -> Expr {
     let (a, b) = (Expr::variable(row.clone()), Expr::variable(row.clone()));
-    // An ordinal has two fields for each key.
+    // `Value::ordinal` makes two fields of each sort key, and both take the key's direction.
     let signs = keys.iter().flat_map(|key| [if key.descending { -1 } else { 1 }; 2]);
     let parts = signs
         .enumerate()

@@ -135,7 +135,7 @@ fn join(call: &mut Call<'_>, list: &Value, parts: &[Expr]) -> Value {
 fn keyed(context: &mut Context, list: &Value, key: &Value) -> (Pass, Value, crate::expr::Faults) {
     let mut pass = Pass::of(list);
     let key = pass.apply(context, key);
-    // Rust asks for no key where there is nothing to compare.
+    // Rust never calls the closure on a list of one element, so it cannot panic there.
     let faults = context.under(&array::length(list).above(1), |cx| pass.exhaust(cx));
     (pass, key, faults)
 }

@@ -169,7 +169,8 @@ impl Operation {
             Sub => exact_sum("-", &wide(a), &wide(b)),
             Mul => wide_product(a, b),
             Pow => return constant_power(a, b, |a, b| Mul.wrapped(a, b)),
-            // These overflow only from `i64::MIN` to its magnitude.
+            // The other operations overflow only where the result is 2^63, which wraps to
+            // `i64::MIN`.
             _ => return self.outcome(a, b).value.or_else(i64::MIN),
         };
         let Outcome { value, bounds: (least, greatest) } = self.outcome(a, b);

@@ -131,7 +131,7 @@ impl Claim {
     }
 
     pub async fn release(mut self) -> Result<()> {
-        // A renewal that is on its way would bring the entry back.
+        // The renewing task ends first, or it could write the claim again after its removal.
         if let Some((stop, task)) = self.renewing.take() {
             drop(stop);
             task.await.ok();

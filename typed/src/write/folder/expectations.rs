@@ -81,7 +81,8 @@ impl Expectations {
             .stored(target, format, if is_read { &files } else { &files[..1] })
             .await
         {
-            // Damaged files must be replaceable.
+            // Files that cannot be read have no columns to protect, and an overwrite must be able
+            // to mend them.
             Err(error) if !is_read && is_final(&error) => return Ok(()),
             Err(error) if is_final(&error) => {
                 let doubt = "an overwrite of its own input may lose columns, so allow that with `.drop_columns()`";

@@ -81,7 +81,7 @@ impl Job {
         if let Some(newborn) = newborn {
             newborn.finish().await;
         }
-        // Only now is it certain where the table lives.
+        // The catalog chooses a new table's folder, so that can be checked only after creating it.
         let table = Table::open(&self.session, name).await.map_err(unsettled)?;
         let Some(folder) = table.description.folder() else { return Ok(0) };
         match check_shared(&Store::new(&self.session, &folder, &self.options), &folder).await {
