@@ -156,39 +156,146 @@ specs! {
         |r: &Rec| r.addr.zip.clone().unwrap_or_default();
         |r: &Rec| r.rating.map(|x| x * 20.0);
         |r: &Rec| r.active.then_some(r.id);
-        |r: &Rec| match r.qty { i32::MIN..=-1 => "return", 0 => "empty", 1..=9 => "retail", 10..=99 => "trade", _ => "bulk" }.to_string();
-        |r: &Rec| match r.code.trim().to_lowercase().as_str() { "y" | "yes" | "true" | "1" => Some(true), "n" | "no" | "false" | "0" => Some(false), _ => None };
+        |r: &Rec| {
+            match r.qty {
+                i32::MIN..=-1 => "return",
+                0 => "empty",
+                1..=9 => "retail",
+                10..=99 => "trade",
+                _ => "bulk",
+            }
+            .to_string()
+        };
+        |r: &Rec| match r.code.trim().to_lowercase().as_str() {
+            "y" | "yes" | "true" | "1" => Some(true),
+            "n" | "no" | "false" | "0" => Some(false),
+            _ => None,
+        };
         |r: &Rec| r.tags.first().cloned();
     }
     statements(records()) {
-        |r: &Rec| match (r.rating, r.discount) { (Some(x), _) if x >= 4.5 && r.active => "advocate".to_string(), (Some(x), Some(d)) if x < 3.0 && d > 0 => format!("at-risk-{d}"), (None, None) => "unknown".to_string(), _ => "regular".to_string() };
-        |r: &Rec| { let (_, domain) = r.email.as_deref()?.trim().split_once('@')?; Some(domain.to_ascii_lowercase()) };
-        |r: &Rec| { let mut parts = r.code.splitn(2, '-'); let region = parts.next()?; let serial: i64 = parts.next()?.parse().ok()?; Some((region.to_uppercase(), serial)) };
-        |r: &Rec| { let digits: String = r.addr.zip.as_ref()?.chars().filter(|c| c.is_ascii_digit()).collect(); (digits.len() >= 4).then(|| format!("{digits:0>5}")) };
-        |r: &Rec| r.items.iter().enumerate().filter(|(_, it)| it.qty > 0).map(|(n, it)| (r.id, n as i32 + 1, it.sku.clone(), it.price * f64::from(it.qty))).collect::<Vec<_>>();
-        |r: &Rec| { let mut tags: Vec<String> = r.tags.iter().map(|t| t.trim().to_lowercase()).filter(|t| !t.is_empty()).collect(); tags.sort(); tags.dedup(); tags };
-        |r: &Rec| { let mut points: i32 = 0; if r.email.is_none() { points += 20; } if r.amount > dec!(5000) { points += 45; } if let Some(d) = r.discount { points += d / 2; } if r.at.hour() < 5 { points += 15; } points.min(100) };
-        |r: &Rec| { let local = (r.at + TimeDelta::hours(2)).date_naive(); let skip = match local.weekday() { Weekday::Fri => 3, Weekday::Sat => 2, _ => 1 }; local + Days::new(skip) };
+        |r: &Rec| match (r.rating, r.discount) {
+            (Some(x), _) if x >= 4.5 && r.active => "advocate".to_string(),
+            (Some(x), Some(d)) if x < 3.0 && d > 0 => format!("at-risk-{d}"),
+            (None, None) => "unknown".to_string(),
+            _ => "regular".to_string(),
+        };
+        |r: &Rec| {
+            let (_, domain) = r.email.as_deref()?.trim().split_once('@')?;
+            Some(domain.to_ascii_lowercase())
+        };
+        |r: &Rec| {
+            let mut parts = r.code.splitn(2, '-');
+            let region = parts.next()?;
+            let serial: i64 = parts.next()?.parse().ok()?;
+            Some((region.to_uppercase(), serial))
+        };
+        |r: &Rec| {
+            let digits: String =
+                r.addr.zip.as_ref()?.chars().filter(|c| c.is_ascii_digit()).collect();
+            (digits.len() >= 4).then(|| format!("{digits:0>5}"))
+        };
+        |r: &Rec| {
+            r.items
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.qty > 0)
+                .map(|(n, it)| (r.id, n as i32 + 1, it.sku.clone(), it.price * f64::from(it.qty)))
+                .collect::<Vec<_>>()
+        };
+        |r: &Rec| {
+            let mut tags: Vec<String> =
+                r.tags.iter().map(|t| t.trim().to_lowercase()).filter(|t| !t.is_empty()).collect();
+            tags.sort();
+            tags.dedup();
+            tags
+        };
+        |r: &Rec| {
+            let mut points: i32 = 0;
+            if r.email.is_none() {
+                points += 20;
+            }
+            if r.amount > dec!(5000) {
+                points += 45;
+            }
+            if let Some(d) = r.discount {
+                points += d / 2;
+            }
+            if r.at.hour() < 5 {
+                points += 15;
+            }
+            points.min(100)
+        };
+        |r: &Rec| {
+            let local = (r.at + TimeDelta::hours(2)).date_naive();
+            let skip = match local.weekday() {
+                Weekday::Fri => 3,
+                Weekday::Sat => 2,
+                _ => 1,
+            };
+            local + Days::new(skip)
+        };
     }
     more_text_and_lists(records()) {
-        |r: &Rec| r.name.split_whitespace().map(|w| w.chars().next().unwrap_or(' ').to_ascii_uppercase()).collect::<String>();
+        |r: &Rec| {
+            r.name
+                .split_whitespace()
+                .map(|w| w.chars().next().unwrap_or(' ').to_ascii_uppercase())
+                .collect::<String>()
+        };
         |r: &Rec| r.name.split_whitespace().collect::<Vec<_>>().join(" ");
-        |r: &Rec| r.path.rsplit('/').next().unwrap_or("").rsplit_once('.').map(|(_, ext)| ext.to_lowercase());
-        |r: &Rec| r.path.split_once('?').map(|(_, q)| q.split('&').filter_map(|p| p.split_once('=')).map(|(k, v)| (k.to_string(), v.to_string())).collect::<BTreeMap<_, _>>());
+        |r: &Rec| {
+            r.path
+                .rsplit('/')
+                .next()
+                .unwrap_or("")
+                .rsplit_once('.')
+                .map(|(_, ext)| ext.to_lowercase())
+        };
+        |r: &Rec| {
+            r.path.split_once('?').map(|(_, q)| {
+                q.split('&')
+                    .filter_map(|p| p.split_once('='))
+                    .map(|(k, v)| (k.to_string(), v.to_string()))
+                    .collect::<BTreeMap<_, _>>()
+            })
+        };
         |r: &Rec| r.email.as_ref().map(|e| format!("{}***", e.chars().take(2).collect::<String>()));
-        |r: &Rec| { let mut c = r.addr.city.chars(); match c.next() { Some(f) => f.to_uppercase().collect::<String>() + c.as_str(), None => String::new() } };
+        |r: &Rec| {
+            let mut c = r.addr.city.chars();
+            match c.next() {
+                Some(f) => f.to_uppercase().collect::<String>() + c.as_str(),
+                None => String::new(),
+            }
+        };
         |r: &Rec| r.items.iter().map(|i| i.price * i.qty as f64).sum::<f64>();
-        |r: &Rec| r.items.iter().max_by(|a, b| a.price.partial_cmp(&b.price).unwrap()).map(|i| i.sku.clone());
+        |r: &Rec| {
+            r.items
+                .iter()
+                .max_by(|a, b| a.price.partial_cmp(&b.price).unwrap())
+                .map(|i| i.sku.clone())
+        };
         |r: &Rec| r.items.iter().map(|i| i.price).fold(0.0, f64::max);
         |r: &Rec| r.items.iter().map(|i| i.sku.as_str()).collect::<HashSet<_>>().len();
         |r: &Rec| r.tags.iter().find_map(|t| t.strip_prefix("env:")).unwrap_or("none").to_owned();
         |r: &Rec| r.tags.iter().any(|t| t.eq_ignore_ascii_case("vip"));
         |r: &Rec| r.tags.iter().cloned().collect::<BTreeSet<_>>().into_iter().collect::<Vec<_>>();
-        |r: &Rec| { let mut problems = Vec::new(); if r.qty < 0 { problems.push("qty".to_string()); } if r.email.is_none() { problems.push("email".into()); } problems };
+        |r: &Rec| {
+            let mut problems = Vec::new();
+            if r.qty < 0 {
+                problems.push("qty".to_string());
+            }
+            if r.email.is_none() {
+                problems.push("email".into());
+            }
+            problems
+        };
     }
     more_numbers_and_times(records()) {
         |r: &Rec| (r.amount * Decimal::from(100 - r.discount.unwrap_or(0)) / dec!(100)).round_dp(2);
-        |r: &Rec| if r.qty == 0 { None } else { Some((r.amount / Decimal::from(r.qty)).round_dp(4)) };
+        |r: &Rec| {
+            if r.qty == 0 { None } else { Some((r.amount / Decimal::from(r.qty)).round_dp(4)) }
+        };
         |r: &Rec| ((r.score / 10.0).floor() as i32).clamp(0, 9);
         |r: &Rec| r.rating.filter(|x| x.is_finite()).map_or(0, |x| x.round() as u8);
         |r: &Rec| r.id.rem_euclid(16) as usize;
@@ -198,18 +305,40 @@ specs! {
         |r: &Rec| matches!(r.at.weekday(), Weekday::Sat | Weekday::Sun);
         |r: &Rec| r.at.format("%Y-%m-%dT%H:00").to_string();
         |r: &Rec| r.at.timestamp() / 900 * 900;
-        |r: &Rec| r.day.checked_add_months(Months::new(1)).and_then(|d| d.with_day(1)).and_then(|d| d.pred_opt());
+        |r: &Rec| {
+            r.day
+                .checked_add_months(Months::new(1))
+                .and_then(|d| d.with_day(1))
+                .and_then(|d| d.pred_opt())
+        };
     }
     more_cleaning(records()) {
         |r: &Rec| ["oslo", "bergen"].contains(&r.addr.city.to_lowercase().as_str());
-        |r: &Rec| r.code.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') && (2..=8).contains(&r.code.len());
+        |r: &Rec| {
+            r.code.chars().all(|c| c.is_ascii_alphanumeric() || c == '-')
+                && (2..=8).contains(&r.code.len())
+        };
         |r: &Rec| r.code.trim().parse::<i32>().unwrap_or_default();
         |r: &Rec| r.path.trim_matches('/').split('/').nth(2).map(str::to_string);
-        |r: &Rec| r.name.to_lowercase().chars().map(|c| if c.is_alphanumeric() { c } else { '-' }).collect::<String>();
+        |r: &Rec| {
+            r.name
+                .to_lowercase()
+                .chars()
+                .map(|c| if c.is_alphanumeric() { c } else { '-' })
+                .collect::<String>()
+        };
         |r: &Rec| r.code.bytes().fold(0u32, |h, b| h.wrapping_mul(31).wrapping_add(u32::from(b)));
-        |r: &Rec| [Some(r.addr.city.as_str()), r.addr.zip.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(", ");
+        |r: &Rec| {
+            [Some(r.addr.city.as_str()), r.addr.zip.as_deref()]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         |r: &Rec| r.items.windows(2).all(|w| w[0].qty <= w[1].qty);
-        |r: &Rec| r.email.as_deref().map(str::trim).filter(|e| !e.is_empty()).map(str::to_lowercase);
+        |r: &Rec| {
+            r.email.as_deref().map(str::trim).filter(|e| !e.is_empty()).map(str::to_lowercase)
+        };
         |r: &Rec| u32::try_from(r.qty).unwrap_or(0).saturating_sub(10);
     }
 }

@@ -1,4 +1,5 @@
-//! The pages on what translates, the operations that the runtime declares, and the specs must agree.
+//! The pages on what translates, the operations that the runtime declares, and the specs must
+//! agree.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -6,7 +7,10 @@ use std::path::Path;
 use regex::Regex;
 
 /// A line of a `methods!` block: its names, and a second group if they are only refused.
-const DECLARATION: &str = r#"(?m)^\s*((?:"[^"\n]+"\s*\|\s*)*"[^"\n]+")\s*(?:(?:\[|as |where )[^;"]*?)?=>\s*\|[^|]*\|\s*(Value::Never)?"#;
+const DECLARATION: &str = concat!(
+    r#"(?m)^\s*((?:"[^"\n]+"(?:::\w+)?\s*\|\s*)*"[^"\n]+"(?:::\w+)?)"#,
+    r#"\s*(?:(?:\[|as |where )[^;"]*?)?=>\s*\|[^|]*\|\s*(Value::Never)?"#
+);
 
 /// The path and the text of each file under a folder of the repository.
 fn files(folder: &str) -> Vec<(String, String)> {
@@ -84,7 +88,8 @@ fn every_type_has_its_own_spec_of_a_method() {
                 Some(owners) if !owners.contains('$') => owners.split('|').any(|it| it == own),
                 _ => true,
             };
-            for name in captures(r#""([^"]+)""#, &found[1]) {
+            for name in captures(r#"("[^"]+"(?:::\w+)?)"#, &found[1]) {
+                let name = name.replace('"', "");
                 let is_it = |used: &[String; 3]| used[0] == file && used[1] == squeezed(&name);
                 if !used.iter().any(|used| is_it(used) && is_owner(&used[2])) {
                     missing.push(format!(
@@ -108,7 +113,9 @@ fn every_method_that_the_manual_lists_is_translated() {
             listed.extend(captures(r"`([a-z]\w+)`", line));
         }
     }
-    let keywords = Regex::new(r"^([iuf](\d+|size)|bool|char|str|as|for|impl|if|else|let|match|return|break|continue|true|false)$").unwrap();
+    let types = r"[iuf](\d+|size)|bool|char|str";
+    let syntax = "as|for|impl|if|else|let|match|return|break|continue|true|false";
+    let keywords = Regex::new(&format!("^({types}|{syntax})$")).unwrap();
     let (translated, _) = declared();
     assert_eq!(
         listed.difference(&translated).filter(|word| !keywords.is_match(word)).collect::<Vec<_>>(),

@@ -16,14 +16,35 @@ specs! {
         #[Panics] |r: &Pair<i64>| (r.a + -7) + (r.b + -7);
         |r: &Pair<i64>| if r.a < 100 { r.a + 5 + -1 } else { 0 };
     }
-    a_rounded_decimal_is_compared_as_rounded([dec!(-0.01), dec!(0.06), dec!(0.14), dec!(0.15), dec!(1.5)]) {
+    a_rounded_decimal_is_compared_as_rounded([
+        dec!(-0.01),
+        dec!(0.06),
+        dec!(0.14),
+        dec!(0.15),
+        dec!(1.5),
+    ]) {
         |d: &Decimal| d.round_dp_with_strategy(1, MidpointAwayFromZero) == dec!(0.1);
         |d: &Decimal| d.round_dp_with_strategy(1, MidpointAwayFromZero) < Decimal::ZERO;
-        |d: &Decimal| [dec!(0), dec!(2)].contains(&d.round_dp_with_strategy(0, MidpointAwayFromZero));
+        |d: &Decimal| {
+            [dec!(0), dec!(2)].contains(&d.round_dp_with_strategy(0, MidpointAwayFromZero))
+        };
         |d: &Decimal| format!("{:+.2}", d.round_dp_with_strategy(1, MidpointAwayFromZero));
-        |d: &Decimal| (d.round_dp(1) == dec!(0.1), d.trunc() == dec!(0), d.floor() >= dec!(0), d.ceil() == dec!(1), d.to_i64() == Some(0));
+        |d: &Decimal| {
+            (
+                d.round_dp(1) == dec!(0.1),
+                d.trunc() == dec!(0),
+                d.floor() >= dec!(0),
+                d.ceil() == dec!(1),
+                d.to_i64() == Some(0),
+            )
+        };
     }
-    a_number_that_does_not_fit_is_not_compared([(i32::MAX, i64::MAX), (i32::MIN, i64::MIN), (7, 7), (0, 0)]) {
+    a_number_that_does_not_fit_is_not_compared([
+        (i32::MAX, i64::MAX),
+        (i32::MIN, i64::MIN),
+        (7, 7),
+        (0, 0),
+    ]) {
         |r: &(i32, i64)| r.0.checked_add(1).is_some_and(|sum| sum > 5);
         |r: &(i32, i64)| r.0.checked_add(1).unwrap_or(0) > 5;
         |r: &(i32, i64)| r.0.checked_sub(1).unwrap_or(9) < 5;
@@ -38,176 +59,408 @@ specs! {
         |r: &(i32, i64)| matches!(Decimal::from(r.1).to_i32(), Some(6..));
     }
     a_part_of_a_text_can_be_split(["a,b:c,d", ":", "e"].map(String::from)) {
-        |s: &String| s.split_once(':').map(|(before, after)| (before.split(',').count(), after.split(before).count()));
-        |s: &String| s.rsplit_once(':').map(|(_, after)| (after.trim().lines().count(), after.chars().map(u32::from).sum::<u32>(), after.parse::<i8>().is_ok()));
+        |s: &String| {
+            s.split_once(':')
+                .map(|(before, after)| (before.split(',').count(), after.split(before).count()))
+        };
+        |s: &String| {
+            s.rsplit_once(':').map(|(_, after)| {
+                (
+                    after.trim().lines().count(),
+                    after.chars().map(u32::from).sum::<u32>(),
+                    after.parse::<i8>().is_ok(),
+                )
+            })
+        };
     }
-    an_integer_is_rounded_on_its_way_through_f32([(16_777_217, 3_037_000_500_i64), (-7, i64::MAX)]) {
-        |r: &(i32, i64)| (r.0 as f32 as f64, r.1 as f32 as u32, r.0 as f32 / 3.0, (r.1 as f32).sqrt(), r.1 as f64 as f32 as f64);
+    an_integer_is_rounded_on_its_way_through_f32([
+        (16_777_217, 3_037_000_500_i64),
+        (-7, i64::MAX),
+    ]) {
+        |r: &(i32, i64)| {
+            (
+                r.0 as f32 as f64,
+                r.1 as f32 as u32,
+                r.0 as f32 / 3.0,
+                (r.1 as f32).sqrt(),
+                r.1 as f64 as f32 as f64,
+            )
+        };
         |r: &(i32, i64)| f64::from(r.0 as f32) > 16_777_216.0;
     }
     lists_of_lists_mix_constants_and_columns([((1, "b".to_owned()),)]) {
-        |r: &((i32, String),)| vec![vec![r.0.clone(), (1, "a".to_string())], vec![(0, String::new()), (0, String::new())]].into_iter().enumerate().map(|(_, pairs)| pairs).take(5).count();
-        |r: &((i32, String),)| vec![vec![r.0.clone(), (1, "a".to_string())], vec![(0, String::new())]];
+        |r: &((i32, String),)| {
+            vec![
+                vec![r.0.clone(), (1, "a".to_string())],
+                vec![(0, String::new()), (0, String::new())],
+            ]
+            .into_iter()
+            .enumerate()
+            .map(|(_, pairs)| pairs)
+            .take(5)
+            .count()
+        };
+        |r: &((i32, String),)| {
+            vec![vec![r.0.clone(), (1, "a".to_string())], vec![(0, String::new())]]
+        };
     }
     a_choice_between_lists_with_and_without_a_panic(pairs::<Vec<String>, Option<i8>>()) {
-        #[Panics] |r: &Pair<Vec<String>, Option<i8>>| if r.b != Some(1) { [1, 2].into_iter().filter(|_| r.b != Some(0)).flat_map(|_| { assert!(r.b.is_some()); r.a.clone() }).min() } else { None };
+        #[Panics]
+        |r: &Pair<Vec<String>, Option<i8>>| {
+            if r.b != Some(1) {
+                [1, 2]
+                    .into_iter()
+                    .filter(|_| r.b != Some(0))
+                    .flat_map(|_| {
+                        assert!(r.b.is_some());
+                        r.a.clone()
+                    })
+                    .min()
+            } else {
+                None
+            }
+        };
     }
     lists_of_floats_are_ordered(pairs::<Vec<f64>, Vec<f64>>()) {
-        |r: &Pair<Vec<f64>>| (r.a < r.b, r.a <= r.b, r.a >= r.b, [r.a.clone(), r.b.clone()].is_sorted());
+        |r: &Pair<Vec<f64>>| {
+            (r.a < r.b, r.a <= r.b, r.a >= r.b, [r.a.clone(), r.b.clone()].is_sorted())
+        };
     }
     lists_have_the_methods_of_ord(pairs::<Vec<i32>, Vec<i32>>()) {
-        |r: &Pair<Vec<i32>>| (r.a.cmp(&r.b).is_lt(), r.a.clone().min(r.b.clone()), r.a.clone().max(vec![1]), r.a.eq(&r.b));
+        |r: &Pair<Vec<i32>>| {
+            (
+                r.a.cmp(&r.b).is_lt(),
+                r.a.clone().min(r.b.clone()),
+                r.a.clone().max(vec![1]),
+                r.a.eq(&r.b),
+            )
+        };
     }
 }
 
 #[test]
 fn a_batch_without_rows_raises_nothing() {
-    pipeline!(Rows, [p = pairs::<i32, bool>()] p.semi_join(&p, |_| 0, |r| r.a).filter(|r| r.b).map(|r| r.a));
-    pipeline!(Rows, [p = pairs::<i32, bool>()] p.semi_join(&p, |_| 0, |r| r.a).filter(|r| r.b).map(|_| true));
+    pipeline!(
+        Rows,
+        [p = pairs::<i32, bool>()],
+        p.semi_join(&p, |_| 0, |r| r.a).filter(|r| r.b).map(|r| r.a)
+    );
+    pipeline!(
+        Rows,
+        [p = pairs::<i32, bool>()],
+        p.semi_join(&p, |_| 0, |r| r.a).filter(|r| r.b).map(|_| true)
+    );
 }
 
 #[test]
 fn a_join_condition_on_one_side_may_hold_a_lambda() {
     let rows = pairs::<Vec<i32>, bool>();
-    pipeline!(Rows, [p = rows] p.left_join_if(&p, |l| l.b, |r| r.b, |_, r| r.a.iter().any(|n| *n > 0 && r.b)));
-    pipeline!(Rows, [p = rows] p.semi_join_if(&p, |_| true, |r| r.b, |l, _| l.a.iter().any(|n| *n > 0 && l.b)));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.left_join_if(&p, |l| l.b, |r| r.b, |_, r| r.a.iter().any(|n| *n > 0 && r.b))
+    );
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.semi_join_if(&p, |_| true, |r| r.b, |l, _| l.a.iter().any(|n| *n > 0 && l.b))
+    );
     let rows =
         [("1", false), (" 2", true), ("7 ", true)].map(|(text, flag)| (text.to_owned(), flag));
-    pipeline!(Rows, [t = rows] t.left_join_if(&t.map(|r| (r.0.trim().parse::<usize>().unwrap().wrapping_sub(r.1 as usize), false)), |l| l.0.len(), |r| r.0, |_, r| {
-        match r.0.cmp(&1) { Ordering::Less => false, Ordering::Equal => r.1, Ordering::Greater => true }
-    }));
+    pipeline!(
+        Rows,
+        [t = rows],
+        t.left_join_if(
+            &t.map(|r| (r.0.trim().parse::<usize>().unwrap().wrapping_sub(r.1 as usize), false)),
+            |l| l.0.len(),
+            |r| r.0,
+            |_, r| {
+                match r.0.cmp(&1) {
+                    Ordering::Less => false,
+                    Ordering::Equal => r.1,
+                    Ordering::Greater => true,
+                }
+            }
+        )
+    );
 }
 
 #[test]
 fn the_elements_of_tied_rows_stay_together() {
-    colure_tests::pipeline!(Sorted, [n = [2, 1, 2, 1, 2]] n.sort_by_key(|n| *n).skip(1).flat_map(|n| [n, 0]).flat_map(|n| [n, -1]));
+    colure_tests::pipeline!(
+        Sorted,
+        [n = [2, 1, 2, 1, 2]],
+        n.sort_by_key(|n| *n).skip(1).flat_map(|n| [n, 0]).flat_map(|n| [n, -1])
+    );
 }
 
 colure_tests::specs! {
     constants_in_the_days_that_the_julian_calendar_lacks([(1,)]) {
         |_r: &(i32,)| colure::chrono::NaiveDate::from_ymd_opt(1582, 10, 10).unwrap();
-        |_r: &(i32,)| const { colure::chrono::DateTime::from_timestamp(-12_219_724_800, 0).unwrap() };
-        |_r: &(i32,)| const { colure::chrono::DateTime::from_timestamp(-12_219_724_800, 0).unwrap().naive_utc() };
+        |_r: &(i32,)| const { DateTime::from_timestamp(-12_219_724_800, 0).unwrap() };
+        |_r: &(i32,)| {
+            const { DateTime::from_timestamp(-12_219_724_800, 0).unwrap().naive_utc() }
+        };
     }
 }
 
 #[test]
 fn a_join_on_a_constant_key_checks_only_the_pairs_that_match() {
     let rows = [(1, 2), (0, 0), (1, 4)];
-    colure_tests::pipeline!(Rows, [p = rows] p.full_join_if(&p, |a| a.0, |_| 1, |a, b| 8 / a.1 > b.1));
-    colure_tests::pipeline!(Rows, [p = rows] p.anti_join_if(&p, |_| (), |_| (), |a, b| a.1 < b.1));
-    colure_tests::pipeline!(Rows, [p = rows] p.left_join_if(&p.semi_join(&p.filter(|r| r.0 > 0), |b| b.0, |r| r.0), |_| (), |_| (), |_, b| 8 / b.1 > 2));
-    colure_tests::pipeline!(Fails, [p = rows] p.left_join_if(&p, |_| (), |_| (), |a, b| 8 / a.1 > b.1));
+    colure_tests::pipeline!(
+        Rows,
+        [p = rows],
+        p.full_join_if(&p, |a| a.0, |_| 1, |a, b| 8 / a.1 > b.1)
+    );
+    colure_tests::pipeline!(Rows, [p = rows], p.anti_join_if(&p, |_| (), |_| (), |a, b| a.1 < b.1));
+    colure_tests::pipeline!(
+        Rows,
+        [p = rows],
+        p.left_join_if(
+            &p.semi_join(&p.filter(|r| r.0 > 0), |b| b.0, |r| r.0),
+            |_| (),
+            |_| (),
+            |_, b| 8 / b.1 > 2
+        )
+    );
+    colure_tests::pipeline!(
+        Fails,
+        [p = rows],
+        p.left_join_if(&p, |_| (), |_| (), |a, b| 8 / a.1 > b.1)
+    );
 }
 
 #[test]
 fn a_list_may_be_joined_to_a_constant_one() {
     let rows = [(1, vec![0, 7]), (2, vec![7]), (3, vec![])];
-    pipeline!(Rows, [p = rows] p.left_join(&p, |_| vec![7], |b| b.1.clone()));
-    pipeline!(Rows, [p = rows] p.join(&p, |a| a.1.iter().filter(|n| **n > 0).count(), |_| 1));
-    pipeline!(Rows, [p = rows] p.semi_join(&p, |a| (a.0, vec![7]), |b| (b.0, b.1.clone())));
-    pipeline!(Fails, [p = rows] p.left_join(&p.map(|b| b.1[1..].to_vec()), |_| vec![7], |b| b.clone()));
+    pipeline!(Rows, [p = rows], p.left_join(&p, |_| vec![7], |b| b.1.clone()));
+    pipeline!(Rows, [p = rows], p.join(&p, |a| a.1.iter().filter(|n| **n > 0).count(), |_| 1));
+    pipeline!(Rows, [p = rows], p.semi_join(&p, |a| (a.0, vec![7]), |b| (b.0, b.1.clone())));
+    pipeline!(
+        Fails,
+        [p = rows],
+        p.left_join(&p.map(|b| b.1[1..].to_vec()), |_| vec![7], |b| b.clone())
+    );
 }
 
 #[test]
 fn a_choice_that_is_never_null_can_be_a_key() {
     let rows = [(dec!(1.25), dec!(2.123456)), (dec!(0.5), dec!(3))];
-    pipeline!(Rows, [p = rows] p.group_by(|r| r.0).map_groups(|key, all| (key, all.iter().map(|r| r.1 * r.0).sum::<Decimal>()))
-        .group_by(|r| dec!(1.19).clamp(r.0, r.1)).map_groups(|key, all| (key, all.iter().map(|r| dec!(1.19).clamp(r.0, r.1)).max())));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.group_by(|r| r.0)
+            .map_groups(|key, all| (key, all.iter().map(|r| r.1 * r.0).sum::<Decimal>()))
+            .group_by(|r| dec!(1.19).clamp(r.0, r.1))
+            .map_groups(|key, all| (key, all.iter().map(|r| dec!(1.19).clamp(r.0, r.1)).max()))
+    );
 }
 
 #[test]
 fn a_union_is_sorted_beside_constants() {
     let rows = [(1, dec!(2.5), dec!(0.125)), (2, dec!(1.5), dec!(7))];
-    pipeline!(Sorted, [p = rows] p.map(|r| (r.0, r.1)).union(&p.map(|r| (1, r.2))).map(|r| (0, 1i8, r.1)).sort_by_key(|r| *r));
-    pipeline!(Fails, [p = rows] p.map(|r| (r.0, r.1)).union(&p.map(|r| (1, r.2))).map(|r| (None::<i32>.expect("wanted"), 1i8, r.1)).sort_by_key(|r| *r));
+    pipeline!(
+        Sorted,
+        [p = rows],
+        p.map(|r| (r.0, r.1))
+            .union(&p.map(|r| (1, r.2)))
+            .map(|r| (0, 1i8, r.1))
+            .sort_by_key(|r| *r)
+    );
+    pipeline!(
+        Fails,
+        [p = rows],
+        p.map(|r| (r.0, r.1))
+            .union(&p.map(|r| (1, r.2)))
+            .map(|r| (None::<i32>.expect("wanted"), 1i8, r.1))
+            .sort_by_key(|r| *r)
+    );
 }
 
 #[test]
 fn a_column_that_a_lambda_computes_can_be_filtered() {
     let rows = [(1, vec![0, 7], 'a'), (2, vec![7], 'é'), (3, vec![], 'b')];
     let nan = f64::NAN;
-    pipeline!(Rows, [p = rows] p.map(|r| r.1.iter().filter(|n| **n > r.0).count()).union(&p.map(|r| r.1.len())).filter(|n| *n > 0));
-    pipeline!(Rows, [p = rows] p.map(|r| r.1.len()).union(&p.map(|r| r.1.iter().filter(|n| **n > r.0).count())).semi_join(&p, |n| *n, |_| 1));
-    pipeline!(Empty, [p = rows] p.flat_map(|r| r.1.iter().map(|n| (f64::from(*n), r.2.len_utf8())).collect::<Vec<_>>()).filter(|r| r.0 >= nan));
-    pipeline!(Rows, [p = rows] p.map(|r| (r.0, "ab".replacen(r.2, "a", r.1.len()))).intersect(&p.map(|r| (r.0, "ab".to_owned()))));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.map(|r| r.1.iter().filter(|n| **n > r.0).count())
+            .union(&p.map(|r| r.1.len()))
+            .filter(|n| *n > 0)
+    );
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.map(|r| r.1.len()).union(&p.map(|r| r.1.iter().filter(|n| **n > r.0).count())).semi_join(
+            &p,
+            |n| *n,
+            |_| 1
+        )
+    );
+    pipeline!(
+        Empty,
+        [p = rows],
+        p.flat_map(|r| r.1.iter().map(|n| (f64::from(*n), r.2.len_utf8())).collect::<Vec<_>>())
+            .filter(|r| r.0 >= nan)
+    );
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.map(|r| (r.0, "ab".replacen(r.2, "a", r.1.len())))
+            .intersect(&p.map(|r| (r.0, "ab".to_owned())))
+    );
 }
 
 #[test]
 fn a_part_of_a_key_fails_where_another_part_is_none() {
     let rows = [(1, Some(2)), (2, None)];
-    pipeline!(Fails, [p = rows] p.group_by(|r| (r.1.unwrap() > 0, r.1)).map_groups(|key, _| key.1));
-    pipeline!(Fails, [p = rows] p.map(|r| (None::<i32>.unwrap(), None::<i32>, r.0)).distinct());
+    pipeline!(
+        Fails,
+        [p = rows],
+        p.group_by(|r| (r.1.unwrap() > 0, r.1)).map_groups(|key, _| key.1)
+    );
+    pipeline!(Fails, [p = rows], p.map(|r| (None::<i32>.unwrap(), None::<i32>, r.0)).distinct());
 }
 
 #[test]
 fn a_filter_on_a_constant_drops_a_total() {
     let rows = [(1, 2), (3, 4)];
-    pipeline!(Rows, [p = rows] p.aggregate(|all| (all.len(), 1)).union(&p.aggregate(|all| (all.len(), 2))).filter(|r| r.1 == 2));
-    pipeline!(Empty, [p = rows] p.aggregate(|all| all.len()).semi_join_if(&p, |_| 1, |r| r.0, |_, _| ".".ends_with("x")));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.aggregate(|all| (all.len(), 1))
+            .union(&p.aggregate(|all| (all.len(), 2)))
+            .filter(|r| r.1 == 2)
+    );
+    pipeline!(
+        Empty,
+        [p = rows],
+        p.aggregate(|all| all.len()).semi_join_if(&p, |_| 1, |r| r.0, |_, _| ".".ends_with("x"))
+    );
 }
 
 #[test]
 fn the_sides_of_a_union_may_differ_in_what_can_be_null() {
     let rows = [((1, "b".to_owned()),)];
-    pipeline!(Rows, [p = rows] p.map(|r| vec![r.0]).union(&p.map(|_| vec![(2, "a".to_owned())])));
+    pipeline!(Rows, [p = rows], p.map(|r| vec![r.0]).union(&p.map(|_| vec![(2, "a".to_owned())])));
 }
 
 #[test]
 fn a_division_after_a_join_without_a_key_raises_nothing() {
     let rows = [(0, 4), (1, 6), (2, 8)];
-    pipeline!(Rows, [p = rows] p.semi_join(&p, |_| 0, |r| r.0).filter(|r| r.0 > 0).map(|r| (r.1 / r.0, r.1 % r.0)));
-    pipeline!(Empty, [p = rows] p.anti_join(&p, |_| (), |_| ()).filter(|r| r.1 > 0).map(|r| r.1 / r.0));
-    pipeline!(Rows, [p = rows] p.filter(|r| r.0 > 0).cross_join(&p.aggregate(|all| all.len())).filter(|(r, n)| r.0 < *n as i32).map(|(r, _)| r.1 / r.0));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.semi_join(&p, |_| 0, |r| r.0).filter(|r| r.0 > 0).map(|r| (r.1 / r.0, r.1 % r.0))
+    );
+    pipeline!(
+        Empty,
+        [p = rows],
+        p.anti_join(&p, |_| (), |_| ()).filter(|r| r.1 > 0).map(|r| r.1 / r.0)
+    );
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.filter(|r| r.0 > 0)
+            .cross_join(&p.aggregate(|all| all.len()))
+            .filter(|(r, n)| r.0 < *n as i32)
+            .map(|(r, _)| r.1 / r.0)
+    );
 }
 
 #[test]
 fn sums_of_no_rows_may_differ_in_type_only() {
-    pipeline!(Rows, [p = [(1, dec!(2.5))]] p.group_by(|r| r.0).map_groups(|_, all| {
-        (all.iter().filter(|_| false).map(|r| r.0).sum::<i32>(), all.iter().filter(|_| false).map(|r| r.1).sum::<Decimal>())
-    }));
+    pipeline!(
+        Rows,
+        [p = [(1, dec!(2.5))]],
+        p.group_by(|r| r.0).map_groups(|_, all| {
+            (
+                all.iter().filter(|_| false).map(|r| r.0).sum::<i32>(),
+                all.iter().filter(|_| false).map(|r| r.1).sum::<Decimal>(),
+            )
+        })
+    );
 }
 
 #[test]
 fn the_parts_of_a_join_key_may_differ_only_in_type() {
     let rows = [(dec!(1.5), dec!(1.500001)), (dec!(2), dec!(2))];
-    pipeline!(Rows, [p = rows] p.semi_join(&p, |a| *a, |b| (b.0, b.0)));
-    pipeline!(Rows, [p = rows] p.semi_join(&p, |a| (a.0, a.0, a.1), |b| (b.0, b.0, b.0)));
+    pipeline!(Rows, [p = rows], p.semi_join(&p, |a| *a, |b| (b.0, b.0)));
+    pipeline!(Rows, [p = rows], p.semi_join(&p, |a| (a.0, a.0, a.1), |b| (b.0, b.0, b.0)));
 }
 
 #[test]
 fn a_join_key_may_nest_lists() {
     let rows = [(1, vec![0, 7]), (2, vec![7]), (1, vec![])];
-    pipeline!(Rows, [p = rows] p.join(&p, |a| vec![a.clone()], |b| vec![b.clone()]));
-    pipeline!(Rows, [p = rows] p.semi_join(&p, |a| Some(a.clone()), |b| (b.0 == 1).then(|| b.clone())));
+    pipeline!(Rows, [p = rows], p.join(&p, |a| vec![a.clone()], |b| vec![b.clone()]));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.semi_join(&p, |a| Some(a.clone()), |b| (b.0 == 1).then(|| b.clone()))
+    );
 }
 
 #[test]
 fn a_constant_list_of_structs_can_lie_under_a_filter() {
-    pipeline!(Rows, [p = [1, 2]] p.group_by(|_| vec![(1, 2)]).map_groups(|key, all| (key, all.len())).filter(|r| r.1 > 1));
+    pipeline!(
+        Rows,
+        [p = [1, 2]],
+        p.group_by(|_| vec![(1, 2)]).map_groups(|key, all| (key, all.len())).filter(|r| r.1 > 1)
+    );
 }
 
 #[test]
 fn a_window_can_be_ordered_by_bytes() {
-    pipeline!(Rows, [p = [vec![2_u8], vec![], vec![1, 3], vec![2]]] p.window(|_| (), |r| r.clone()).map(|r, w| (r, w.rank())));
+    pipeline!(
+        Rows,
+        [p = [vec![2_u8], vec![], vec![1, 3], vec![2]]],
+        p.window(|_| (), |r| r.clone()).map(|r, w| (r, w.rank()))
+    );
 }
 
 #[test]
 fn a_decimal_sum_keeps_its_type_beside_a_distinct_count() {
     let rows = [(1, 5, dec!(2.50)), (1, 5, dec!(1.25)), (2, 6, dec!(7))];
-    pipeline!(Rows, [p = rows] p.group_by(|r| r.0).map_groups(|_, all| {
-        (all.iter().map(|r| r.1).collect::<HashSet<_>>().len(), all.iter().map(|r| r.2).sum::<Decimal>())
-    }).map(|r| (r.0, r.1, r.1 > dec!(5))));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.group_by(|r| r.0)
+            .map_groups(|_, all| {
+                (
+                    all.iter().map(|r| r.1).collect::<HashSet<_>>().len(),
+                    all.iter().map(|r| r.2).sum::<Decimal>(),
+                )
+            })
+            .map(|r| (r.0, r.1, r.1 > dec!(5)))
+    );
 }
 
 #[test]
 fn a_total_of_a_total_is_not_taken_from_statistics() {
-    pipeline!(Rows, [p = [Some(3), Some(1)]] p.aggregate(|all| all.len()).aggregate(|all| all.iter().map(|n| (*n, 7)).min_by_key(|r| r.0)));
-    pipeline!(Rows, [p = [Some(3), Some(1)]] p.aggregate(|all| all.len()).filter(|n| *n > 5).aggregate(|all| (all.len(), all.iter().map(|n| 6 / n).max_by_key(|n| *n))));
+    pipeline!(
+        Rows,
+        [p = [Some(3), Some(1)]],
+        p.aggregate(|all| all.len())
+            .aggregate(|all| all.iter().map(|n| (*n, 7)).min_by_key(|r| r.0))
+    );
+    pipeline!(
+        Rows,
+        [p = [Some(3), Some(1)]],
+        p.aggregate(|all| all.len())
+            .filter(|n| *n > 5)
+            .aggregate(|all| (all.len(), all.iter().map(|n| 6 / n).max_by_key(|n| *n)))
+    );
 }
 
 #[test]
 fn the_greatest_text_of_a_number_is_not_that_of_the_greatest_number() {
     let rows = [9, 10, 1000];
-    pipeline!(Rows, [n = rows] n.aggregate(|all| (all.iter().map(|n| n.to_string()).max(), all.iter().map(|n| n.to_string()).min())));
+    pipeline!(
+        Rows,
+        [n = rows],
+        n.aggregate(|all| (
+            all.iter().map(|n| n.to_string()).max(),
+            all.iter().map(|n| n.to_string()).min()
+        ))
+    );
 }

@@ -19,7 +19,9 @@ macro_rules! specs {
         fn $name() {
             #[allow(unused_imports)]
             use $crate::oracle::Mark::*;
-            $crate::oracle::run(&$rows, vec![$((::colure::testing::case!(|$row: &$ty| $body), vec![$($mark),*])),+]);
+            $crate::oracle::run(&$rows, vec![$(
+                (::colure::testing::case!(|$row: &$ty| $body), vec![$($mark),*])
+            ),+]);
         }
     )*};
 }

@@ -11,10 +11,10 @@ use crate::model::Model;
 
 /// Runs a pipeline over slices of rows in Rust, and over Parquet files of them on both engines.
 ///
-/// `pipeline!(Sorted, [a = rows, b = others] a.join(&b, …))` names an [`Expect`](crate::pipeline::Expect) first.
+/// `pipeline!(Sorted, [a = rows, b = others], a.join(&b, …))` names an [`Expect`](crate::pipeline::Expect) first.
 #[macro_export]
 macro_rules! pipeline {
-    ($expect:ident, [$($name:ident = $rows:expr),+] $($chain:tt)+) => {{
+    ($expect:ident, [$($name:ident = $rows:expr),+], $($chain:tt)+) => {{
         $(let $name = $crate::pipeline::Input::new(&$rows);)+
         // A spec spells things the long way on purpose.
         #[allow(clippy::all)]
@@ -24,10 +24,15 @@ macro_rules! pipeline {
         });
         for engine in $crate::oracle::engines() {
             $(let $name = $name.dataset(engine);)+
-            let problem = $crate::pipeline::compare(&::colure::query!($($chain)+), &expected, $crate::pipeline::Expect::$expect);
-            assert!(problem.is_none(), "on {engine:?}, {}\n{}", stringify!($($chain)+), problem.unwrap_or_default());
+            let (query, expect) = (::colure::query!($($chain)+), $crate::pipeline::Expect::$expect);
+            if let Some(problem) = $crate::pipeline::compare(&query, &expected, expect) {
+                panic!("on {engine:?}, {}\n{problem}", stringify!($($chain)+));
+            }
         }
     }};
+    ($expect:ident, [$($inputs:tt)+] $($chain:tt)+) => {
+        $crate::pipeline!($expect, [$($inputs)+], $($chain)+)
+    };
 }
 
 /// What a pipeline must do.

@@ -67,7 +67,15 @@ specs! {
     functions_and_methods(sites()) {
         |r: &Site| is_local(&r.addr);
         |r: &Site| (rules::label(&r.addr, "abroad").to_string(), r.previous.as_ref().map(is_local));
-        |r: &Site| (r.is_large(), Site::is_large(r), r.shape.area(), Shape::square(r.id), Some(&r.shape).and_then(Shape::area));
+        |r: &Site| {
+            (
+                r.is_large(),
+                Site::is_large(r),
+                r.shape.area(),
+                Shape::square(r.id),
+                Some(&r.shape).and_then(Shape::area),
+            )
+        };
         |r: &Site| r.clone().moved("Rome");
         |r: &Site| r.id != 0 && ratio(10, r.id) > 1;
         #[Panics] |r: &Site| ratio(10, r.id);

@@ -264,27 +264,78 @@ fn code<T: FromStr>(text: impl Into<String>) -> Option<T> {
 
 specs! {
     operators_and_conversions(flights()) {
-        #[Panics] |r: &Flight| (Minutes(r.delay.unwrap_or(1)) * (r.month + 1), -&Minutes(r.month as i32));
-        |r: &Flight| { let season: Result<Season, _> = r.month.try_into(); (season.err(), format!("{:12?}", Season::try_from(r.month).ok())) };
-        |r: &Flight| { const LEAST: u8 = 7; (code::<u8>(&r.origin) > Some(LEAST), code::<f64>(r.origin.as_str())) };
+        #[Panics]
+        |r: &Flight| (Minutes(r.delay.unwrap_or(1)) * (r.month + 1), -&Minutes(r.month as i32));
+        |r: &Flight| {
+            let season: Result<Season, _> = r.month.try_into();
+            (season.err(), format!("{:12?}", Season::try_from(r.month).ok()))
+        };
+        |r: &Flight| {
+            const LEAST: u8 = 7;
+            (code::<u8>(&r.origin) > Some(LEAST), code::<f64>(r.origin.as_str()))
+        };
     }
     traits(flights()) {
-        |r: &Flight| (r.time(), r.id(), r.is_after(DateTime::UNIX_EPOCH), r.tag("flown").to_string(), r.size());
-        |r: &Flight| { let later = Later { row: r.clone(), days: 3 }; (later.time(), later.tag("x").to_string(), later.both(1), Flight::time(r)) };
+        |r: &Flight| {
+            (
+                r.time(),
+                r.id(),
+                r.is_after(DateTime::UNIX_EPOCH),
+                r.tag("flown").to_string(),
+                r.size(),
+            )
+        };
+        |r: &Flight| {
+            let later = Later { row: r.clone(), days: 3 };
+            (later.time(), later.tag("x").to_string(), later.both(1), Flight::time(r))
+        };
     }
     standard_traits(flights()) {
         |r: &Flight| (r.origin.parse::<Hub>().ok(), Hub::from_str(&r.origin).err());
-        |r: &Flight| r.origin.parse::<Hub>().map(|hub| format!("{hub}|{:>20}|{}", hub, hub.to_string())).ok();
-        |r: &Flight| { let dim: Dim = r.clone().into(); (String::from(&dim), Some(r.clone()).map(Dim::from)) };
-        |r: &Flight| (Ord::max(Hub::Gate(r.month as u8), Hub::Gate(2)), std::cmp::min(Hub::Kennedy, Hub::Gate(1)), Ord::cmp(&r.month, &2).is_lt());
+        |r: &Flight| {
+            r.origin.parse::<Hub>().map(|hub| format!("{hub}|{:>20}|{}", hub, hub.to_string())).ok()
+        };
+        |r: &Flight| {
+            let dim: Dim = r.clone().into();
+            (String::from(&dim), Some(r.clone()).map(Dim::from))
+        };
+        |r: &Flight| {
+            (
+                Ord::max(Hub::Gate(r.month as u8), Hub::Gate(2)),
+                std::cmp::min(Hub::Kennedy, Hub::Gate(1)),
+                Ord::cmp(&r.month, &2).is_lt(),
+            )
+        };
     }
     question_marks(flights()) {
         |r: &Flight| (doubled(&r.origin).ok(), doubled(&r.origin).err(), doubled("2").ok());
-        |r: &Flight| { let sum = |text: &str| -> Result<u32, ParseIntError> { let mut sum = 0; for part in text.split('0') { sum += part.parse::<u32>()?; } Ok(sum) }; sum(&r.origin).map_err(|e| e.to_string()).err() };
+        |r: &Flight| {
+            let sum = |text: &str| -> Result<u32, ParseIntError> {
+                let mut sum = 0;
+                for part in text.split('0') {
+                    sum += part.parse::<u32>()?;
+                }
+                Ok(sum)
+            };
+            sum(&r.origin).map_err(|e| e.to_string()).err()
+        };
     }
     generic_functions(flights()) {
-        |r: &Flight| (first_or(r.delay, -1), first_or(None, r.origin.clone()), or_zero(r.delay), or_zero(r.origin.strip_prefix('J')).to_string());
-        |r: &Flight| (largest(&[r.month, 2], 0), largest(&[Hub::Gate(r.month as u8)], Hub::Kennedy), day_of(r));
+        |r: &Flight| {
+            (
+                first_or(r.delay, -1),
+                first_or(None, r.origin.clone()),
+                or_zero(r.delay),
+                or_zero(r.origin.strip_prefix('J')).to_string(),
+            )
+        };
+        |r: &Flight| {
+            (
+                largest(&[r.month, 2], 0),
+                largest(&[Hub::Gate(r.month as u8)], Hub::Kennedy),
+                day_of(r),
+            )
+        };
         #[Panics] |r: &Flight| (twice(r.delay.unwrap_or(1)), twice(f64::from(r.month)));
     }
 }

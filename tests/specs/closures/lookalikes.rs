@@ -45,8 +45,12 @@ macro_rules! dec {
 
 specs! {
     give_their_own_meaning(pairs::<i32, Option<i32>>()) {
-        |r: &Pair<i32, Option<i32>>| (r.b.map(Halved).unwrap_or_default(), Quota::default(), Halved(r.a).trim());
-        |r: &Pair<i32, Option<i32>>| (Halved(r.a).max(3), min(r.a, 3), Decimal::from(r.a) + dec!(5));
+        |r: &Pair<i32, Option<i32>>| {
+            (r.b.map(Halved).unwrap_or_default(), Quota::default(), Halved(r.a).trim())
+        };
+        |r: &Pair<i32, Option<i32>>| {
+            (Halved(r.a).max(3), min(r.a, 3), Decimal::from(r.a) + dec!(5))
+        };
     }
 }
 

@@ -10,23 +10,42 @@ macro_rules! integer_operators {
             #[Panics] $($unheld)* |r: &Pair<$ty>| r.a * r.b;
             #[Panics] |r: &Pair<$ty>| r.a / r.b;
             #[Panics] |r: &Pair<$ty>| r.a % r.b;
-            |r: &Pair<$ty>| (r.a / 2, r.a % 7, r.a == r.b, r.a < r.b, r.a >= 3, r.a.min(r.b), r.a.max(2));
-            |r: &Pair<$ty>| (r.a as i8, r.a as i16, r.a as i32, r.a as i64, r.a as u8, r.a as u16, r.a as u32);
+            |r: &Pair<$ty>| {
+                (r.a / 2, r.a % 7, r.a == r.b, r.a < r.b, r.a >= 3, r.a.min(r.b), r.a.max(2))
+            };
+            |r: &Pair<$ty>| {
+                (r.a as i8, r.a as i16, r.a as i32, r.a as i64, r.a as u8, r.a as u16, r.a as u32)
+            };
             |r: &Pair<$ty>| (r.a as f32, r.a as f64, Decimal::from(r.a), r.a.to_string());
         }
     )*}};
 }
-integer_operators!(of_i8: i8 [], of_i16: i16 [], of_i32: i32 [], of_i64: i64 [], of_u8: u8 [], of_u16: u16 [], of_u32: u32 []);
+integer_operators!(of_i8: i8 [], of_i16: i16 [], of_i32: i32 [], of_i64: i64 []);
+integer_operators!(of_u8: u8 [], of_u16: u16 [], of_u32: u32 []);
 integer_operators!(of_u64: u64 [#[Unheld]], of_usize: usize [#[Unheld]]);
 
 macro_rules! float_operators {
     ($($name:ident: $ty:ty),*) => { specs! {$(
         $name(pairs::<$ty, $ty>()) {
             |r: &Pair<$ty>| (r.a + r.b, r.a - r.b, r.a * r.b, -r.a);
-            |r: &Pair<$ty>| (r.a / r.b, r.a % r.b, r.a / 0.0, r.a / -0.0, r.a / 3.0, 1.0 / -r.a, 1.0 / (r.a * r.b));
-            |r: &Pair<$ty>| (r.a == r.b, r.a != r.b, r.a < r.b, r.a <= r.b, r.a > r.b, r.a >= r.b, r.a == r.a);
+            |r: &Pair<$ty>| {
+                (
+                    r.a / r.b,
+                    r.a % r.b,
+                    r.a / 0.0,
+                    r.a / -0.0,
+                    r.a / 3.0,
+                    1.0 / -r.a,
+                    1.0 / (r.a * r.b),
+                )
+            };
+            |r: &Pair<$ty>| {
+                (r.a == r.b, r.a != r.b, r.a < r.b, r.a <= r.b, r.a > r.b, r.a >= r.b, r.a == r.a)
+            };
             |r: &Pair<$ty>| (r.a.min(r.b), r.a.max(r.b), r.a.is_nan(), r.a == const { <$ty>::NAN });
-            |r: &Pair<$ty>| (r.a as i8, r.a as i32, r.a as i64, r.a as u8, r.a as u32, r.a as f32, r.a as f64);
+            |r: &Pair<$ty>| {
+                (r.a as i8, r.a as i32, r.a as i64, r.a as u8, r.a as u32, r.a as f32, r.a as f64)
+            };
             #[Unheld] |r: &Pair<$ty>| r.a as u64;
             |r: &Pair<$ty>| r.a > 1.0;
             |r: &Pair<$ty>| !(r.a <= 1.0);
@@ -75,7 +94,9 @@ specs! {
         |r: &Pair<Decimal>| (r.a + r.b, r.a - r.b, -r.a, r.a * dec!(1.19), r.a.min(r.b));
         #[Panics] |r: &Pair<Decimal>| r.a * r.b;
         #[Panics] #[Unheld] |r: &Pair<Decimal>| r.a * (dec!(1) - r.b) * (dec!(1) + r.b);
-        |r: &Pair<Decimal>| (r.a == r.b, r.a < r.b, r.a >= dec!(2.499), r.a == dec!(2.501), r.a < Decimal::MAX);
+        |r: &Pair<Decimal>| {
+            (r.a == r.b, r.a < r.b, r.a >= dec!(2.499), r.a == dec!(2.501), r.a < Decimal::MAX)
+        };
         |r: &Pair<Decimal>| r.a > dec!(50);
         |r: &Pair<Decimal>| r.a <= dec!(-0.005);
         |r: &Pair<Decimal>| if r.a > r.b { r.a * dec!(0.001) } else { Decimal::ONE_HUNDRED };
@@ -100,24 +121,40 @@ specs! {
         #[Panics] |r: &Pair<i32>| { let _unused = r.a / r.b; 1 };
     }
     mixed_widths(pairs::<i32, i64>()) {
-        |r: &Pair<i32, i64>| (i64::from(r.a) * 1000, r.a as i64 == r.b, r.b as i32, (r.a > 0) as i32);
+        |r: &Pair<i32, i64>| {
+            (i64::from(r.a) * 1000, r.a as i64 == r.b, r.b as i32, (r.a > 0) as i32)
+        };
         |r: &Pair<i32, i64>| r.a as i64 > 3_000_000_000;
         |r: &Pair<i32, i64>| r.a as f64 >= 2.5;
         |r: &Pair<i32, i64>| (r.a as u32 as u64) < u64::MAX;
         |r: &Pair<i32, i64>| (r.a > LIMIT) ^ (r.b < 0) | (r.a == 1) & !(r.b == 2);
-        |r: &Pair<i32, i64>| (r.a.cmp(&LIMIT).is_lt(), r.a.clamp(-1, 5), std::cmp::max(r.b, 0), (1..=9).contains(&r.a));
-        |r: &Pair<i32, i64>| { let o = r.a.cmp(&1).then_with(|| r.b.cmp(&0)); (o.is_eq(), o.is_ne(), o.is_le(), o.is_gt(), o.reverse().is_ge(), r.a.ne(&2)) };
+        |r: &Pair<i32, i64>| {
+            (
+                r.a.cmp(&LIMIT).is_lt(),
+                r.a.clamp(-1, 5),
+                std::cmp::max(r.b, 0),
+                (1..=9).contains(&r.a),
+            )
+        };
+        |r: &Pair<i32, i64>| {
+            let o = r.a.cmp(&1).then_with(|| r.b.cmp(&0));
+            (o.is_eq(), o.is_ne(), o.is_le(), o.is_gt(), o.reverse().is_ge(), r.a.ne(&2))
+        };
         #[Unheld] |r: &Pair<i32, i64>| r.b as usize;
         #[Panics] |r: &Pair<i32, i64>| r.b.clamp(i64::from(r.a), 2);
     }
     of_strings(pairs::<String, String>()) {
-        |r: &Pair<String>| (r.a == r.b, r.a < r.b, r.a >= r.b, r.a.clone() + &r.b, r.a.clone() + "'`" + &r.b);
+        |r: &Pair<String>| {
+            (r.a == r.b, r.a < r.b, r.a >= r.b, r.a.clone() + &r.b, r.a.clone() + "'`" + &r.b)
+        };
         |r: &Pair<String>| r.a == "a";
         |r: &Pair<String>| r.a.as_str() > "\u{ffff}";
         |r: &Pair<String>| format!("{}{{{}}}{0}", r.a, r.b.is_empty());
     }
     of_dates(pairs::<NaiveDate, NaiveDate>()) {
-        |r: &Pair<NaiveDate>| (r.a == r.b, r.a < r.b, r.a.max(r.b), r.a > NaiveDate::MIN, NaiveDate::MAX);
+        |r: &Pair<NaiveDate>| {
+            (r.a == r.b, r.a < r.b, r.a.max(r.b), r.a > NaiveDate::MIN, NaiveDate::MAX)
+        };
     }
     of_times(pairs::<DateTime<Utc>, DateTime<Utc>>()) {
         |r: &Pair<DateTime<Utc>>| (r.a == r.b, r.a < r.b, r.a.min(r.b), DateTime::UNIX_EPOCH);

@@ -90,25 +90,57 @@ specs! {
         |r: &Scored| Tagged { row: r.clone(), tag: r.base.id > 1 };
         |r: &Scored| Scored { base: Base { id: 7, ..r.base.clone() }, ..r.clone() };
         |r: &Scored| { let mut own = r.clone(); own.base.id += 1; own.note.push('!'); vec![own] };
-        |r: &Scored| match r { Scored { base: Base { note: Some(inner), .. }, note, .. } => format!("{inner}{note}"), _ => String::new() };
-        |r: &Scored| *r < const { Scored { score: 10, base: Base { id: 2, note: None }, note: String::new() } };
+        |r: &Scored| match r {
+            Scored { base: Base { note: Some(inner), .. }, note, .. } => format!("{inner}{note}"),
+            _ => String::new(),
+        };
+        |r: &Scored| {
+            *r < const {
+                Scored { score: 10, base: Base { id: 2, note: None }, note: String::new() }
+            }
+        };
     }
     times_of_day(shifts()) {
         |r: &Shift| r.clone();
-        |r: &Shift| (r.start.hour(), r.start + TimeDelta::minutes(45), r.end.map(|end| end - r.start));
-        |r: &Shift| (r.breaks.iter().max().copied(), r.breaks.contains(&NaiveTime::MIN), r.end.unwrap_or(NaiveTime::MIN));
+        |r: &Shift| {
+            (r.start.hour(), r.start + TimeDelta::minutes(45), r.end.map(|end| end - r.start))
+        };
+        |r: &Shift| {
+            (
+                r.breaks.iter().max().copied(),
+                r.breaks.contains(&NaiveTime::MIN),
+                r.end.unwrap_or(NaiveTime::MIN),
+            )
+        };
         |r: &Shift| Some(r.start) < r.end;
     }
     uuids(shifts()) {
-        |r: &Shift| (r.id.is_nil(), r.id.get_version_num(), r.id.to_string(), format!("{:>40}", r.id));
+        |r: &Shift| {
+            (r.id.is_nil(), r.id.get_version_num(), r.id.to_string(), format!("{:>40}", r.id))
+        };
         |r: &Shift| format!("{:>40} {}", r.id.simple(), r.id.hyphenated());
         |r: &Shift| r.id > Uuid::nil() && r.id != const { Uuid::from_u128(u128::MAX) };
     }
     uuids_from_text(spellings()) {
-        |text: &String| (Uuid::parse_str(text).ok(), Uuid::try_parse(text).is_ok(), text.parse::<Uuid>().ok(), Uuid::from_str(text).ok());
+        |text: &String| {
+            (
+                Uuid::parse_str(text).ok(),
+                Uuid::try_parse(text).is_ok(),
+                text.parse::<Uuid>().ok(),
+                Uuid::from_str(text).ok(),
+            )
+        };
     }
     discriminants(shifts()) {
-        |r: &Shift| (r.level as i32, r.level as u8, r.level as i8, r.level < Level::Mid, r.level > Level::Low);
+        |r: &Shift| {
+            (
+                r.level as i32,
+                r.level as u8,
+                r.level as i8,
+                r.level < Level::Mid,
+                r.level > Level::Low,
+            )
+        };
         |r: &Shift| { let mut all = vec![Level::High, r.level, Level::Low]; all.sort(); all };
     }
 }
@@ -194,6 +226,11 @@ struct Conditional(i32);
 
 specs! {
     derives_are_parsed(scored()) {
-        |r: &Scored| (Conditional(r.base.id).clone() == Conditional(1), Conditional(r.base.id) < Conditional(2));
+        |r: &Scored| {
+            (
+                Conditional(r.base.id).clone() == Conditional(1),
+                Conditional(r.base.id) < Conditional(2),
+            )
+        };
     }
 }

@@ -71,19 +71,61 @@ specs! {
     fields_and_literals(sites()) {
         |r: &Site| r.clone();
         |r: &Site| Site { id: r.id + 1, addr: Addr { zip: None, ..r.addr.clone() }, ..r.clone() };
-        |r: &Site| (r.addr.city.clone(), r.pair.0, (r.height.0, r.previous.clone().map(|addr| addr.zip).flatten()));
-        |r: &Site| (r.previous.clone().unwrap_or_default(), Addr::default(), Addr { city: "x".into(), ..Default::default() });
+        |r: &Site| {
+            (
+                r.addr.city.clone(),
+                r.pair.0,
+                (r.height.0, r.previous.clone().map(|addr| addr.zip).flatten()),
+            )
+        };
+        |r: &Site| {
+            (
+                r.previous.clone().unwrap_or_default(),
+                Addr::default(),
+                Addr { city: "x".into(), ..Default::default() },
+            )
+        };
         |r: &Site| if r.id > 2 { r.addr.clone() } else { Addr { city: String::new(), zip: None } };
         |r: &Site| r.previous.as_ref().map(|_| (1, Meters(r.id), Tagged(r.status, r.id)));
-        |r: &Site| (r.height == HOME.1.0, r.addr.city == HOME.1.1, vec![r.id, 1], vec![r.previous.clone(), None]);
+        |r: &Site| {
+            (
+                r.height == HOME.1.0,
+                r.addr.city == HOME.1.1,
+                vec![r.id, 1],
+                vec![r.previous.clone(), None],
+            )
+        };
         |r: &Site| r.previous.clone().unwrap_or(r.addr.clone()).city.is_empty();
     }
     comparisons(sites()) {
-        |r: &Site| (Some(&r.addr) == r.previous.as_ref(), Some(&r.addr) < r.previous.as_ref(), *r == r.clone());
-        |r: &Site| ((r.id, r.pair) <= (3, (44, None)), r.height > Meters(1), r.sizes == [0, 1], r.sizes < vec![0, 2]);
+        |r: &Site| {
+            (
+                Some(&r.addr) == r.previous.as_ref(),
+                Some(&r.addr) < r.previous.as_ref(),
+                *r == r.clone(),
+            )
+        };
+        |r: &Site| {
+            (
+                (r.id, r.pair) <= (3, (44, None)),
+                r.height > Meters(1),
+                r.sizes == [0, 1],
+                r.sizes < vec![0, 2],
+            )
+        };
         |r: &Site| (r.status > Status::Open, r.status == Status::default());
-        |r: &Site| (r.shape == Shape::Circle(1.5), r.shape == r.shape, r.shape < Shape::Rect { width: 2, height: Some(1) });
+        |r: &Site| {
+            (
+                r.shape == Shape::Circle(1.5),
+                r.shape == r.shape,
+                r.shape < Shape::Rect { width: 2, height: Some(1) },
+            )
+        };
         |r: &Site| r.status != Status::Closed;
-        #[Panics] |r: &Site| { let _unused = 1 / (r.id + 3); Shape::Rect { width: r.id, height: None } <= r.shape };
+        #[Panics]
+        |r: &Site| {
+            let _unused = 1 / (r.id + 3);
+            Shape::Rect { width: r.id, height: None } <= r.shape
+        };
     }
 }

@@ -22,12 +22,30 @@ fn keys() -> Vec<Keys> {
 
 specs! {
     a_few_values(keys()) {
-        |r: &Keys| ([3, 4].contains(&r.a), PREFIXES.contains(&r.b.as_str()), PREFIXES.iter().all(|p| r.b.as_str() > *p), [(3, "k3"), (4, "")].contains(&(r.a, r.b.as_str())), [r.a, 1].contains(&4));
-        |r: &Keys| (RATES.get(&r.a).copied(), RATES.contains_key(&r.a), RATES.len(), RATES.keys().position(|k| *k == r.a), PREFIXES.iter().position(|p| *p == r.b));
+        |r: &Keys| {
+            (
+                [3, 4].contains(&r.a),
+                PREFIXES.contains(&r.b.as_str()),
+                PREFIXES.iter().all(|p| r.b.as_str() > *p),
+                [(3, "k3"), (4, "")].contains(&(r.a, r.b.as_str())),
+                [r.a, 1].contains(&4),
+            )
+        };
+        |r: &Keys| {
+            (
+                RATES.get(&r.a).copied(),
+                RATES.contains_key(&r.a),
+                RATES.len(),
+                RATES.keys().position(|k| *k == r.a),
+                PREFIXES.iter().position(|p| *p == r.b),
+            )
+        };
     }
     ten_thousand_values(keys()) {
         |r: &Keys| IDS.contains(&r.a);
-        |r: &Keys| (NAMES.contains(&r.b), IDS.iter().any(|id| *id == r.a), RANKS.get(&r.b).copied());
+        |r: &Keys| {
+            (NAMES.contains(&r.b), IDS.iter().any(|id| *id == r.a), RANKS.get(&r.b).copied())
+        };
     }
 }
 

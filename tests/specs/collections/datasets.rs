@@ -11,7 +11,8 @@ use super::{Order, orders};
 macro_rules! assert_flat_maps {
     ($dataset:ident, $(|$row:ident| $body:expr;)*) => {$(
         let expected: Vec<_> = orders().into_iter().flat_map(|$row: Order| $body).collect();
-        let actual = query!($dataset.sort_by_key(|r| r.id).flat_map(|$row| $body)).collect().await.unwrap();
+        let flattened = query!($dataset.sort_by_key(|r| r.id).flat_map(|$row| $body));
+        let actual = flattened.collect().await.unwrap();
         assert_eq!(actual, expected, "{}", stringify!($body));
     )*};
 }
@@ -23,7 +24,9 @@ fn flat_map_takes_any_collection_or_iterator() {
         let rows = table.read::<Order>(&session).await;
         assert_flat_maps! { rows,
             |r| r.tags;
-            |r| r.items.into_iter().filter(|it| it.qty > 0).map(move |it| (r.id, it.sku, 14 / it.qty));
+            |r| r.items.into_iter()
+                .filter(|it| it.qty > 0)
+                .map(move |it| (r.id, it.sku, 14 / it.qty));
             |r| [r.id, -r.id];
             |r| 0..r.id;
             |r| r.items.iter().map(|it| (it.sku.clone(), it.qty)).collect::<BTreeMap<_, _>>();

@@ -1,4 +1,5 @@
-//! Real engines behind a gateway that restarts them, renames them, or answers as a managed service does.
+//! Real engines behind a gateway that restarts them, renames them, or answers as a managed service
+//! does.
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::{Arc, Mutex};

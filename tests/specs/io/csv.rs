@@ -15,13 +15,16 @@ fn files_as_people_save_them_give_the_same_rows() {
     let saved = [
         format!("{HEADER}1,Zoë,1.50,2024-01-02,{note}\n-2,,1.50,2024-01-03,\n"),
         format!(
-            "\u{feff}id,shop,amount,day,note\r\n1,Zoë,1.5,2024-01-02,{note}\r\n\r\n-2,,1.500,2024-01-03,"
+            "\u{feff}id,shop,amount,day,note\r\n1,Zoë,1.5,2024-01-02,{note}\r\n\r\n\
+                -2,,1.500,2024-01-03,"
         ),
         format!(
-            "\nNOTE;Day; Amount ;other;shop;ID;;\n{note};2024/1/2;15e-1;x;Zoë;+1.0;;\n;;;;;;;\n;2024-01-03 00:00:00; 1.5 ;;;-2;;\n"
+            "\nNOTE;Day; Amount ;other;shop;ID;;\n{note};2024/1/2;15e-1;x;Zoë;+1.0;;\n;;;;;;;\n\
+                ;2024-01-03 00:00:00; 1.5 ;;;-2;;\n"
         ),
         format!(
-            "\"id\"\t\"shop\"\tamount\tday\tnote\n\"1\"\tZoë\t1.5\t2024-01-02\t{note}\n-2\t\"\"\t1.5\t2024-01-03\t\"\"\n"
+            "\"id\"\t\"shop\"\tamount\tday\tnote\n\"1\"\tZoë\t1.5\t2024-01-02\t{note}\n\
+                -2\t\"\"\t1.5\t2024-01-03\t\"\"\n"
         ),
     ];
     let folder = Folder::new();

@@ -15,7 +15,7 @@ macro_rules! printed {
             pub const SOURCE: &str = include_str!($path);
 
             pub async fn count(session: &Session, format: &str, path: &std::path::Path) -> usize {
-                session.read().format::<$row>(format, path).await.unwrap().collect().await.unwrap().len()
+                super::rows(session.read().format::<$row>(format, path)).await.unwrap().len()
             }
         }
     )*};
@@ -32,7 +32,8 @@ fn a_csv_file_gives_a_struct_that_fits_its_last_row_too() {
     let folder = Folder::new();
     let header = "Sales in March\n\n;Order ID;type;unitPrice;ratio;zip;day;at;\"2nd \"\"ok\"\"\"\n";
     let first = "0;1;a;2;0.5;10115;14.03.2024;2024-03-14T08:30:00Z;true\n".repeat(300);
-    let last = "1;2;7;;1e-3;01067;1.4.2024;2024-03-14 08:30:00.5+01:00;FALSE\n2;3;b;-0.25;1;1;01.04.2024;2024-03-14T08:30:00Z;true";
+    let last = "1;2;7;;1e-3;01067;1.4.2024;2024-03-14 08:30:00.5+01:00;FALSE\n\
+        2;3;b;-0.25;1;1;01.04.2024;2024-03-14T08:30:00Z;true";
     let path = folder.put("sales.csv", format!("{header}{first}{last}"));
     on_both(async |session| {
         let inferred = session.read().infer(&path).await.unwrap();

@@ -26,7 +26,7 @@ fn values_are_exact_however_the_lines_are_saved() {
         "a.json",
         format!(
             "\u{feff}{}\r\n\r\n  {}\n{}",
-            r#"{"id":9007199254740993,"total":1234567890.123456789012345678,"lines":[{"name":"\u00e9:\"1\"","size":1e3}],"tags":{"a":null,"1":2}}"#,
+            concat!(r#"{"id":9007199254740993,"total":1234567890.123456789012345678,"#, r#""lines":[{"name":"\u00e9:\"1\"","size":1e3}],"tags":{"a":null,"1":2}}"#),
             r#"{ "Lines" : [], "other": {"x": [1]}, "TOTAL": "2.5", "id": -1, "tags": null }"#,
             format_args!(r#"{{"id":0,"total":0E-18,"lines":[{{"name":"{long}"}},{{"name":7,"size":-Infinity}}]}}"#),
         ),
@@ -113,7 +113,9 @@ fn a_line_that_does_not_fit_is_an_error() {
 #[test]
 fn an_array_of_objects_reads_like_lines() {
     let folder = Folder::new();
-    let array = "\u{feff}[\n  {\n    \"id\": 9007199254740993,\n    \"total\": 0.100000000000000001,\n    \"lines\": [{\"name\": \":1:\\\"2:\\\"\"}]\n  },\n  {\"id\": 2, \"total\": \"1\", \"lines\": []}\n]\n";
+    let array = "\u{feff}[\n  {\n    \"id\": 9007199254740993,\n    \
+        \"total\": 0.100000000000000001,\n    \"lines\": [{\"name\": \":1:\\\"2:\\\"\"}]\n  \
+        },\n  {\"id\": 2, \"total\": \"1\", \"lines\": []}\n]\n";
     folder.put("all/a.json", array);
     folder.put("all/b.json", " [ ] ");
     folder.put("all/c.json", r#"{"id":3,"total":1,"lines":[]}"#);

@@ -80,7 +80,8 @@ fn a_statement_runs_once() {
         assert_rows(rows(session.read().table(&name)).await, &[1, 2]);
         session.execute(format!("DROP TABLE {name}")).await.unwrap();
 
-        // Spark answers an `INSERT` with no column, so only this statement has a result to read again.
+        // Spark answers an `INSERT` with no column, so only this statement has a result to read
+        // again.
         if session.engine() == colure::Engine::Sail {
             return;
         }

@@ -143,7 +143,8 @@ fn a_table_with_rules_of_its_own_keeps_them() {
         let folder = Folder::new();
         let create = format!(
             "CREATE TABLE {name} (_1 varchar(3), _2 string) USING parquet PARTITIONED BY (_2) \
-             CLUSTERED BY (_1) INTO 2 BUCKETS OPTIONS (partitionOverwriteMode 'dynamic') LOCATION \"{}\"",
+                CLUSTERED BY (_1) INTO 2 BUCKETS OPTIONS (partitionOverwriteMode 'dynamic') \
+                LOCATION \"{}\"",
             folder.at("it's $here").display()
         );
         session.execute(create).await.unwrap();
@@ -174,7 +175,8 @@ fn a_table_with_rules_of_its_own_keeps_them() {
 fn a_table_whose_first_write_was_interrupted_does_not_read_as_empty() {
     with_table(async |session, name| {
         let create = format!(
-            "CREATE TABLE {name} (value int) USING parquet TBLPROPERTIES ('colure.creating' = 'gone')"
+            "CREATE TABLE {name} (value int) USING parquet TBLPROPERTIES ('colure.creating' = \
+                'gone')"
         );
         session.execute(create).await.unwrap();
         let read = async || rows(session.read().table::<i32>(name)).await;

@@ -20,9 +20,17 @@ fn documents() -> Vec<Json> {
 
 specs! {
     by_key(pairs_of(&documents(), &["a", "A", "", "é", "k", "x,]"].map(String::from))) {
-        |r: &Pair<Json, String>| (r.a.get(&r.b), r.a.get(&r.b).and_then(|it| it.parse::<f64>()), r.a.get("a").is_some_and(|it| it.is_null()));
+        |r: &Pair<Json, String>| {
+            (
+                r.a.get(&r.b),
+                r.a.get(&r.b).and_then(|it| it.parse::<f64>()),
+                r.a.get("a").is_some_and(|it| it.is_null()),
+            )
+        };
         |r: &Pair<Json, String>| r.a.get("a")?.get("b")?.get(1)?.parse::<String>();
-        |r: &Pair<Json, String>| (r.a.to_string(), format!("{:>9}", r.a), r.a == Json::default(), r.a.clone());
+        |r: &Pair<Json, String>| {
+            (r.a.to_string(), format!("{:>9}", r.a), r.a == Json::default(), r.a.clone())
+        };
     }
     by_position(pairs_of(&documents(), &[0, 1, 3, 4, 1 << 31, 1 << 40])) {
         |r: &Pair<Json, usize>| (r.a.get(r.b), r.a.get(0).and_then(|it| it.get(0)));

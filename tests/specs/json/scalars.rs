@@ -65,9 +65,20 @@ const TIMES: [&str; 12] = [
 
 specs! {
     numbers(quoted(&NUMBERS, "0.9e-+ ſ6")) {
-        |r: &Text| (json::parse::<i8>(&r.0), json::parse::<u8>(&r.0), json::parse::<i64>(&r.0), json::parse::<u64>(&r.0), json::parse::<TimeDelta>(&r.0), json::parse::<bool>(&r.0));
+        |r: &Text| {
+            (
+                json::parse::<i8>(&r.0),
+                json::parse::<u8>(&r.0),
+                json::parse::<i64>(&r.0),
+                json::parse::<u64>(&r.0),
+                json::parse::<TimeDelta>(&r.0),
+                json::parse::<bool>(&r.0),
+            )
+        };
         |r: &Text| (json::parse::<f32>(&r.0), json::parse::<f64>(&r.0));
-        |r: &Text| (json::parse::<Decimal>(&r.0), json::parse::<Price>(&r.0), json::parse::<Tiny>(&r.0));
+        |r: &Text| {
+            (json::parse::<Decimal>(&r.0), json::parse::<Price>(&r.0), json::parse::<Tiny>(&r.0))
+        };
     }
     times(quoted(&TIMES, "0:-. T3/+Z6")) {
         |r: &Text| json::parse::<NaiveDate>(&r.0);
@@ -77,8 +88,36 @@ specs! {
     stated_times(texts(with_typos(&[r#"{"day":" 29.2.2024","at":"01.03.2024 08:30"}"#], "0. 6"))) {
         |r: &Text| json::parse::<Stated>(&r.0);
     }
-    text(quoted(&[r#"é\n\"\\\/\u00e9\u0000😀"#, r"\ud83d\uDE00", "a", "12", "", "Mon", "AQID", "/w==", "08:30", "23:59:59.123456000", "67e55044-10b1-426f-9247-BB680e5fe0c8"], "\\u0d\"=\t")) {
-        |r: &Text| (json::parse::<String>(&r.0), json::parse::<char>(&r.0), json::parse::<Option<String>>(&r.0).is_some(), json::parse::<Weekday>(&r.0));
-        |r: &Text| (json::parse::<Vec<u8>>(&r.0), json::parse::<NaiveTime>(&r.0), json::parse::<uuid::Uuid>(&r.0));
+    text(quoted(
+        &[
+            r#"é\n\"\\\/\u00e9\u0000😀"#,
+            r"\ud83d\uDE00",
+            "a",
+            "12",
+            "",
+            "Mon",
+            "AQID",
+            "/w==",
+            "08:30",
+            "23:59:59.123456000",
+            "67e55044-10b1-426f-9247-BB680e5fe0c8",
+        ],
+        "\\u0d\"=\t",
+    )) {
+        |r: &Text| {
+            (
+                json::parse::<String>(&r.0),
+                json::parse::<char>(&r.0),
+                json::parse::<Option<String>>(&r.0).is_some(),
+                json::parse::<Weekday>(&r.0),
+            )
+        };
+        |r: &Text| {
+            (
+                json::parse::<Vec<u8>>(&r.0),
+                json::parse::<NaiveTime>(&r.0),
+                json::parse::<uuid::Uuid>(&r.0),
+            )
+        };
     }
 }

@@ -70,7 +70,9 @@ fn documents() -> Vec<Text> {
 specs! {
     syntax(documents()) {
         |r: &Text| parse::<Json>(&r.0);
-        |r: &Text| (r.0.parse::<Json>().is_ok(), json::parse::<Vec<Json>>(&r.0).map(|all| all.len()));
+        |r: &Text| {
+            (r.0.parse::<Json>().is_ok(), json::parse::<Vec<Json>>(&r.0).map(|all| all.len()))
+        };
     }
     structs(texts(with_typos(&ORDERS, "\"1,I}["))) {
         |r: &Text| colure::json::parse::<Order>(&r.0);
@@ -78,14 +80,21 @@ specs! {
     }
     collections(texts(with_typos(&COLLECTIONS, "1\"0,"))) {
         |r: &Text| (json::parse::<Vec<Vec<Option<i32>>>>(&r.0), json::parse::<BTreeSet<i64>>(&r.0));
-        |r: &Text| (json::parse::<BTreeMap<i32, Option<i32>>>(&r.0), json::parse::<BTreeMap<NaiveTime, i32>>(&r.0));
+        |r: &Text| {
+            (
+                json::parse::<BTreeMap<i32, Option<i32>>>(&r.0),
+                json::parse::<BTreeMap<NaiveTime, i32>>(&r.0),
+            )
+        };
         |r: &Text| json::parse::<BTreeMap<(i32,), i32>>(&r.0);
     }
     enums(texts(with_typos(&SHAPES, "1\"c"))) {
         |r: &Text| json::parse::<Shape>(&r.0);
     }
     inside_a_list_that_is_always_empty([(Vec::<String>::new(),)]) {
-        |r: &(Vec<String>,)| r.0.iter().filter_map(|text| json::parse::<String>(text)).collect::<Vec<_>>();
+        |r: &(Vec<String>,)| {
+            r.0.iter().filter_map(|text| json::parse::<String>(text)).collect::<Vec<_>>()
+        };
     }
 }
 

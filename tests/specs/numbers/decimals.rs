@@ -23,9 +23,28 @@ fn limits() -> Vec<Whole> {
 specs! {
     of_edges(pairs::<Decimal, Decimal>()) {
         #[Panics] |r: &Pair<Decimal>| r.a % r.b;
-        |r: &Pair<Decimal>| (r.a.abs(), r.a.fract(), r.a.signum(), r.a.normalize(), r.a % dec!(0.05), r.a.checked_rem(r.b));
-        |r: &Pair<Decimal>| (r.a.is_zero(), r.a.is_integer(), r.a.checked_add(r.b), r.a.checked_sub(r.b), r.a.checked_mul(r.b));
-        |r: &Pair<Decimal>| (r.a.saturating_add(r.b), r.a.saturating_sub(dec!(1)), r.a.checked_mul(dec!(1.19)));
+        |r: &Pair<Decimal>| {
+            (
+                r.a.abs(),
+                r.a.fract(),
+                r.a.signum(),
+                r.a.normalize(),
+                r.a % dec!(0.05),
+                r.a.checked_rem(r.b),
+            )
+        };
+        |r: &Pair<Decimal>| {
+            (
+                r.a.is_zero(),
+                r.a.is_integer(),
+                r.a.checked_add(r.b),
+                r.a.checked_sub(r.b),
+                r.a.checked_mul(r.b),
+            )
+        };
+        |r: &Pair<Decimal>| {
+            (r.a.saturating_add(r.b), r.a.saturating_sub(dec!(1)), r.a.checked_mul(dec!(1.19)))
+        };
         |r: &Pair<Decimal>| (r.a.to_i8(), r.a.to_i16(), r.a.to_i32(), r.a.to_i64(), r.a.to_isize());
         #[Unheld] |r: &Pair<Decimal>| r.a.round_dp(2).to_f64();
         |r: &Pair<Decimal>| (r.a - r.b).abs() > dec!(0.01);
@@ -38,20 +57,65 @@ specs! {
         };
     }
     of_wide_columns(amounts()) {
-        |r: &Amounts| (r.a % r.b, r.sum % r.other, r.a % r.other, r.a.abs(), r.a.fract(), r.a.is_integer());
-        |r: &Amounts| (r.a.to_i32(), r.sum.to_i64(), r.a.checked_add(r.b), r.small.saturating_mul(r.sum));
-        |r: &Amounts| (r.a.round_dp(6).to_f64(), r.small.round_dp(12).to_f64(), (r.small / r.b).round_dp(4).to_f64());
-        |r: &Amounts| r.b.round_dp_with_strategy(2, RoundingStrategy::ToZero).to_f64().unwrap_or(0.0);
+        |r: &Amounts| {
+            (r.a % r.b, r.sum % r.other, r.a % r.other, r.a.abs(), r.a.fract(), r.a.is_integer())
+        };
+        |r: &Amounts| {
+            (r.a.to_i32(), r.sum.to_i64(), r.a.checked_add(r.b), r.small.saturating_mul(r.sum))
+        };
+        |r: &Amounts| {
+            (
+                r.a.round_dp(6).to_f64(),
+                r.small.round_dp(12).to_f64(),
+                (r.small / r.b).round_dp(4).to_f64(),
+            )
+        };
+        |r: &Amounts| {
+            r.b.round_dp_with_strategy(2, RoundingStrategy::ToZero).to_f64().unwrap_or(0.0)
+        };
     }
     at_the_limits(limits()) {
-        |r: &Whole| (r.a.checked_add(r.b), r.a.checked_sub(r.b), r.a.checked_mul(r.b), r.a.to_i64());
-        |r: &Whole| (r.a.saturating_add(r.b), r.a.saturating_sub(r.b), r.a.saturating_mul(r.b), r.a.abs());
+        |r: &Whole| {
+            (r.a.checked_add(r.b), r.a.checked_sub(r.b), r.a.checked_mul(r.b), r.a.to_i64())
+        };
+        |r: &Whole| {
+            (r.a.saturating_add(r.b), r.a.saturating_sub(r.b), r.a.saturating_mul(r.b), r.a.abs())
+        };
     }
     from_integers(pairs::<i64, u8>()) {
-        |r: &Pair<i64, u8>| (Decimal::new(r.a, 2), Decimal::new(r.a, 0), Decimal::new(r.a, 18), Decimal::new(r.b.into(), 28), Decimal::new(119, 2));
-        |r: &Pair<i64, u8>| (Decimal::from_i64(r.a), Decimal::from_i32(r.a as i32), Decimal::from_i16(r.a as i16), Decimal::from_i8(r.a as i8), Decimal::from_isize(r.a as isize));
-        |r: &Pair<i64, u8>| (Decimal::from_u8(r.b), Decimal::from_u16(r.b.into()), Decimal::from_u32(r.b.into()), Decimal::from_u64(r.b.into()), Decimal::from_usize(r.b.into()));
-        |r: &Pair<i64, u8>| (Decimal::new((f64::from(r.b) * 1.5).round() as i64, 2) / Decimal::new(25, 1), r.a.signum());
+        |r: &Pair<i64, u8>| {
+            (
+                Decimal::new(r.a, 2),
+                Decimal::new(r.a, 0),
+                Decimal::new(r.a, 18),
+                Decimal::new(r.b.into(), 28),
+                Decimal::new(119, 2),
+            )
+        };
+        |r: &Pair<i64, u8>| {
+            (
+                Decimal::from_i64(r.a),
+                Decimal::from_i32(r.a as i32),
+                Decimal::from_i16(r.a as i16),
+                Decimal::from_i8(r.a as i8),
+                Decimal::from_isize(r.a as isize),
+            )
+        };
+        |r: &Pair<i64, u8>| {
+            (
+                Decimal::from_u8(r.b),
+                Decimal::from_u16(r.b.into()),
+                Decimal::from_u32(r.b.into()),
+                Decimal::from_u64(r.b.into()),
+                Decimal::from_usize(r.b.into()),
+            )
+        };
+        |r: &Pair<i64, u8>| {
+            (
+                Decimal::new((f64::from(r.b) * 1.5).round() as i64, 2) / Decimal::new(25, 1),
+                r.a.signum(),
+            )
+        };
         #[Panics] |r: &Pair<i64, u8>| Decimal::new(r.a, 29);
     }
 }

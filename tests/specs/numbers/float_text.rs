@@ -34,7 +34,11 @@ specs! {
     }
     total_order(numbers()) {
         |r: &(f64, f64)| (r.0.total_cmp(&r.1).is_lt(), r.0.total_cmp(&r.1).is_eq());
-        |r: &(f64, f64)| { let mut all = vec![r.0, 0.0, r.1]; all.sort_by(f64::total_cmp); all.iter().map(|x| 1.0 / x).collect::<Vec<_>>() };
+        |r: &(f64, f64)| {
+            let mut all = vec![r.0, 0.0, r.1];
+            all.sort_by(f64::total_cmp);
+            all.iter().map(|x| 1.0 / x).collect::<Vec<_>>()
+        };
         #[Unheld] |r: &(f64, f64)| (r.0 / r.1).total_cmp(&1.0).is_gt();
     }
 }

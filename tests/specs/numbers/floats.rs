@@ -27,32 +27,134 @@ macro_rules! floats {
         }
 
         fn powers() -> Vec<Pair<$ty, i32>> {
-            let bases = [0.0, -0.0, 1.0, -1.0, 1.0001, 1.05, -0.3, 10.0, $ty::MAX, $ty::NEG_INFINITY, $ty::NAN];
+            let bases = [
+                0.0,
+                -0.0,
+                1.0,
+                -1.0,
+                1.0001,
+                1.05,
+                -0.3,
+                10.0,
+                $ty::MAX,
+                $ty::NEG_INFINITY,
+                $ty::NAN,
+            ];
             pairs_of(&bases, &[0, 1, 2, 3, 30, 365, 100_001, i32::MAX, -1, -2, -7, -310, i32::MIN])
         }
 
         specs! {
             exact(values()) {
-                |r: &Pair<$ty>| (r.a.floor(), r.a.ceil(), r.a.trunc(), r.a.round(), r.a.round_ties_even(), r.a.fract());
-                |r: &Pair<$ty>| (r.a.abs(), r.a.signum(), r.a.sqrt(), r.a.recip(), r.a.to_radians(), r.a.to_degrees());
-                |r: &Pair<$ty>| (r.a.rem_euclid(r.b), r.a.div_euclid(r.b), r.a.rem_euclid(360.0), r.a.clamp(0.0, 1.0));
-                |r: &Pair<$ty>| (r.a.is_finite(), r.a.is_infinite(), r.a.partial_cmp(&r.b).map(|order| order.is_lt()));
-                |r: &Pair<$ty>| ((r.a * 100.0).round() / 100.0, r.a.copysign(-0.0), (r.a / r.b).floor(), r.a.powi(2), r.a.powi(-5));
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.floor(),
+                        r.a.ceil(),
+                        r.a.trunc(),
+                        r.a.round(),
+                        r.a.round_ties_even(),
+                        r.a.fract(),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.abs(),
+                        r.a.signum(),
+                        r.a.sqrt(),
+                        r.a.recip(),
+                        r.a.to_radians(),
+                        r.a.to_degrees(),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.rem_euclid(r.b),
+                        r.a.div_euclid(r.b),
+                        r.a.rem_euclid(360.0),
+                        r.a.clamp(0.0, 1.0),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.is_finite(),
+                        r.a.is_infinite(),
+                        r.a.partial_cmp(&r.b).map(|order| order.is_lt()),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        (r.a * 100.0).round() / 100.0,
+                        r.a.copysign(-0.0),
+                        (r.a / r.b).floor(),
+                        r.a.powi(2),
+                        r.a.powi(-5),
+                    )
+                };
                 #[Unheld] |r: &Pair<$ty>| r.a.copysign(r.b);
                 #[Panics] |r: &Pair<$ty>| (0.5 as $ty).clamp(r.a, r.b);
             }
             signs_of_zero(pairs::<$ty, $ty>()) {
-                |r: &Pair<$ty>| (r.a.floor().signum(), r.a.ceil().signum(), r.a.trunc().signum(), r.a.round().signum());
-                |r: &Pair<$ty>| (r.a.round_ties_even().signum(), r.a.fract().signum(), r.a.abs().signum(), r.a.sqrt().signum());
-                |r: &Pair<$ty>| (r.a.rem_euclid(r.b).signum(), r.a.div_euclid(r.b).signum(), r.a.clamp(0.0, 1.0).signum());
-                |r: &Pair<$ty>| (r.a.cbrt().signum(), r.a.exp_m1().signum(), r.a.ln_1p().signum(), r.a.sin().signum(), r.a.tan().signum());
-                |r: &Pair<$ty>| (r.a.asin().signum(), r.a.atan().signum(), r.a.sinh().signum(), r.a.tanh().signum(), r.a.log2().signum());
-                |r: &Pair<$ty>| (r.a.atan2(r.b).signum(), r.a.powf(r.b).signum(), r.a.powf(3.0).signum(), r.a.ln().signum());
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.floor().signum(),
+                        r.a.ceil().signum(),
+                        r.a.trunc().signum(),
+                        r.a.round().signum(),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.round_ties_even().signum(),
+                        r.a.fract().signum(),
+                        r.a.abs().signum(),
+                        r.a.sqrt().signum(),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.rem_euclid(r.b).signum(),
+                        r.a.div_euclid(r.b).signum(),
+                        r.a.clamp(0.0, 1.0).signum(),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.cbrt().signum(),
+                        r.a.exp_m1().signum(),
+                        r.a.ln_1p().signum(),
+                        r.a.sin().signum(),
+                        r.a.tan().signum(),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.asin().signum(),
+                        r.a.atan().signum(),
+                        r.a.sinh().signum(),
+                        r.a.tanh().signum(),
+                        r.a.log2().signum(),
+                    )
+                };
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.atan2(r.b).signum(),
+                        r.a.powf(r.b).signum(),
+                        r.a.powf(3.0).signum(),
+                        r.a.ln().signum(),
+                    )
+                };
                 |r: &Pair<$ty>| r.a.abs() < 1.0;
                 |r: &Pair<$ty>| r.a.is_finite();
             }
             integer_powers(powers()) {
-                |r: &Pair<$ty, i32>| (r.a.powi(r.b), (10.0 as $ty).powi(r.b), r.a.powi(0), r.a.powi(13), r.a.powi(r.b % 4));
+                |r: &Pair<$ty, i32>| {
+                    (
+                        r.a.powi(r.b),
+                        (10.0 as $ty).powi(r.b),
+                        r.a.powi(0),
+                        r.a.powi(13),
+                        r.a.powi(r.b % 4),
+                    )
+                };
             }
             powers_of_a_computed_constant(powers()) {
                 |r: &Pair<$ty, i32>| ((1.0 as $ty) + 0.05 / 12.0).sqrt().powi(r.b % 1_000_000);
@@ -61,11 +163,29 @@ macro_rules! floats {
                 #[Ulps(2)] |r: &Pair<$ty>| (r.a.exp(), r.a.exp2(), r.a.exp_m1(), r.a.cbrt());
                 #[Ulps(2)] |r: &Pair<$ty>| (r.a.ln(), r.a.log2(), r.a.log10(), r.a.ln_1p());
                 #[Ulps(2)] |r: &Pair<$ty>| (r.a.log(10.0), r.a.log(r.b));
-                #[Ulps(2)] |r: &Pair<$ty>| (r.a.powf(r.b), r.a.powf(2.5), r.a.powf(-1.0), r.a.powf(0.0), (1.05 as $ty).powf(r.b), (0.0 as $ty).powf(r.b));
+                #[Ulps(2)]
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.powf(r.b),
+                        r.a.powf(2.5),
+                        r.a.powf(-1.0),
+                        r.a.powf(0.0),
+                        (1.05 as $ty).powf(r.b),
+                        (0.0 as $ty).powf(r.b),
+                    )
+                };
                 #[Ulps(2)] |r: &Pair<$ty>| (r.a.sin(), r.a.cos(), r.a.tan(), r.b.sin_cos());
-                #[Ulps(2)] |r: &Pair<$ty>| (r.a.asin(), r.a.acos(), r.a.atan(), r.a.atan2(r.b), r.a.hypot(r.b));
+                #[Ulps(2)]
+                |r: &Pair<$ty>| {
+                    (r.a.asin(), r.a.acos(), r.a.atan(), r.a.atan2(r.b), r.a.hypot(r.b))
+                };
                 #[Ulps(2)] |r: &Pair<$ty>| (r.a.sinh(), r.a.cosh(), r.a.tanh());
-                |r: &Pair<$ty>| (r.a.floor().exp2().log2(), (10.0 as $ty).powi((r.a % 10.0).abs() as i32).log10());
+                |r: &Pair<$ty>| {
+                    (
+                        r.a.floor().exp2().log2(),
+                        (10.0 as $ty).powi((r.a % 10.0).abs() as i32).log10(),
+                    )
+                };
             }
         }
     })*};

@@ -69,7 +69,8 @@ macro_rules! strategies {
                 r.a.round_dp_with_strategy(17, RoundingStrategy::$strategy),
                 r.small.round_dp_with_strategy(2, RoundingStrategy::$strategy),
                 r.small.round_dp_with_strategy(0, RoundingStrategy::$strategy),
-                (r.small / Decimal::from(r.count)).round_dp_with_strategy(3, RoundingStrategy::$strategy),
+                (r.small / Decimal::from(r.count))
+                    .round_dp_with_strategy(3, RoundingStrategy::$strategy),
                 (r.a / r.b).round_dp_with_strategy(PLACES, RoundingStrategy::$strategy),
             );
         }
@@ -82,21 +83,57 @@ strategies!(
 
 specs! {
     of_edges(pairs::<Decimal, Decimal>()) {
-        |r: &Pair<Decimal>| (r.a.round(), r.a.trunc(), r.a.floor(), r.a.ceil(), r.a.round_dp(PLACES), r.a.round_dp(40));
-        |r: &Pair<Decimal>| ((r.a * dec!(1.19)).round_dp(2), r.a.trunc_with_scale(1), dec!(2.5).round());
-        |r: &Pair<Decimal>| (r.a / dec!(100), r.a / Decimal::TEN, r.a / Decimal::from(1000), r.a / dec!(-0.25), r.a / Decimal::TWO);
+        |r: &Pair<Decimal>| {
+            (
+                r.a.round(),
+                r.a.trunc(),
+                r.a.floor(),
+                r.a.ceil(),
+                r.a.round_dp(PLACES),
+                r.a.round_dp(40),
+            )
+        };
+        |r: &Pair<Decimal>| {
+            ((r.a * dec!(1.19)).round_dp(2), r.a.trunc_with_scale(1), dec!(2.5).round())
+        };
+        |r: &Pair<Decimal>| {
+            (
+                r.a / dec!(100),
+                r.a / Decimal::TEN,
+                r.a / Decimal::from(1000),
+                r.a / dec!(-0.25),
+                r.a / Decimal::TWO,
+            )
+        };
         |r: &Pair<Decimal>| { let mut share = r.a; share /= Decimal::ONE_HUNDRED; share };
         #[Panics] |r: &Pair<Decimal>| (r.a / r.b).round_dp(2);
         #[Panics] |r: &Pair<Decimal>| ((r.a / r.b).floor(), (dec!(1) / r.b).ceil());
         #[Panics] |r: &Pair<Decimal>| (r.a / dec!(0)).round();
-        |r: &Pair<Decimal>| ((r.a / dec!(3)).trunc(), (r.a / dec!(1.19)).round_dp(4), (dec!(1) / dec!(3)).round_dp(18));
+        |r: &Pair<Decimal>| {
+            (
+                (r.a / dec!(3)).trunc(),
+                (r.a / dec!(1.19)).round_dp(4),
+                (dec!(1) / dec!(3)).round_dp(18),
+            )
+        };
         |r: &Pair<Decimal>| r.a.checked_div(r.b).map(|q| q.round_dp(6));
         |r: &Pair<Decimal>| r.a.checked_div(r.b).map_or(Decimal::ZERO, |q| q.round_dp(2));
         |r: &Pair<Decimal>| r.b != dec!(0) && (r.a / r.b).round() > dec!(1);
     }
     of_sums_and_wide_columns(amounts()) {
-        |r: &Amounts| ((r.sum * dec!(100) / r.other).round_dp(2), (r.sum / Decimal::from(r.count)).round_dp(6));
-        |r: &Amounts| ((r.a / r.b).round_dp(6), (r.a / Decimal::from(r.count)).round_dp(10), (r.small / r.b).round_dp(10));
+        |r: &Amounts| {
+            (
+                (r.sum * dec!(100) / r.other).round_dp(2),
+                (r.sum / Decimal::from(r.count)).round_dp(6),
+            )
+        };
+        |r: &Amounts| {
+            (
+                (r.a / r.b).round_dp(6),
+                (r.a / Decimal::from(r.count)).round_dp(10),
+                (r.small / r.b).round_dp(10),
+            )
+        };
         |r: &Amounts| (r.sum / dec!(100), r.a.round_dp(4) / dec!(100), r.a.floor(), r.sum.ceil());
     }
     past_the_digits(extremes()) {

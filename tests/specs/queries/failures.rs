@@ -11,65 +11,238 @@ fn sold() -> Vec<i32> {
 
 #[test]
 fn a_row_that_a_filter_drops_never_fails_later() {
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity != 0).filter(|r| 12 / r.quantity > 3));
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity != 0).map(|r| (r.id, 12 / r.quantity)).filter(|r| r.1 > 3).sort_by_key(|r| r.1).skip(1).aggregate(|rows| rows.len()));
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity != 0).group_by(|r| 12 / r.quantity).map_groups(|k, rows| (k, rows.len())).filter(|r| r.0 > 3));
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity != 0).join(&o, |a| 12 / a.quantity, |b| b.id).map(|(a, b)| (a.id, b.id)));
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity != 0).map(|r| 12 / r.quantity).union(&o.map(|r| r.id)).filter(|n| *n > 3));
+    pipeline!(Rows, [o = orders()], o.filter(|r| r.quantity != 0).filter(|r| 12 / r.quantity > 3));
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter(|r| r.quantity != 0)
+            .map(|r| (r.id, 12 / r.quantity))
+            .filter(|r| r.1 > 3)
+            .sort_by_key(|r| r.1)
+            .skip(1)
+            .aggregate(|rows| rows.len())
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter(|r| r.quantity != 0)
+            .group_by(|r| 12 / r.quantity)
+            .map_groups(|k, rows| (k, rows.len()))
+            .filter(|r| r.0 > 3)
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter(|r| r.quantity != 0)
+            .join(&o, |a| 12 / a.quantity, |b| b.id)
+            .map(|(a, b)| (a.id, b.id))
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter(|r| r.quantity != 0)
+            .map(|r| 12 / r.quantity)
+            .union(&o.map(|r| r.id))
+            .filter(|n| *n > 3)
+    );
 }
 
 #[test]
 fn a_narrow_projection_is_not_computed_before_its_filter_or_limit() {
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity != 0).map(|r| (r.id / r.quantity + r.weight as i32, r.quantity)));
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity != 0).group_by(|r| r.quantity).map_groups(|_, rows| rows.iter().map(|r| r.id / r.quantity + r.weight as i32).max()));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| -r.quantity).take(3).map(|r| 12 / r.quantity + (r.id as f64 * r.weight * 0.0) as i32));
-    pipeline!(Rows, [o = orders()] o.sort_by_key(|r| -r.quantity).take(3).aggregate(|rows| rows.iter().map(|r| 12 / r.quantity + (r.id as f64 * r.weight * 0.0) as i32).max()));
-    pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).map(|r| (r.weight as i32 / r.quantity, r.id)));
-    pipeline!(Rows, [o = orders(), s = sold()] o.join(&s, |o| o.id, |s| *s).map(|(r, _)| (r.weight as i32 / r.quantity, r.id)));
-    pipeline!(Rows, [o = orders(), s = sold()] o.cross_join(&s).filter(|(o, s)| o.id >= *s && o.id <= *s).map(|(r, _)| r.weight as i32 / r.quantity));
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter(|r| r.quantity != 0).map(|r| (r.id / r.quantity + r.weight as i32, r.quantity))
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter(|r| r.quantity != 0)
+            .group_by(|r| r.quantity)
+            .map_groups(|_, rows| rows.iter().map(|r| r.id / r.quantity + r.weight as i32).max())
+    );
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| -r.quantity)
+            .take(3)
+            .map(|r| 12 / r.quantity + (r.id as f64 * r.weight * 0.0) as i32)
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.sort_by_key(|r| -r.quantity).take(3).aggregate(|rows| rows
+            .iter()
+            .map(|r| 12 / r.quantity + (r.id as f64 * r.weight * 0.0) as i32)
+            .max())
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.semi_join(&s, |o| o.id, |s| *s).map(|r| (r.weight as i32 / r.quantity, r.id))
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.join(&s, |o| o.id, |s| *s).map(|(r, _)| (r.weight as i32 / r.quantity, r.id))
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.cross_join(&s)
+            .filter(|(o, s)| o.id >= *s && o.id <= *s)
+            .map(|(r, _)| r.weight as i32 / r.quantity)
+    );
 }
 
 #[test]
 fn a_row_that_a_join_drops_never_fails_later() {
-    pipeline!(Rows, [o = orders(), s = sold()] o.join(&s, |o| o.id, |s| *s).filter(|(o, _)| 12 / o.quantity > 3));
-    pipeline!(Rows, [o = orders(), s = sold()] s.join(&o.semi_join(&s, |o| o.id, |s| *s), |s| *s, |o| 12 / o.quantity));
-    pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).left_join(&s, |o| 12 / o.quantity, |s| *s));
-    pipeline!(Rows, [o = orders(), s = sold()] o.join(&s, |o| o.id, |s| *s).join(&s.filter(|s| *s == 4), |(o, _)| 12 / o.quantity, |s| *s));
-    pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).filter(|o| 12 / o.quantity > 3).join(&s, |o| (o.id % 2, o.id), |s| (1, *s)));
-    pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).filter(|o| 12 / o.quantity > 3).join(&s, |_| (), |_| ()));
-    pipeline!(Rows, [o = orders(), s = sold()] o.left_join_if(&s, |o| o.id, |s| *s, |o, _| 12 / o.quantity > 3));
-    pipeline!(Rows, [o = orders(), s = sold()] s.anti_join_if(&o, |s| *s, |o| o.id, |_, o| 12 / o.quantity > 3));
-    pipeline!(Sorted, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).sort_by_key(|o| (12 / o.quantity, o.id)).skip(2).take(3));
-    pipeline!(Rows, [o = orders(), s = sold()] o.semi_join(&s, |o| o.id, |s| *s).window(|o| 12 / o.quantity, |o| o.id).map(|o, w| (o.quantity, w.rank())).filter(|r| r.0 > 1));
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.join(&s, |o| o.id, |s| *s).filter(|(o, _)| 12 / o.quantity > 3)
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        s.join(&o.semi_join(&s, |o| o.id, |s| *s), |s| *s, |o| 12 / o.quantity)
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.semi_join(&s, |o| o.id, |s| *s).left_join(&s, |o| 12 / o.quantity, |s| *s)
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.join(&s, |o| o.id, |s| *s).join(&s.filter(|s| *s == 4), |(o, _)| 12 / o.quantity, |s| *s)
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.semi_join(&s, |o| o.id, |s| *s).filter(|o| 12 / o.quantity > 3).join(
+            &s,
+            |o| (o.id % 2, o.id),
+            |s| (1, *s)
+        )
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.semi_join(&s, |o| o.id, |s| *s).filter(|o| 12 / o.quantity > 3).join(&s, |_| (), |_| ())
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.left_join_if(&s, |o| o.id, |s| *s, |o, _| 12 / o.quantity > 3)
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        s.anti_join_if(&o, |s| *s, |o| o.id, |_, o| 12 / o.quantity > 3)
+    );
+    pipeline!(
+        Sorted,
+        [o = orders(), s = sold()],
+        o.semi_join(&s, |o| o.id, |s| *s).sort_by_key(|o| (12 / o.quantity, o.id)).skip(2).take(3)
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), s = sold()],
+        o.semi_join(&s, |o| o.id, |s| *s)
+            .window(|o| 12 / o.quantity, |o| o.id)
+            .map(|o, w| (o.quantity, w.rank()))
+            .filter(|r| r.0 > 1)
+    );
 }
 
 #[test]
 fn no_later_step_hides_a_failing_predicate_or_key() {
-    pipeline!(Fails, [o = orders()] o.filter(|r| 12 / r.quantity > 99));
-    pipeline!(Fails, [o = orders()] o.map(|r| 12 / r.quantity).filter(|n| *n > 99));
-    pipeline!(Fails, [o = orders()] o.map(|r| { assert!(r.quantity != 0, "none sold"); r.id }).filter(|id| *id < 0));
-    pipeline!(Fails, [o = orders()] o.filter(|r| 12 / r.quantity > 99).group_by(|r| r.id).map_groups(|id, _| id));
-    pipeline!(Fails, [o = orders()] o.group_by(|r| 12 / r.quantity).map_groups(|key, _| key).filter(|key| *key == 4));
-    pipeline!(Fails, [o = orders()] o.sort_by_key(|r| std::cmp::Reverse(12 / r.quantity)).take(1));
-    pipeline!(Fails, [o = orders()] o.sort_by_key(|r| 12 / r.quantity).skip(20));
-    pipeline!(Fails, [o = orders()] o.flat_map(|r| if 12 / r.quantity > 99 { vec![1] } else { vec![] }));
-    pipeline!(Fails, [o = orders()] o.filter_map(|r| (12 / r.quantity > 99).then_some(1)));
-    pipeline!(Fails, [o = orders()] o.map(|r| 12 / r.quantity).distinct());
-    pipeline!(Fails, [o = orders()] o.union(&o.filter(|r| 12 / r.quantity > 99)));
-    pipeline!(Fails, [o = orders()] o.join(&o, |a| 12 / a.quantity, |b| b.id));
-    pipeline!(Fails, [o = orders()] o.anti_join(&o.filter(|b| 12 / b.quantity > 99), |a| a.id, |b| b.id));
-    pipeline!(Fails, [o = orders()] o.anti_join(&o.filter(|b| b.id < 0), |a| 12 / a.quantity, |b| b.id));
-    pipeline!(Fails, [o = orders()] o.semi_join_if(&o, |a| a.id, |b| b.id, |_, b| 12 / b.quantity > 99));
-    pipeline!(Fails, [o = orders()] o.window(|_| (), |r| 12 / r.quantity).map(|_, w| w.rank()).filter(|rank| *rank > 99));
-    pipeline!(Fails, [o = orders()] o.filter(|_| panic!("always")));
+    pipeline!(Fails, [o = orders()], o.filter(|r| 12 / r.quantity > 99));
+    pipeline!(Fails, [o = orders()], o.map(|r| 12 / r.quantity).filter(|n| *n > 99));
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.map(|r| {
+            assert!(r.quantity != 0, "none sold");
+            r.id
+        })
+        .filter(|id| *id < 0)
+    );
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.filter(|r| 12 / r.quantity > 99).group_by(|r| r.id).map_groups(|id, _| id)
+    );
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.group_by(|r| 12 / r.quantity).map_groups(|key, _| key).filter(|key| *key == 4)
+    );
+    pipeline!(Fails, [o = orders()], o.sort_by_key(|r| std::cmp::Reverse(12 / r.quantity)).take(1));
+    pipeline!(Fails, [o = orders()], o.sort_by_key(|r| 12 / r.quantity).skip(20));
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.flat_map(|r| if 12 / r.quantity > 99 { vec![1] } else { vec![] })
+    );
+    pipeline!(Fails, [o = orders()], o.filter_map(|r| (12 / r.quantity > 99).then_some(1)));
+    pipeline!(Fails, [o = orders()], o.map(|r| 12 / r.quantity).distinct());
+    pipeline!(Fails, [o = orders()], o.union(&o.filter(|r| 12 / r.quantity > 99)));
+    pipeline!(Fails, [o = orders()], o.join(&o, |a| 12 / a.quantity, |b| b.id));
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.anti_join(&o.filter(|b| 12 / b.quantity > 99), |a| a.id, |b| b.id)
+    );
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.anti_join(&o.filter(|b| b.id < 0), |a| 12 / a.quantity, |b| b.id)
+    );
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.semi_join_if(&o, |a| a.id, |b| b.id, |_, b| 12 / b.quantity > 99)
+    );
+    pipeline!(
+        Fails,
+        [o = orders()],
+        o.window(|_| (), |r| 12 / r.quantity).map(|_, w| w.rank()).filter(|rank| *rank > 99)
+    );
+    pipeline!(Fails, [o = orders()], o.filter(|_| panic!("always")));
 }
 
 #[test]
 fn an_aggregate_fails_only_where_rust_computes_it() {
-    pipeline!(FailsToCollect, [o = orders()] o.aggregate(|rows| rows.iter().map(|r| 12 / r.quantity).count()));
-    pipeline!(Rows, [o = orders()] o.aggregate(|rows| rows.iter().filter(|r| r.quantity != 0).map(|r| 12 / r.quantity).max()));
-    pipeline!(Rows, [o = orders()] o.group_by(|r| r.quantity).map_groups(|q, rows| if q == 0 { 0 } else { rows.iter().map(|r| 12 / r.quantity).sum() }));
-    pipeline!(FailsToCollect, [o = orders()] o.group_by(|r| r.quantity).map_groups(|q, rows| if q > 0 { 0 } else { rows.iter().map(|r| 12 / r.quantity).sum() }));
+    pipeline!(
+        FailsToCollect,
+        [o = orders()],
+        o.aggregate(|rows| rows.iter().map(|r| 12 / r.quantity).count())
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.aggregate(|rows| rows.iter().filter(|r| r.quantity != 0).map(|r| 12 / r.quantity).max())
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.group_by(|r| r.quantity).map_groups(|q, rows| if q == 0 {
+            0
+        } else {
+            rows.iter().map(|r| 12 / r.quantity).sum()
+        })
+    );
+    pipeline!(
+        FailsToCollect,
+        [o = orders()],
+        o.group_by(|r| r.quantity).map_groups(|q, rows| if q > 0 {
+            0
+        } else {
+            rows.iter().map(|r| 12 / r.quantity).sum()
+        })
+    );
 }
 
 #[test]
@@ -234,8 +407,18 @@ fn session_settings_change_no_answer() {
 
 #[test]
 fn an_empty_join_without_a_key_fails_no_closure() {
-    pipeline!(Empty, [o = orders(), s = sold()] o.semi_join_if(&s, |_| (), |_| (), |o, s| o.id > *s + 999).map(|_| -> i32 { panic!("always") }));
-    pipeline!(Empty, [o = orders(), s = sold()] o.semi_join_if(&s.filter(|s| *s < 0), |_| (), |_| (), |o, s| o.id > *s).filter(|_| panic!("always")));
+    pipeline!(
+        Empty,
+        [o = orders(), s = sold()],
+        o.semi_join_if(&s, |_| (), |_| (), |o, s| o.id > *s + 999)
+            .map(|_| -> i32 { panic!("always") })
+    );
+    pipeline!(
+        Empty,
+        [o = orders(), s = sold()],
+        o.semi_join_if(&s.filter(|s| *s < 0), |_| (), |_| (), |o, s| o.id > *s)
+            .filter(|_| panic!("always"))
+    );
 }
 
 #[test]
@@ -277,6 +460,10 @@ fn any_part_of_a_join_key_fails_its_row() {
             assert_eq!(error.kind(), ErrorKind::UnexpectedNull, "{error}");
         }
     });
-    pipeline!(Fails, [p = [(1, 2), (3, 0)]] p.semi_join(&p, |r| (r.0, 8 / r.1), |s| (s.0, 4)));
-    pipeline!(Fails, [p = [(1, 2)]] p.map(|r| (r.0, Vec::<i32>::new()[1])).intersect(&p.map(|r| (r.0, 0))));
+    pipeline!(Fails, [p = [(1, 2), (3, 0)]], p.semi_join(&p, |r| (r.0, 8 / r.1), |s| (s.0, 4)));
+    pipeline!(
+        Fails,
+        [p = [(1, 2)]],
+        p.map(|r| (r.0, Vec::<i32>::new()[1])).intersect(&p.map(|r| (r.0, 0)))
+    );
 }

@@ -29,12 +29,30 @@ fn large_captured_collections_are_joins() {
         .map(|n| ((Some(n), format!("k{}", n * 3)), NaiveDate::from_yo_opt(1582, 250 + n as u32)))
         .collect();
     let many: HashSet<_> = (0..10_001).map(|n| n * 2).collect();
-    pipeline!(Rows, [r = keys] r.map(|r| names.get(&r.1).and_then(|n| rates.get(n)).cloned()));
-    pipeline!(Rows, [r = keys] r.filter(|r| many.contains(&r.0) && names.contains_key(&r.1)).map(|r| names[&r.1] + names.len() as i32));
-    pipeline!(Rows, [r = keys] r.filter_map(|r| days.get(&(r.2, r.1)).copied().flatten()));
-    pipeline!(Rows, [r = keys] r.map(|r| [r.0, 3].iter().filter_map(|n| rates.get(n)).map(|it| it.price).collect::<Vec<_>>()));
-    pipeline!(Rows, [r = keys] r.group_by(|r| names.get(&r.1).map(|n| n % 7)).map_groups(|key, rows| (key, rates.get(&(rows.len() as i32)).map(|it| it.price))));
-    pipeline!(FailsToCollect, [r = keys] r.map(|r| names[&r.1]));
+    pipeline!(Rows, [r = keys], r.map(|r| names.get(&r.1).and_then(|n| rates.get(n)).cloned()));
+    pipeline!(
+        Rows,
+        [r = keys],
+        r.filter(|r| many.contains(&r.0) && names.contains_key(&r.1))
+            .map(|r| names[&r.1] + names.len() as i32)
+    );
+    pipeline!(Rows, [r = keys], r.filter_map(|r| days.get(&(r.2, r.1)).copied().flatten()));
+    pipeline!(
+        Rows,
+        [r = keys],
+        r.map(|r| [r.0, 3]
+            .iter()
+            .filter_map(|n| rates.get(n))
+            .map(|it| it.price)
+            .collect::<Vec<_>>())
+    );
+    pipeline!(
+        Rows,
+        [r = keys],
+        r.group_by(|r| names.get(&r.1).map(|n| n % 7))
+            .map_groups(|key, rows| (key, rates.get(&(rows.len() as i32)).map(|it| it.price)))
+    );
+    pipeline!(FailsToCollect, [r = keys], r.map(|r| names[&r.1]));
     on_both(async |session| {
         let rows = Table::of(&keys);
         let rows = rows.read::<(i32, String, Option<i32>)>(&session).await;
@@ -94,9 +112,13 @@ fn a_wide_json_row_gives_each_field_its_own_value_and_its_own_error() {
 
 #[test]
 fn two_hundred_statements_keep_their_panics() {
-    pipeline!(Rows, [n = [0i64, 7, 720_720]] n.map(|n| statements200(n)));
-    pipeline!(Rows, [n = [0i64, 7, 720_720]] n.map(|n| statements200(n)).aggregate(|all| all.iter().copied().max()));
-    pipeline!(FailsToCollect, [n = [i64::MAX - 7]] n.map(|n| statements200(n)));
+    pipeline!(Rows, [n = [0i64, 7, 720_720]], n.map(|n| statements200(n)));
+    pipeline!(
+        Rows,
+        [n = [0i64, 7, 720_720]],
+        n.map(|n| statements200(n)).aggregate(|all| all.iter().copied().max())
+    );
+    pipeline!(FailsToCollect, [n = [i64::MAX - 7]], n.map(|n| statements200(n)));
 }
 
 #[test]

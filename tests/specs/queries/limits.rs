@@ -7,9 +7,13 @@ use colure_tests::{Table, on_both, pipeline};
 fn thirty_lets_that_each_use_the_last_twice() {
     macro_rules! doubling {
         ($($step:tt)*) => {
-            pipeline!(Rows, [n = [0i64, 1, -3]] n.map(|n| { $(let n = n + n - $step;)* n }));
-            pipeline!(Rows, [n = [0.5, -3.0]] n.filter(|n| { let n = *n; $(let n = n + n / f64::from($step);)* n > 0.0 }));
-            pipeline!(FailsToCollect, [n = [0i32, 5]] n.map(|n| { $(let n = n + n + $step;)* n }));
+            pipeline!(Rows, [n = [0i64, 1, -3]], n.map(|n| { $(let n = n + n - $step;)* n }));
+            pipeline!(Rows, [n = [0.5, -3.0]], n.filter(|n| {
+                let n = *n;
+                $(let n = n + n / f64::from($step);)*
+                n > 0.0
+            }));
+            pipeline!(FailsToCollect, [n = [0i32, 5]], n.map(|n| { $(let n = n + n + $step;)* n }));
         };
     }
     doubling!(1 2 3 4 5 6 7 8 9 1 2 3 4 5 6 7 8 9 1 2 3 4 5 6 7 8 9 1 2 3);
@@ -66,8 +70,10 @@ macro_rules! long_closures {
         #[test]
         fn long_chains_and_matches_are_flat() {
             let rows = [i32::edges(), vec![250, 499]].concat();
-            pipeline!(Rows, [n = rows] n.map(|n| match n { $($number => stringify!($name),)* _ => "other" }.to_string()));
-            pipeline!(Rows, [n = rows] n.filter(|&n| $(n > $number)||*));
+            pipeline!(Rows, [n = rows], n.map(|n| {
+                match n { $($number => stringify!($name),)* _ => "other" }.to_string()
+            }));
+            pipeline!(Rows, [n = rows], n.filter(|&n| $(n > $number)||*));
         }
 
         #[derive(Row, Debug, Clone, Default)]
@@ -78,7 +84,9 @@ macro_rules! long_closures {
         #[test]
         fn a_row_of_five_hundred_fields() {
             let rows = [Wide { $($name: $number,)* }, Wide::default()];
-            pipeline!(Rows, [w = rows] w.filter(|w| w.f499 > 0).map(|w| Wide { f0: w.f1 + w.f498, ..w }));
+            pipeline!(Rows, [w = rows], w
+                .filter(|w| w.f499 > 0)
+                .map(|w| Wide { f0: w.f1 + w.f498, ..w }));
         }
     };
 }

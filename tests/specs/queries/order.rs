@@ -16,36 +16,96 @@ enum Level {
 
 #[test]
 fn keys_sort_as_in_rust() {
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| (r.customer, Reverse(r.shop.clone()), r.id)));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| Reverse((r.customer.map(Reverse), r.day, r.id))));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| (r.tags.clone(), 3, r.id)).map(|r| r.id));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| Reverse(r.id)).sort_by_key(|r| r.customer.map(|c| (c > 2).then_some(r.quantity))));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| (match r.quantity { 0 => Level::Zero, 4 => Level::High, q => Level::Low((q > 0).then_some(q)) }, r.id)));
-    pipeline!(Sorted, [t = String::edges()] t.sort_by_key(|t| t.clone()));
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| (r.customer, Reverse(r.shop.clone()), r.id))
+    );
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| Reverse((r.customer.map(Reverse), r.day, r.id)))
+    );
+    pipeline!(Sorted, [o = orders()], o.sort_by_key(|r| (r.tags.clone(), 3, r.id)).map(|r| r.id));
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| Reverse(r.id))
+            .sort_by_key(|r| r.customer.map(|c| (c > 2).then_some(r.quantity)))
+    );
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| (
+            match r.quantity {
+                0 => Level::Zero,
+                4 => Level::High,
+                q => Level::Low((q > 0).then_some(q)),
+            },
+            r.id
+        ))
+    );
+    pipeline!(Sorted, [t = String::edges()], t.sort_by_key(|t| t.clone()));
 }
 
 #[test]
 fn floats_sort_and_group_as_ordered() {
     let rows: Vec<Pair<f64, bool>> = pairs();
-    pipeline!(Sorted, [p = rows] p.sort_by_key(|r| (Ordered(r.a), r.b)));
-    pipeline!(Sorted, [p = rows] p.sort_by_key(|r| (Reverse(Ordered(r.a as f32)), r.b)).map(|r| (r.a as f32, r.b)).take(9));
-    pipeline!(Rows, [p = rows] p.group_by(|r| Ordered(r.a)).map_groups(|key, rows| (key.0, rows.len())));
+    pipeline!(Sorted, [p = rows], p.sort_by_key(|r| (Ordered(r.a), r.b)));
+    pipeline!(
+        Sorted,
+        [p = rows],
+        p.sort_by_key(|r| (Reverse(Ordered(r.a as f32)), r.b)).map(|r| (r.a as f32, r.b)).take(9)
+    );
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.group_by(|r| Ordered(r.a)).map_groups(|key, rows| (key.0, rows.len()))
+    );
 }
 
 #[test]
 fn limits_follow_the_order() {
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| (r.amount, r.id)).skip(5).take(10).filter(|r| r.quantity > 0).skip(1).map(|r| r.id));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| (r.amount, r.id)).take(20).sort_by_key(|r| r.shop.clone()).take(usize::MAX));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| Reverse(r.id)).flat_map(|r| r.tags).take(12));
-    pipeline!(Empty, [o = orders()] o.take(0));
-    pipeline!(Rows, [o = orders()] o.skip(30).take(4).aggregate(|rows| rows.len()));
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| (r.amount, r.id))
+            .skip(5)
+            .take(10)
+            .filter(|r| r.quantity > 0)
+            .skip(1)
+            .map(|r| r.id)
+    );
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| (r.amount, r.id))
+            .take(20)
+            .sort_by_key(|r| r.shop.clone())
+            .take(usize::MAX)
+    );
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| Reverse(r.id)).flat_map(|r| r.tags).take(12)
+    );
+    pipeline!(Empty, [o = orders()], o.take(0));
+    pipeline!(Rows, [o = orders()], o.skip(30).take(4).aggregate(|rows| rows.len()));
 }
 
 #[test]
 fn a_large_order_survives_later_steps() {
     let rows: Vec<(i64, i32)> = (0..200_000).map(|n| (n * 7919 % 200_003, n as i32)).collect();
-    pipeline!(Sorted, [r = rows] r.repartition(4).sort_by_key(|r| r.0).map(|r| r.1 / 2).filter(|n| n % 3 != 0));
-    pipeline!(Sorted, [r = rows] r.sort_by_key(|r| Reverse(r.0)).take(50_000).flat_map(|r| [r.1, -1]).skip(7));
+    pipeline!(
+        Sorted,
+        [r = rows],
+        r.repartition(4).sort_by_key(|r| r.0).map(|r| r.1 / 2).filter(|n| n % 3 != 0)
+    );
+    pipeline!(
+        Sorted,
+        [r = rows],
+        r.sort_by_key(|r| Reverse(r.0)).take(50_000).flat_map(|r| [r.1, -1]).skip(7)
+    );
 }
 
 #[test]
@@ -72,5 +132,9 @@ fn sort_then_take_is_a_top_k() {
 
 #[test]
 fn a_sort_decides_what_is_skipped_under_a_union() {
-    pipeline!(Rows, [a = orders()] a.sort_by_key(|r| (r.day, -r.id)).skip(35).union(&a.take(0)).map(|r| r.id));
+    pipeline!(
+        Rows,
+        [a = orders()],
+        a.sort_by_key(|r| (r.day, -r.id)).skip(35).union(&a.take(0)).map(|r| r.id)
+    );
 }

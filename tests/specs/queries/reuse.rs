@@ -9,7 +9,8 @@ use colure_tests::{Table, fresh_session, on_both, write_parquet};
 /// An id and one of 50 keys.
 type Pair = (i64, i64);
 
-/// The same rows in files of opposite orders, which an engine meets in other orders than each other's.
+/// The same rows in files of opposite orders, which an engine meets in other orders than each
+/// other's.
 fn tables(count: i64) -> [Table; 2] {
     let rows: Vec<Pair> = (0..count).map(|id| (id, id % 50)).collect();
     [Table::scattered(&rows), Table::scattered(&Vec::from_iter(rows.into_iter().rev()))]

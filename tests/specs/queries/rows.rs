@@ -7,27 +7,70 @@ use super::{Customer, Order, customers, orders};
 
 #[test]
 fn maps_filters_and_flattening() {
-    pipeline!(Rows, [o = orders()] o.filter(|r| r.quantity > 0).map(|r| (r.id, r.amount * dec!(2))).filter(|r| r.1 > dec!(20)).map(|r| r.0));
-    pipeline!(Rows, [o = orders()] o.filter_map(|r| Some((r.id, 12 / r.customer.filter(|c| *c > 0)?))));
-    pipeline!(Rows, [o = orders()] o.flat_map(|r| r.tags));
-    pipeline!(Rows, [o = orders()] o.flat_map(|r| [(r.id, 0), (r.id, r.quantity)]).filter(|r| r.1 > 0));
-    pipeline!(Rows, [o = orders()] o.flat_map(|r| r.customer));
-    pipeline!(Rows, [o = orders()] o.partition(|r| r.customer > Some(3)).1);
-    pipeline!(Rows, [o = orders()] o.repartition(3).map(|r| r.id).coalesce(1));
-    pipeline!(Empty, [o = orders()] o.filter(|_| false));
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter(|r| r.quantity > 0)
+            .map(|r| (r.id, r.amount * dec!(2)))
+            .filter(|r| r.1 > dec!(20))
+            .map(|r| r.0)
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.filter_map(|r| Some((r.id, 12 / r.customer.filter(|c| *c > 0)?)))
+    );
+    pipeline!(Rows, [o = orders()], o.flat_map(|r| r.tags));
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.flat_map(|r| [(r.id, 0), (r.id, r.quantity)]).filter(|r| r.1 > 0)
+    );
+    pipeline!(Rows, [o = orders()], o.flat_map(|r| r.customer));
+    pipeline!(Rows, [o = orders()], o.partition(|r| r.customer > Some(3)).1);
+    pipeline!(Rows, [o = orders()], o.repartition(3).map(|r| r.id).coalesce(1));
+    pipeline!(Empty, [o = orders()], o.filter(|_| false));
 }
 
 #[test]
 fn duplicates_and_sets() {
-    pipeline!(Rows, [o = orders()] o.map(|r| (r.shop, r.customer, r.tags)).distinct());
-    pipeline!(Rows, [o = orders()] o.map(|r| r.customer.map(|c| Customer { id: (c > 3).then_some(c), shop: None })).distinct());
-    pipeline!(Rows, [o = orders()] o.map(|_| 1).distinct());
-    pipeline!(Rows, [o = orders()] o.distinct_by_key(|r| r.customer).map(|r| r.customer));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| (r.amount, r.id)).distinct_by_key(|r| r.shop.clone()));
-    pipeline!(Sorted, [o = orders()] o.sort_by_key(|r| (r.amount, r.id)).map(|r| r.customer).distinct());
-    pipeline!(Rows, [o = orders()] o.union(&o.filter(|r| r.id < 5)).union(&o.map(|r| Order { amount: r.amount * dec!(0.001), tags: vec![], ..r })));
-    pipeline!(Rows, [o = orders(), c = customers()] o.map(|r| Customer { id: r.customer, shop: (r.id > 9).then_some(r.shop) }).intersect(&c));
-    pipeline!(Rows, [o = orders(), c = customers()] o.map(|r| Customer { id: r.customer, shop: (r.id > 9).then_some(r.shop) }).except(&c));
+    pipeline!(Rows, [o = orders()], o.map(|r| (r.shop, r.customer, r.tags)).distinct());
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.map(|r| r.customer.map(|c| Customer { id: (c > 3).then_some(c), shop: None })).distinct()
+    );
+    pipeline!(Rows, [o = orders()], o.map(|_| 1).distinct());
+    pipeline!(Rows, [o = orders()], o.distinct_by_key(|r| r.customer).map(|r| r.customer));
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| (r.amount, r.id)).distinct_by_key(|r| r.shop.clone())
+    );
+    pipeline!(
+        Sorted,
+        [o = orders()],
+        o.sort_by_key(|r| (r.amount, r.id)).map(|r| r.customer).distinct()
+    );
+    pipeline!(
+        Rows,
+        [o = orders()],
+        o.union(&o.filter(|r| r.id < 5)).union(&o.map(|r| Order {
+            amount: r.amount * dec!(0.001),
+            tags: vec![],
+            ..r
+        }))
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), c = customers()],
+        o.map(|r| Customer { id: r.customer, shop: (r.id > 9).then_some(r.shop) }).intersect(&c)
+    );
+    pipeline!(
+        Rows,
+        [o = orders(), c = customers()],
+        o.map(|r| Customer { id: r.customer, shop: (r.id > 9).then_some(r.shop) }).except(&c)
+    );
 }
 
 #[test]

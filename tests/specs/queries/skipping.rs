@@ -120,6 +120,10 @@ fn texts_whose_statistics_are_cut_short() {
     });
     loses_nothing(&values, cases);
     let rows = ["a", "c", "b"].map(|end| format!("{long}{end}"));
-    pipeline!(Rows, [p = rows] p.aggregate(|all| (all.iter().cloned().min(), all.iter().cloned().max())));
-    pipeline!(Sorted, [p = rows] p.sort_by_key(|text| Reverse(text.clone())).take(2));
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.aggregate(|all| (all.iter().cloned().min(), all.iter().cloned().max()))
+    );
+    pipeline!(Sorted, [p = rows], p.sort_by_key(|text| Reverse(text.clone())).take(2));
 }

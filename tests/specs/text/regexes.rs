@@ -43,33 +43,111 @@ specs! {
     matching(texts()) {
         |text: &String| ORDER.is_match(text);
         |text: &String| regex!(r"^/orders/\d+$").is_match(text);
-        |text: &String| RULES.iter().find(|(rule, _)| rule.is_match(text)).map(|(_, name)| name.clone());
+        |text: &String| {
+            RULES.iter().find(|(rule, _)| rule.is_match(text)).map(|(_, name)| name.clone())
+        };
         |text: &String| RULES[text.len() % 2].0.find_iter(text).count();
-        |text: &String| ORDER.find(text).map(|it| (it.as_str().to_string(), it.start(), it.end(), it.len(), it.is_empty(), text[it.range()].to_string()));
-        |text: &String| regex!(r"\w*").find_iter(text).map(|it| (it.start(), <&str>::from(it).to_string())).collect::<Vec<_>>();
-        |text: &String| regex!(r"[\w.]+@(?:[a-z0-9-]+\.)+[a-z]{2,}").find(text).map(|it| it.as_str().to_string());
+        |text: &String| {
+            ORDER.find(text).map(|it| {
+                (
+                    it.as_str().to_string(),
+                    it.start(),
+                    it.end(),
+                    it.len(),
+                    it.is_empty(),
+                    text[it.range()].to_string(),
+                )
+            })
+        };
+        |text: &String| {
+            regex!(r"\w*")
+                .find_iter(text)
+                .map(|it| (it.start(), <&str>::from(it).to_string()))
+                .collect::<Vec<_>>()
+        };
+        |text: &String| {
+            regex!(r"[\w.]+@(?:[a-z0-9-]+\.)+[a-z]{2,}")
+                .find(text)
+                .map(|it| it.as_str().to_string())
+        };
     }
     groups(texts()) {
         |text: &String| ORDER.captures(text)?[2].parse::<i64>().ok();
-        |text: &String| ORDER.captures(text).map(|all| (all["kind"].to_string(), all.len(), all.get_match().end(), all.name("query").map(|it| it.start()), all.get(9).is_none()));
+        |text: &String| {
+            ORDER.captures(text).map(|all| {
+                (
+                    all["kind"].to_string(),
+                    all.len(),
+                    all.get_match().end(),
+                    all.name("query").map(|it| it.start()),
+                    all.get(9).is_none(),
+                )
+            })
+        };
         #[Panics] |text: &String| ORDER.captures(text).map(|all| all["query"].to_string());
         #[Panics] |text: &String| ORDER.captures(text).map(|all| all[text.len() % 7].to_string());
-        |text: &String| ORDER.captures_iter(text).map(|all| all.iter().map(|it| it.map(|it| it.len())).collect::<Vec<_>>()).collect::<Vec<_>>();
-        |text: &String| ORDER.captures(text).or_else(|| regex!(r#""(?<kind>(?:[^"\\]|\\.)*)""#).captures(text))?.name("kind").map(|it| it.as_str().to_string());
+        |text: &String| {
+            ORDER
+                .captures_iter(text)
+                .map(|all| all.iter().map(|it| it.map(|it| it.len())).collect::<Vec<_>>())
+                .collect::<Vec<_>>()
+        };
+        |text: &String| {
+            ORDER
+                .captures(text)
+                .or_else(|| regex!(r#""(?<kind>(?:[^"\\]|\\.)*)""#).captures(text))?
+                .name("kind")
+                .map(|it| it.as_str().to_string())
+        };
     }
     splitting(texts()) {
-        |text: &String| (regex!(r"[\s,]+").split(text).map(String::from).collect::<Vec<_>>(), regex!("").split(text).count());
-        |text: &String| regex!("/").splitn(text, text.len() % 5).map(String::from).collect::<Vec<_>>();
+        |text: &String| {
+            (
+                regex!(r"[\s,]+").split(text).map(String::from).collect::<Vec<_>>(),
+                regex!("").split(text).count(),
+            )
+        };
+        |text: &String| {
+            regex!("/").splitn(text, text.len() % 5).map(String::from).collect::<Vec<_>>()
+        };
     }
     replacing(templates()) {
-        |r: &(String, String)| (ORDER.replace(&r.0, &r.1).to_string(), ORDER.replace_all(&r.0, r.1.as_str()).to_string());
-        |r: &(String, String)| (ORDER.replace_all(&r.0, "${2}0$20 $$1 $kind$query $").to_string(), ORDER.replace_all(&r.0, r"\1\$2").to_string());
+        |r: &(String, String)| {
+            (
+                ORDER.replace(&r.0, &r.1).to_string(),
+                ORDER.replace_all(&r.0, r.1.as_str()).to_string(),
+            )
+        };
+        |r: &(String, String)| {
+            (
+                ORDER.replace_all(&r.0, "${2}0$20 $$1 $kind$query $").to_string(),
+                ORDER.replace_all(&r.0, r"\1\$2").to_string(),
+            )
+        };
         |r: &(String, String)| ORDER.replacen(&r.0, r.1.len() % 3, NoExpand(&r.1)).to_string();
-        #[Panics] |r: &(String, String)| ORDER.replacen(&r.0, r.1.len() % 2, |all: &Captures| (6 / (3 - all[2].parse::<u8>().unwrap())).to_string()).to_string();
+        #[Panics]
+        |r: &(String, String)| {
+            ORDER
+                .replacen(&r.0, r.1.len() % 2, |all: &Captures| {
+                    (6 / (3 - all[2].parse::<u8>().unwrap())).to_string()
+                })
+                .to_string()
+        };
     }
     long_texts(vec![format!("\"{}\"", "a😀\\\"".repeat(30_000)), "ab.".repeat(30_000) + "org"]) {
-        |text: &String| (regex!(r#"^"([^"\\]|\\.)*"$"#).captures(text).map(|all| all[1].to_string()), regex!(r"^(\w+\.)+[a-z]{2,}$").is_match(text));
-        |text: &String| (regex!(r"(?:a|😀|\W\W)+").replace_all(text, "").len(), regex!(r"^.{9,}").is_match(text), regex!("(a)(.)").captures_iter(text).filter(|all| &all[2] == "b").count());
+        |text: &String| {
+            (
+                regex!(r#"^"([^"\\]|\\.)*"$"#).captures(text).map(|all| all[1].to_string()),
+                regex!(r"^(\w+\.)+[a-z]{2,}$").is_match(text),
+            )
+        };
+        |text: &String| {
+            (
+                regex!(r"(?:a|😀|\W\W)+").replace_all(text, "").len(),
+                regex!(r"^.{9,}").is_match(text),
+                regex!("(a)(.)").captures_iter(text).filter(|all| &all[2] == "b").count(),
+            )
+        };
     }
 }
 

@@ -26,10 +26,53 @@ fn events() -> Vec<Event> {
 
 specs! {
     stay_exact(events()) {
-        |r: &Event| ((NOW - r.a).num_days(), (NOW - r.a).num_hours(), (NOW - r.a).num_seconds(), (r.a - NOW).num_days(), (r.a - NOW).num_nanoseconds(), (r.a - NOW).abs().num_days());
-        |r: &Event| { let age = NOW - r.a; let day = TimeDelta::days(1); (age < day, age <= day, age == day, age >= day, day < age, age.is_zero(), age > EARLIER - r.a, r.a + age == NOW) };
-        |r: &Event| (NOW.date_naive(), NOW.year(), NOW.hour(), NOW.nanosecond(), NOW.timestamp(), NOW.trunc_subsecs(3), NOW.to_rfc3339(), NOW > EARLIER, r.a.naive_utc() < NOW.naive_utc(), NOW.with_timezone(&EAST).day());
-        |r: &Event| (r.a < NOW - Months::new(1), r.a <= NOW + Days::new(1), r.a.time() < NOW.time(), r.a > LEAP, NOW.years_since(r.a));
+        |r: &Event| {
+            (
+                (NOW - r.a).num_days(),
+                (NOW - r.a).num_hours(),
+                (NOW - r.a).num_seconds(),
+                (r.a - NOW).num_days(),
+                (r.a - NOW).num_nanoseconds(),
+                (r.a - NOW).abs().num_days(),
+            )
+        };
+        |r: &Event| {
+            let age = NOW - r.a;
+            let day = TimeDelta::days(1);
+            (
+                age < day,
+                age <= day,
+                age == day,
+                age >= day,
+                day < age,
+                age.is_zero(),
+                age > EARLIER - r.a,
+                r.a + age == NOW,
+            )
+        };
+        |r: &Event| {
+            (
+                NOW.date_naive(),
+                NOW.year(),
+                NOW.hour(),
+                NOW.nanosecond(),
+                NOW.timestamp(),
+                NOW.trunc_subsecs(3),
+                NOW.to_rfc3339(),
+                NOW > EARLIER,
+                r.a.naive_utc() < NOW.naive_utc(),
+                NOW.with_timezone(&EAST).day(),
+            )
+        };
+        |r: &Event| {
+            (
+                r.a < NOW - Months::new(1),
+                r.a <= NOW + Days::new(1),
+                r.a.time() < NOW.time(),
+                r.a > LEAP,
+                NOW.years_since(r.a),
+            )
+        };
         |r: &Event| r.a >= NOW - TimeDelta::days(7);
         |r: &Event| NOW - r.a > TimeDelta::days(1);
         |r: &Event| r.a + TimeDelta::days(1) < NOW;

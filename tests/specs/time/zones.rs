@@ -41,21 +41,87 @@ fn instants() -> Vec<Instant> {
 
 specs! {
     to_a_zone(instants()) {
-        |r: &Instant| { let at = r.0.with_timezone(&America::New_York); (at.hour(), at.minute(), at.weekday(), at.date_naive(), at.naive_local(), at.time(), at.to_utc(), at.timestamp()) };
-        |r: &Instant| { let at = r.0.with_timezone(&Asia::Kathmandu); (at.to_string(), at.to_rfc3339(), at.timezone().name().to_owned(), at.timezone() == Tz::UTC) };
-        |r: &Instant| r.0.with_timezone(&Europe::Dublin).with_timezone(&America::New_York).format("%F %R %Z %z").to_string();
-        |r: &Instant| { let at = r.0.with_timezone(&America::New_York); let mut later = at + TimeDelta::days(1); later -= TimeDelta::hours(23); (later.to_string(), later - at, at.signed_duration_since(later)) };
-        |r: &Instant| [(1, 30), (2, 30)].into_iter().map(|(hour, minute)| r.0.with_timezone(&America::New_York).with_time(NaiveTime::from_hms_opt(hour, minute, 0).unwrap()).latest().map(|at| at.to_string())).collect::<Vec<_>>();
-        |r: &Instant| (Europe::Oslo.from_utc_datetime(&r.0.naive_utc()).day(), Europe::Oslo.timestamp_opt(r.0.timestamp(), 0).unwrap().hour());
+        |r: &Instant| {
+            let at = r.0.with_timezone(&America::New_York);
+            (
+                at.hour(),
+                at.minute(),
+                at.weekday(),
+                at.date_naive(),
+                at.naive_local(),
+                at.time(),
+                at.to_utc(),
+                at.timestamp(),
+            )
+        };
+        |r: &Instant| {
+            let at = r.0.with_timezone(&Asia::Kathmandu);
+            (
+                at.to_string(),
+                at.to_rfc3339(),
+                at.timezone().name().to_owned(),
+                at.timezone() == Tz::UTC,
+            )
+        };
+        |r: &Instant| {
+            r.0.with_timezone(&Europe::Dublin)
+                .with_timezone(&America::New_York)
+                .format("%F %R %Z %z")
+                .to_string()
+        };
+        |r: &Instant| {
+            let at = r.0.with_timezone(&America::New_York);
+            let mut later = at + TimeDelta::days(1);
+            later -= TimeDelta::hours(23);
+            (later.to_string(), later - at, at.signed_duration_since(later))
+        };
+        |r: &Instant| {
+            [(1, 30), (2, 30)]
+                .into_iter()
+                .map(|(hour, minute)| {
+                    r.0.with_timezone(&America::New_York)
+                        .with_time(NaiveTime::from_hms_opt(hour, minute, 0).unwrap())
+                        .latest()
+                        .map(|at| at.to_string())
+                })
+                .collect::<Vec<_>>()
+        };
+        |r: &Instant| {
+            (
+                Europe::Oslo.from_utc_datetime(&r.0.naive_utc()).day(),
+                Europe::Oslo.timestamp_opt(r.0.timestamp(), 0).unwrap().hour(),
+            )
+        };
         |r: &Instant| r.0 >= Europe::Oslo.with_ymd_and_hms(2024, 3, 31, 3, 0, 0).unwrap().to_utc();
     }
     from_a_zone(clocks()) {
-        |r: &Clock| { let at = America::New_York.from_local_datetime(&r.0); (at.single().map(|at| at.to_utc()), at.earliest().map(|at| at.to_utc()), at.latest().map(|at| at.format("%H %Z").to_string())) };
-        |r: &Clock| match r.0.and_local_timezone(America::New_York) { LocalResult::Single(at) => at.timestamp(), LocalResult::Ambiguous(first, last) => last.timestamp() - first.timestamp(), LocalResult::None => -1 };
-        |r: &Clock| (r.0.and_local_timezone(Utc).latest(), FixedOffset::east_opt(-3629).and_then(|zone| zone.from_local_datetime(&r.0).single()).map(|at| at.to_utc()));
+        |r: &Clock| {
+            let at = America::New_York.from_local_datetime(&r.0);
+            (
+                at.single().map(|at| at.to_utc()),
+                at.earliest().map(|at| at.to_utc()),
+                at.latest().map(|at| at.format("%H %Z").to_string()),
+            )
+        };
+        |r: &Clock| match r.0.and_local_timezone(America::New_York) {
+            LocalResult::Single(at) => at.timestamp(),
+            LocalResult::Ambiguous(first, last) => last.timestamp() - first.timestamp(),
+            LocalResult::None => -1,
+        };
+        |r: &Clock| {
+            (
+                r.0.and_local_timezone(Utc).latest(),
+                FixedOffset::east_opt(-3629)
+                    .and_then(|zone| zone.from_local_datetime(&r.0).single())
+                    .map(|at| at.to_utc()),
+            )
+        };
     }
     gaps_and_overlaps_panic(pairs_of(&[(3, 10), (11, 3), (2, 30), (7, 1)], &[1, 2])) {
-        #[Panics] |r: &Pair<(u32, u32), u32>| America::New_York.with_ymd_and_hms(2024, r.a.0, r.a.1, r.b, 30, 0).unwrap().to_utc();
+        #[Panics]
+        |r: &Pair<(u32, u32), u32>| {
+            America::New_York.with_ymd_and_hms(2024, r.a.0, r.a.1, r.b, 30, 0).unwrap().to_utc()
+        };
     }
 }
 

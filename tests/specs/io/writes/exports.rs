@@ -55,7 +55,8 @@ fn a_spreadsheet_gets_its_accents_and_no_formula() {
         sorted.export().delimiter(';').spreadsheet_csv(folder.at("people.csv")).await.unwrap();
         assert_eq!(
             std::fs::read_to_string(folder.at("people.csv")).unwrap(),
-            "\u{feff}_1;_2\r\n-3;'=1+1\r\n-2;'+x\r\n-1;'-x\r\n0;'@x\r\n1;'\tx\r\n2;\"Zoë; \"\"a\"\"\"\r\n3;\r\n4;\r\n"
+            "\u{feff}_1;_2\r\n-3;'=1+1\r\n-2;'+x\r\n-1;'-x\r\n0;'@x\r\n1;'\tx\r\n2;\"Zoë; \
+                \"\"a\"\"\"\r\n3;\r\n4;\r\n"
         );
         assert_fails(
             sorted.export().csv(folder.at("exact.csv")).await,
