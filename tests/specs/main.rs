@@ -10,6 +10,7 @@ mod json;
 mod manual;
 mod numbers;
 mod queries;
+mod quirks;
 mod regressions;
 mod text;
 mod time;
