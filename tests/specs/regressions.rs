@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
+use colure::chrono::DateTime;
 use colure::prelude::{Decimal, dec};
 use colure_tests::edges::{Pair, pairs};
 use colure_tests::{pipeline, specs};
