@@ -67,7 +67,7 @@ quirks! {
         "SELECT hex(substring(v, 1, 1)) = 'FF' AS value FROM VALUES (X'FFFE') t(v)";
     fails_on_invalid_text: Sign::Fails("invalid UTF-8"),
         "SELECT count(value) = 1 AS value FROM text.`@/bytes.txt`";
-    fails_on_lambdas_in_scans: Sign::Fails("ambda"),
+    fails_on_lambdas_in_scans: Sign::Fails("No field named"),
         "CREATE TABLE quirk_lists USING parquet LOCATION '@/t' AS SELECT array(id) v FROM range(3)",
         "SELECT true AS value FROM parquet.`@/t` WHERE exists(v, item -> item > 0)";
     infers_not_null_columns: Sign::Fails("NOT NULL"),

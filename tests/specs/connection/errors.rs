@@ -146,8 +146,9 @@ fn an_error_on_the_programs_side_has_its_cause_as_its_source() {
     assert!(pattern.source().is_some_and(|cause| cause.is::<colure::regex::Error>()));
 
     on_both(async |session| {
-        let (folder, rows) = (tempfile::tempdir().unwrap(), session.from_rows([1]).await.unwrap());
-        let lost = rows.export().csv(folder.path().join("missing/a.csv")).await.unwrap_err();
-        assert_eq!(io_kind(&lost.clone()), Some(io::ErrorKind::NotFound), "{lost:?}");
+        let file = tempfile::NamedTempFile::new().unwrap();
+        let rows = session.from_rows([1]).await.unwrap();
+        let lost = rows.export().csv(file.path().join("below/a.csv")).await.unwrap_err();
+        assert_eq!(io_kind(&lost.clone()), Some(io::ErrorKind::NotADirectory), "{lost:?}");
     });
 }

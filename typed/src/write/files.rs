@@ -21,6 +21,7 @@ impl Job {
             ));
         }
         let request = self.file_request(format, &keys)?;
+        ignored::refuse_in_write(format, &self.options)?;
         target
             .for_writing(self.session.capabilities())
             .map_err(|error| refusal(error.to_string()))?;
@@ -84,7 +85,6 @@ impl Job {
                 ("ignoreTrailingWhiteSpace", "false"),
             ]);
         }
-        ignored::refuse_in_write(format, &self.options)?;
         Ok(request)
     }
 
