@@ -125,7 +125,7 @@ pub mod expression {
         pub data_type: Option<crate::DataType>,
         #[prost(
             oneof = "literal::LiteralType",
-            tags = "1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 16, 17, 18"
+            tags = "1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 16, 17, 18, 19"
         )]
         pub literal_type: Option<literal::LiteralType>,
     }
@@ -139,6 +139,16 @@ pub mod expression {
             pub precision: Option<i32>,
             #[prost(int32, optional, tag = 3)]
             pub scale: Option<i32>,
+        }
+
+        #[derive(Clone, Copy, PartialEq, prost::Message)]
+        pub struct CalendarInterval {
+            #[prost(int32, tag = 1)]
+            pub months: i32,
+            #[prost(int32, tag = 2)]
+            pub days: i32,
+            #[prost(int64, tag = 3)]
+            pub microseconds: i64,
         }
 
         #[derive(Clone, PartialEq, prost::Oneof)]
@@ -172,6 +182,8 @@ pub mod expression {
             Timestamp(i64),
             #[prost(int64, tag = 18)]
             TimestampNtz(i64),
+            #[prost(message, tag = 19)]
+            CalendarInterval(CalendarInterval),
         }
     }
 
