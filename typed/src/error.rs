@@ -1,5 +1,9 @@
 //! The one error type.
 
+use std::fmt;
+use std::panic::AssertUnwindSafe;
+use std::sync::Arc;
+
 use colure_runtime::Failure;
 
 /// A result whose error is [`Error`].
@@ -40,15 +44,21 @@ pub enum ErrorKind {
 }
 
 /// Why an operation failed. Its text holds no JVM trace and no secret.
-#[derive(Debug, Clone, thiserror::Error)]
-#[error("{message}{}", if *is_outcome_unknown { OUTCOME_UNKNOWN } else { "" })]
+///
+/// The text is complete by itself. Where another Rust error lies behind it, such as one of the
+/// network or of the disk, [`source`](std::error::Error::source) gives that for a program to inspect.
+#[derive(Debug, Clone)]
 pub struct Error {
     kind: ErrorKind,
     message: String,
     class: Option<String>,
     retryable: bool,
     is_outcome_unknown: bool,
+    source: Option<Arc<Cause>>,
 }
+
+/// Nothing changes a cause once it is stored, so an [`Error`] can cross a `catch_unwind`.
+type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 const OUTCOME_UNKNOWN: &str = ". The write may or may not have taken effect";
 
@@ -61,10 +71,20 @@ impl Error {
             class: None,
             retryable: false,
             is_outcome_unknown: false,
+            source: None,
         }
     }
 
     /// What went wrong.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(error: colure::Error) {
+    /// if error.kind() == colure::ErrorKind::Schema {
+    ///     eprintln!("the input has changed its columns: {error}");
+    /// }
+    /// # }
+    /// ```
     pub fn kind(&self) -> ErrorKind {
         self.kind
     }
@@ -72,6 +92,17 @@ impl Error {
     /// Whether running the same action again is safe and may succeed.
     ///
     /// It is false for a write whose outcome is unknown.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// let rows = match sales.count().await {
+    ///     Err(failure) if failure.is_retryable() => sales.count().await?,
+    ///     outcome => outcome?,
+    /// };
+    /// # Ok(()) }
+    /// ```
     pub fn is_retryable(&self) -> bool {
         self.retryable && !self.is_outcome_unknown
     }
@@ -79,13 +110,42 @@ impl Error {
     /// Whether a write or a statement may have taken effect in spite of this error.
     ///
     /// After any other error of a write, the target has its old rows.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(error: colure::Error) {
+    /// if error.is_outcome_unknown() {
+    ///     eprintln!("look at the target before appending again");
+    /// }
+    /// # }
+    /// ```
     pub fn is_outcome_unknown(&self) -> bool {
         self.is_outcome_unknown
     }
 
     /// The server's name for the error, such as `TABLE_OR_VIEW_NOT_FOUND`. Sail gives few.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # fn example(error: colure::Error) {
+    /// let is_missing = error.error_class() == Some("TABLE_OR_VIEW_NOT_FOUND");
+    /// # }
+    /// ```
     pub fn error_class(&self) -> Option<&str> {
         self.class.as_deref()
+    }
+
+    /// The same error with the one behind it, whose text must hold no secret.
+    pub(crate) fn with_source(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
+        Self { source: Some(Arc::new(AssertUnwindSafe(Box::new(cause)))), ..self }
+    }
+
+    /// An error that says what `cause` says.
+    pub(crate) fn caused_by(
+        kind: ErrorKind,
+        cause: impl std::error::Error + Send + Sync + 'static,
+    ) -> Self {
+        Self::new(kind, cause.to_string()).with_source(cause)
     }
 
     pub(crate) fn with_class(self, class: Option<String>) -> Self {
@@ -102,6 +162,19 @@ impl Error {
 
     pub(crate) fn map_message(self, change: impl FnOnce(&str) -> String) -> Self {
         Self { message: change(&self.message), ..self }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let doubt = if self.is_outcome_unknown { OUTCOME_UNKNOWN } else { "" };
+        write!(formatter, "{}{doubt}", self.message)
+    }
+}
+
+impl std::error::Error for Error {
+    fn source(&self) -> Option<&(dyn std::error::Error + 'static)> {
+        Some(&*self.source.as_ref()?.0)
     }
 }
 

@@ -28,6 +28,7 @@ impl Job {
                 "a `{format}` table would not read back what was written: write the files to a path"
             )));
         }
+        crate::ignored::refuse_in_write(format, &self.options)?;
         let columns = self.stored_columns();
         check_key_types(&columns, keys)?;
         let engine = self.session.capabilities();
@@ -80,7 +81,7 @@ impl Job {
         if let Some(newborn) = newborn {
             newborn.finish().await;
         }
-        // Only now is it certain where the table lives.
+        // The catalog chooses a new table's folder, so that can be checked only after creating it.
         let table = Table::open(&self.session, name).await.map_err(unsettled)?;
         let Some(folder) = table.description.folder() else { return Ok(0) };
         match check_shared(&Store::new(&self.session, &folder, &self.options), &folder).await {
