@@ -6,7 +6,7 @@
 use std::path::Path;
 
 use colure::prelude::*;
-use colure::{Result, TypedTable, Versioned};
+use colure::{Result, Versioned};
 
 #[derive(Row, Debug, Clone, PartialEq)]
 struct Customer {

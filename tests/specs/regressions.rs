@@ -465,3 +465,31 @@ fn the_greatest_text_of_a_number_is_not_that_of_the_greatest_number() {
         ))
     );
 }
+
+#[test]
+fn a_filter_after_a_join_drops_no_row_whose_key_panics() {
+    pipeline!(
+        Fails,
+        [n = [0, 5, 10], m = [1, 2]],
+        n.map(|n| 10 / n).join(&m, |q| *q, |m| *m).filter(|(q, _)| *q < 5)
+    );
+    pipeline!(
+        Fails,
+        [n = [0, 5, 10], m = [1, 2]],
+        n.map(|n| 10 / n).semi_join(&m, |q| *q, |m| *m).join(&m, |q| *q, |m| *m)
+    );
+}
+
+#[test]
+fn a_null_is_looked_for_unless_every_file_rules_it_out() {
+    let files = colure_tests::Table::scattered(&[1, 2, 3]);
+    colure_tests::on_both(async |session| {
+        let large = files.read::<i32>(&session).await.filter(colure::expr!(|n| *n > 1));
+        let pushed = large.explain().await.unwrap().pushed_filters().concat().to_lowercase();
+        assert!(pushed.contains('1') && !pushed.replace(' ', "").contains("isnull"), "{pushed}");
+        let late = files.path().join("late.parquet");
+        colure_tests::write_parquet(&late, &[None::<i32>]);
+        assert_eq!(large.count().await.unwrap_err().kind(), colure::ErrorKind::UnexpectedNull);
+        std::fs::remove_file(late).unwrap();
+    });
+}

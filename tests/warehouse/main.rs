@@ -8,8 +8,6 @@ mod model;
 mod ports;
 mod published;
 mod reshaping;
-#[path = "../specs/queries/statistics.rs"]
-mod statistics;
 mod summaries;
 mod tables;
 mod views;
@@ -17,7 +15,7 @@ mod views;
 use std::fmt::Debug;
 
 use colure::prelude::*;
-use colure::{ErrorKind, Result, TypedTable};
+use colure::{ErrorKind, Result};
 use colure_tests::{Table, on_both, on_delta, pipeline};
 
 /// An error of this kind and with these phrases, whose outcome is known.

@@ -145,7 +145,8 @@ pub mod prelude {
     pub use rust_decimal::{Decimal, RoundingStrategy};
 
     pub use crate::{
-        Ordered, Row, SaveMode, Session, Statistics, TypedDataset, Wait, dec, expr, query,
+        Ordered, Row, SaveMode, Session, Statistics, TypedDataset, TypedTable, Wait, dec, expr,
+        query,
     };
 }
 

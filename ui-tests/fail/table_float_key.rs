@@ -1,6 +1,6 @@
 use colure::prelude::*;
 
-fn job(table: colure::TypedTable<f64>, news: TypedDataset<f64>) {
+fn job(table: TypedTable<f64>, news: TypedDataset<f64>) {
     let _ = query!(table.upsert(&news, |price| *price));
 }
 

@@ -15,6 +15,8 @@ flags! {
     copies_constant_lists: Sail;
     /// `split_part` makes only the part that is asked for, and is quicker than two searches.
     splits_off_parts_quickly: Sail;
+    /// Every column of a file may hold NULL, whatever the file declares.
+    takes_columns_for_nullable: Spark;
     /// Trimming searches its set for each character, so a short set is quicker.
     trims_by_searching: Spark;
     /// Each window function is a pass of its own, so one sum of decimals beats three of integers.

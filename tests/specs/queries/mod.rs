@@ -9,6 +9,7 @@ mod quality;
 mod reuse;
 mod rows;
 mod skipping;
+mod statistics;
 mod windows;
 
 use colure::prelude::*;

@@ -194,13 +194,10 @@ impl Frame {
                 false => part,
             });
         }
+        // The row's values keep their faults, since an engine moves a later filter under the join.
         if keeps_unmatched {
             // Where the other side is empty, an engine passes these rows on without a look at the key.
             self.pending = faults;
-        } else {
-            self.row = self.row.map_exprs(&mut |expr| {
-                expr.replace_faults(expr.faults().filter(|fault| !faults.contains(fault)))
-            });
         }
         self.table.lower(&checked)
     }

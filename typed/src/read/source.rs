@@ -124,6 +124,13 @@ impl plan::Source for Source {
         }
     }
 
+    fn names(&self) -> Vec<String> {
+        match &self.origin {
+            Origin::Paths { locations, .. } => locations.iter().map(Location::to_string).collect(),
+            Origin::Table(name) => vec![marks::name_parts(name).join(".")],
+        }
+    }
+
     fn refresh(&self) -> BoxFuture<'_, Result<()>> {
         Box::pin(self.look(Depth::Rows))
     }

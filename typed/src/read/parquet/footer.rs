@@ -53,6 +53,14 @@ impl Footer {
         &tail[start.unwrap_or(tail.len())..]
     }
 
+    /// The names of the columns that can hold no NULL.
+    pub fn required(&self) -> Vec<String> {
+        let columns = self.0.iter().map(|column| column.get_basic_info());
+        let required =
+            columns.filter(|it| it.has_repetition() && it.repetition() == Repetition::REQUIRED);
+        required.map(|it| it.name().to_owned()).collect()
+    }
+
     /// The columns, in the types that Spark reads them as.
     pub fn columns(&self, nanoseconds: Nanoseconds) -> Vec<SqlField> {
         self.0.iter().map(|column| field(column, nanoseconds)).collect()

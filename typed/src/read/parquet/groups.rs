@@ -16,6 +16,8 @@ use crate::read::files::{File, all_of, grouped};
 pub(in crate::read) struct Group<'a> {
     pub files: Vec<&'a File>,
     pub columns: Vec<Column>,
+    /// The columns that every footer declares free of NULL.
+    pub required: Vec<String>,
 }
 
 impl<'a> Typed<'a> {
@@ -56,9 +58,14 @@ impl<'a> Typed<'a> {
             self.of_footer(footer, files[0], samples.copied().collect())
         });
         let mut groups = Vec::new();
-        for ((_, files), columns) in known.iter().zip(few_at_once(described.collect()).await?) {
+        for ((footer, files), columns) in known.iter().zip(few_at_once(described.collect()).await?)
+        {
             match columns {
-                Some(columns) => groups.push(Group { files: files.clone(), columns }),
+                Some(columns) => groups.push(Group {
+                    files: files.clone(),
+                    columns,
+                    required: footer.required(),
+                }),
                 None => unknown.extend(files),
             }
         }
@@ -91,7 +98,9 @@ impl<'a> Typed<'a> {
                 few_at_once(lists.iter().map(|list| self.if_alike(list)).collect()).await?;
             for (list, answer) in std::mem::take(&mut lists).into_iter().zip(answers) {
                 match answer {
-                    Some(columns) => groups.push(Group { files: list.to_vec(), columns }),
+                    Some(columns) => {
+                        groups.push(Group { files: list.to_vec(), columns, required: Vec::new() })
+                    }
                     None => lists.extend(list.chunks(list.len().div_ceil(2))),
                 }
             }
@@ -154,6 +163,7 @@ impl<'a> Typed<'a> {
         for known in groups.iter_mut().filter(|known| known.columns == group.columns) {
             if self.merges(&[known.files[0], group.files[0]]).await? {
                 known.files.extend(group.files);
+                known.required.retain(|name| group.required.contains(name));
                 return Ok(());
             }
         }

@@ -16,6 +16,7 @@ use super::absent::is_named;
 use super::columns::{self, Column, Form};
 use super::files::{File, Files, Layout};
 use super::{Part, few_at_once};
+use crate::storage::Listing;
 use crate::{ErrorKind, Result};
 
 /// A part for each set of columns that the files have.
@@ -39,7 +40,8 @@ pub(super) async fn parts(sets: &[Files<'_>], format: &str, ty: &Type) -> Result
             continue;
         }
         for (group, bound) in groups.iter().zip(bound) {
-            parts.push(columns::part(set.scan(group, &bound).await?, ty, bound));
+            let source = set.scan(group, &bound).await?;
+            parts.push(columns::part(source, ty, set.without_nulls(group, bound)));
         }
     }
     Ok(parts)
@@ -51,6 +53,20 @@ impl Typed<'_> {
         let names = columns::found(&self.files.partitions);
         let own = group.columns.iter().filter(|column| !is_named(&names, &column.found.name));
         own.chain(&self.files.partitions).cloned().collect()
+    }
+
+    /// The columns, with what their footers say of NULL, which spares the checks for it. That holds
+    /// only if the engine is told each file: in a folder it could find one more.
+    fn without_nulls(&self, group: &Group, mut bound: Vec<Column>) -> Vec<Column> {
+        let is_named = self.files.listings.iter().all(Listing::is_file)
+            || !self.files.are_scanned_as_listed(&group.files);
+        if is_named && self.files.engine().takes_columns_for_nullable() {
+            let stored = bound.iter_mut().filter(|column| matches!(column.form, Form::Typed(_)));
+            let required = stored
+                .filter(|column| group.required.iter().any(|name| **name == *column.found.name));
+            required.for_each(|column| column.found.nullable = false);
+        }
+        bound
     }
 
     async fn scan(&self, group: &Group<'_>, bound: &[Column]) -> Result<Relation> {
