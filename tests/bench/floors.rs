@@ -69,3 +69,43 @@ pub fn of_look_up(entries: impl Iterator<Item = (String, i64)>) -> String {
         "SELECT max(rate) FROM codes LEFT JOIN (VALUES {entries}) AS rates(code, rate) ON value = code"
     )
 }
+
+/// The queries of TPC-H whose decimals the standard SQL rounds, or lets grow past Rust's.
+pub fn of_tpch(number: i32) -> Option<String> {
+    let held = |value: &str| checked(value, &format!("abs({value}) < 100000000000000000000"));
+    Some(match number {
+        11 => {
+            let stock = "partsupp, supplier, nation WHERE ps_suppkey = s_suppkey AND s_nationkey = n_nationkey AND n_name = 'GERMANY'";
+            let value = held("sum(ps_supplycost * ps_availqty)");
+            format!(
+                "SELECT * FROM (SELECT ps_partkey, {value} AS value FROM {stock} GROUP BY ps_partkey) \
+                 WHERE value > (SELECT {value} * 0.0001 FROM {stock}) ORDER BY value DESC"
+            )
+        }
+        14 => {
+            let sums = format!(
+                "SELECT sum(CASE WHEN p_type LIKE 'PROMO%' THEN revenue END) AS promoted, sum(revenue) AS total \
+                 FROM (SELECT p_type, {} AS revenue FROM lineitem, part WHERE l_partkey = p_partkey \
+                 AND l_shipdate >= DATE '1995-09-01' AND l_shipdate < DATE '1995-10-01')",
+                held("l_extendedprice * (1 - l_discount)")
+            );
+            let [n, d] = ["promoted", "total"].map(|sum| {
+                checked(&format!("CAST({sum} AS decimal(20, 4))"), &format!("{sum} > 0"))
+            });
+            format!(
+                "SELECT (q + CASE WHEN r * 2 > d OR r * 2 = d AND q % 2 = 1 THEN 1 ELSE 0 END) * 0.000001 \
+                 FROM (SELECT CAST((n - n % d) / d AS decimal(20, 0)) AS q, n % d AS r, d \
+                 FROM (SELECT {n} * 100000000 AS n, {d} AS d FROM ({sums})))"
+            )
+        }
+        22 => format!(
+            "WITH chosen AS (SELECT c_custkey, c_acctbal, substring(c_phone, 1, 2) AS code FROM customer \
+             WHERE substring(c_phone, 1, 2) IN ('13', '31', '23', '29', '30', '18', '17')) \
+             SELECT code, count(*), sum(c_acctbal) FROM chosen, \
+             (SELECT sum(c_acctbal) AS total, count(*) AS accounts FROM chosen WHERE c_acctbal > 0) \
+             WHERE {} > total AND NOT EXISTS (SELECT * FROM orders WHERE o_custkey = c_custkey) GROUP BY code ORDER BY code",
+            held("c_acctbal * accounts")
+        ),
+        _ => return None,
+    })
+}

@@ -28,6 +28,14 @@ pub async fn against_sql(options: &Options) -> Result<Section> {
             let times = race_sql(options, &session, || query(&tables), &sql).await?;
             figures.push(Figure::new(format!("Q{number}"), Some(engine), times, 1.25));
             all.push((number, times));
+            if let Some(sql) = crate::floors::of_tpch(number) {
+                let times = race_sql(options, &session, || query(&tables), &sql).await?;
+                figures.push(Figure::untargeted(
+                    format!("Q{number}, exact SQL"),
+                    Some(engine),
+                    times,
+                ));
+            }
         }
 
         figures.push(Figure::new(

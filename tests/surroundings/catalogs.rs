@@ -126,3 +126,33 @@ fn delta_takes_columns_by_name_and_rounds_nothing() {
         }
     });
 }
+
+#[test]
+fn closures_change_an_iceberg_table_in_one_commit_each() {
+    on(Server::Catalogs, async |session| {
+        let name = format!("ice.shop.{}", fresh_name());
+        let rows = session.from_rows((0..6).map(|id| (id, id % 2, 0))).await.unwrap();
+        let writer = query!(rows.write().partition_by(|row| row.1));
+        writer.table_format("iceberg").table(&name).await.unwrap();
+        let table = session.table::<(i32, i32, i32)>(&name).await.unwrap();
+        let (first, then) = (table.version().await.unwrap(), Utc::now());
+
+        let news = session.from_rows([(5, 1, 7), (6, 0, 7)]).await.unwrap();
+        query!(table.upsert(&news, |row| row.0)).await.unwrap();
+        query!(table.update(|row| row.2 != 0, |row| (row.0, row.1, 14 / row.2))).await.unwrap();
+        query!(table.delete(|row| row.0 < 2)).await.unwrap();
+        let merge = query!(table.merge(&news, |row| row.0, |new| new.0));
+        query!(merge.when_missing(|row| (row.1 == 0).then_some(row))).await.unwrap();
+        let bad = query!(table.update(|_| true, |row| (row.0, row.1, 1 / row.2))).await;
+        assert_fails(bad, ErrorKind::Panic, &["divide by zero"]);
+        let twice = query!(table.upsert(&news, |row| row.2)).await;
+        assert_fails(twice, ErrorKind::Value, &["two rows with the key `7`"]);
+
+        let left = query!(table.sort_by_key(|row| row.0)).collect().await.unwrap();
+        assert_eq!(left, [(2, 0, 0), (4, 0, 0), (5, 1, 2), (6, 0, 2)]);
+        assert_eq!(commits(session, format!("SELECT * FROM {name}.snapshots")).await, 5);
+        for earlier in [table.at_version(first).await, table.at_time(then).await] {
+            assert_eq!(earlier.unwrap().count().await.unwrap(), 6);
+        }
+    });
+}
