@@ -127,8 +127,19 @@ fn translate_chain(root: &Option<TokenTree>, mut chain: &mut Expr) {
 
 /// Whether a chain is still one of datasets, as far as its syntax shows.
 fn is_dataset(chain: &Expr) -> bool {
-    const SOURCES: [&str; 9] =
-        ["parquet", "csv", "json", "delta", "table", "sql", "sql_with", "from_rows", "from_arrow"];
+    const SOURCES: [&str; 11] = [
+        "parquet",
+        "csv",
+        "json",
+        "delta",
+        "table",
+        "sql",
+        "sql_with",
+        "from_rows",
+        "from_arrow",
+        "kafka",
+        "rate",
+    ];
     match chain {
         Expr::Try(attempt) => match &*attempt.expr {
             Expr::Await(opened) => {
@@ -150,6 +161,7 @@ fn closure_positions(method: &Ident, count: usize) -> std::ops::Range<usize> {
     match method.to_string().as_str() {
         "filter" | "partition" | "map" | "filter_map" | "flat_map" | "group_by" | "sort_by_key"
         | "distinct_by_key" | "partition_by" | "window" => 0..count,
+        "watermark" | "distinct_within_watermark" => 0..1,
         "rule" => 1..count,
         name if name.contains("join") && count >= 3 => 1..3,
         _ => 0..0,

@@ -1,8 +1,111 @@
 //! Nexmark's queries against their streaming SQL.
 
-use crate::report::Section;
-use crate::{Options, Result};
+mod events;
+mod queries;
+mod sql;
 
-pub async fn run(_: &Options) -> Result<Section> {
-    Err("not written".into())
+use std::path::{Path, PathBuf};
+
+use colure::{Engine, Session, StreamProgress};
+use colure_runtime::proto::WriteStreamOperationStart;
+use colure_runtime::proto::write_stream_operation_start::{SinkDestination, Trigger};
+use tempfile::TempDir;
+
+use crate::measure::{Times, race};
+use crate::report::{Figure, Section};
+use crate::{Options, Result};
+use events::{Events, FILES};
+
+/// At least 0.9 of the throughput.
+const LIMIT: f64 = 1.0 / 0.9;
+
+pub async fn run(options: &Options) -> Result<Section> {
+    let per_file = options.rows as usize / 20 / FILES;
+    let builder = Session::builder().config("spark.sql.session.timeZone", "UTC");
+    let builder = builder.config("spark.databricks.delta.snapshotPartitions", "2");
+    let session = builder.with_delta().local_spark().await?;
+    let all = generated(FILES, per_file, true)?;
+    sql::create_views(&session, &all, true).await?;
+    let events = Events::open(&session, &all).await?;
+
+    let mut figures = Vec::new();
+    for (name, text) in sql::QUERIES.into_iter().filter(|(name, _)| options.includes(name)) {
+        let query = queries::query(name, &events);
+        let (our_home, their_home) = (TempDir::new()?, TempDir::new()?);
+        let (mut our_runs, mut their_runs) = (Vec::new(), Vec::new());
+        let next = |home: &TempDir, runs: &mut Vec<PathBuf>| {
+            runs.push(home.path().join(runs.len().to_string()));
+            runs[runs.len() - 1].clone()
+        };
+        let times = race(
+            options,
+            async || Ok(query(&next(&our_home, &mut our_runs)).await?.finished().await?),
+            async || run_sql(&session, name, text, &next(&their_home, &mut their_runs)).await,
+            |ours, theirs| {
+                crate::measure::equal(&(ours.late_rows, ours.batches), &(0, theirs.batches))
+                    .or_else(|error| if name == "Q12" { Ok(()) } else { Err(error) })
+            },
+        );
+        let times = times.await.map_err(|error| format!("{name}: {error}"))?;
+        // What Q12 has written depends on the clock.
+        if name != "Q12" {
+            let [ours, theirs] = [our_runs, their_runs].map(|runs| sql::written(name, &runs[0]));
+            let checked = sql::check_equal(&session, &ours, &theirs).await;
+            checked.map_err(|error| format!("{name}: {error}"))?;
+        }
+        figures.push(Figure::untargeted(name, Some(Engine::Spark), times));
+    }
+    let times = Vec::from_iter(figures.iter().map(|figure| figure.times));
+    if options.includes("state") {
+        note_states(&session, per_file, &mut figures).await?;
+    }
+    figures.push(Figure::new("Geometric mean", Some(Engine::Spark), Times::mean(&times), LIMIT));
+    let title = format!("Nexmark against streaming SQL, {} events", per_file * FILES);
+    Ok(Section { title, figures })
+}
+
+/// How many rows each query holds after a tenth of the events, and after all.
+async fn note_states(session: &Session, per_file: usize, figures: &mut [Figure]) -> Result<()> {
+    let few = Events::open(session, &generated(1, per_file, false)?).await?;
+    let many = Events::open(session, &generated(FILES, per_file, false)?).await?;
+    for figure in figures {
+        let state = async |events| {
+            let home = TempDir::new()?;
+            let running = queries::query(&figure.work, events)(home.path()).await?;
+            Result::Ok(running.finished().await?.rows_in_state)
+        };
+        let first = state(&few).await?;
+        if first > 0 {
+            figure.note = format!("rows in state: {first}, then {}", state(&many).await?);
+        }
+    }
+    Ok(())
+}
+
+/// A folder of events, which is kept for the next run.
+fn generated(files: usize, per_file: usize, has_end: bool) -> Result<PathBuf> {
+    let name = format!("{files}x{per_file}{}", if has_end { "-ended" } else { "" });
+    let home = tpch::data::cache("nexmark")?.join(name);
+    if !home.join("complete").exists() {
+        events::write(&home, files, per_file);
+        has_end.then(|| events::write_end(&home));
+        std::fs::write(home.join("complete"), "")?;
+    }
+    Ok(home)
+}
+
+async fn run_sql(session: &Session, name: &str, text: &str, home: &Path) -> Result<StreamProgress> {
+    let (format, mode, keys) = sql::sink(name);
+    let checkpoint = home.join("checkpoint").display().to_string();
+    let start = WriteStreamOperationStart {
+        input: Some(colure_tests::sql::relation(text)),
+        format: format.into(),
+        options: [("checkpointLocation".into(), checkpoint)].into(),
+        partitioning_column_names: keys.iter().map(|key| (*key).into()).collect(),
+        trigger: Some(Trigger::AvailableNow(true)),
+        output_mode: mode.into(),
+        sink_destination: Some(SinkDestination::Path(queries::output(home).display().to_string())),
+        ..Default::default()
+    };
+    Ok(session.start_stream(start).await?.finished().await?)
 }

@@ -1,8 +1,9 @@
 //! Engines in the shapes that users run, and the targets that they write to.
 //!
-//! `scripts/test-surroundings` starts the S3 store and the database, and names them in variables.
+//! `scripts/test-surroundings` starts the S3 store, the database and the Kafka broker, and names them in variables.
 
 mod actor;
+pub mod relay;
 mod server;
 mod target;
 

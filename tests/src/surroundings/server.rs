@@ -4,7 +4,7 @@ use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
-use colure::Session;
+use colure::{Session, SessionBuilder};
 use tempfile::TempDir;
 
 use super::{Actor, given};
@@ -26,25 +26,33 @@ pub enum Server {
     Cluster,
     /// The newest Spark that has Iceberg, as the catalog `ice`, and with a Hive metastore and Delta.
     Catalogs,
+    /// Spark with Delta and the Kafka connector.
+    Streams,
 }
 
 impl Server {
     /// The one that prints so.
     pub fn named(name: &str) -> Self {
-        let all = [Self::Sail, Self::Spark, Self::Cluster, Self::Catalogs];
+        let all = [Self::Sail, Self::Spark, Self::Cluster, Self::Catalogs, Self::Streams];
         all.into_iter().find(|it| format!("{it:?}") == name).expect("a kind of server")
+    }
+
+    /// The settings of a Spark for short work.
+    pub fn quick_spark() -> SessionBuilder {
+        Session::builder()
+            .config("spark.driver.extraJavaOptions", QUICK_START)
+            .config("spark.driver.memory", "2g")
+            .config("spark.databricks.delta.snapshotPartitions", "2")
     }
 
     /// A private engine that keeps its tables in the working directory.
     pub async fn start(self) -> colure::Result<Session> {
         let here = std::env::current_dir().unwrap().display().to_string();
-        let spark = Session::builder()
-            .config("spark.driver.extraJavaOptions", QUICK_START)
-            .config("spark.driver.memory", "2g")
-            .config("spark.databricks.delta.snapshotPartitions", "2");
+        let spark = Self::quick_spark();
         match self {
             Self::Sail => Session::local().await,
             Self::Spark => spark.local_spark().await,
+            Self::Streams => spark.with_delta().with_kafka().local_spark().await,
             Self::Cluster => {
                 let jars = format!("{}/*", given("COLURE_TEST_CLUSTER_JARS"));
                 let s3 = [

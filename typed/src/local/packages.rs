@@ -8,6 +8,25 @@ const DELTA_CATALOG: (&str, &str) =
 /// The supervisor, which knows Spark's version, puts the fitting release in place of this word.
 const DELTA: &str = "delta";
 
+/// The supervisor fills in the versions.
+const KAFKA: &str = "org.apache.spark:spark-sql-kafka-0-10_{scala}:{spark}";
+
+impl crate::SessionBuilder {
+    /// Gives a private Spark the Kafka connector of its own version, from Maven Central.
+    ///
+    /// It changes nothing for Sail or for a server that runs already. If the download fails,
+    /// starting is a `Setup` error.
+    ///
+    /// ```no_run
+    /// # async fn job() -> colure::Result<()> {
+    /// let session = colure::Session::builder().with_kafka().local_spark().await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn with_kafka(self) -> Self {
+        self.package(KAFKA)
+    }
+}
+
 #[derive(Clone, Default)]
 pub(crate) struct Packages {
     pub has_delta: bool,

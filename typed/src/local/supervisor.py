@@ -108,6 +108,7 @@ def spark_arguments(home: Path) -> list[str | Path]:
     if "delta" in MAVEN_PACKAGES and release not in DELTA:
         end(f"Colure knows no Delta Lake for Spark {version}; name one with the builder's `package`")
     packages = [DELTA[release].format(scala=scala) if name == "delta" else name for name in MAVEN_PACKAGES]
+    packages = [name.replace("{scala}", scala).replace("{spark}", version) for name in packages]
     server: list[str | Path] = ["org.apache.spark.sql.connect.service.SparkConnectServer", "spark-internal"]
     if release.startswith("3."):
         if not any(home.glob("jars/spark-connect_*.jar")):

@@ -29,7 +29,7 @@ pub(super) fn key_parts(key: &Value) -> Vec<Expr> {
 }
 
 /// The inverse of [`key_parts`].
-fn from_parts(key: &Value, parts: &mut impl Iterator<Item = Expr>) -> Value {
+pub(super) fn from_parts(key: &Value, parts: &mut impl Iterator<Item = Expr>) -> Value {
     match key {
         Value::Struct(shape, fields) => Value::Struct(
             shape.clone(),

@@ -10,17 +10,21 @@ use colure_runtime::types::{SqlField, SqlType, Type};
 use colure_runtime::value::{SortKey, Value};
 
 use super::lowering::no_input;
+use super::stream::EventTime;
 use super::table::name_of;
 use super::{Frame, Table};
 use crate::Result;
 
 /// Which columns of a relation hold what. Each of the row's is followed by two for its faults, if
-/// it has any: whether there is one, and its message. Then come the pending faults and the order.
+/// it has any: whether there is one, and its message. Then come the pending faults, the
+/// order and a stream's time.
 #[derive(Clone)]
 struct Layout {
     /// For each of the row's columns and then for the pending faults, whether there are any.
     has_faults: Vec<bool>,
     descending: Vec<bool>,
+    /// For streams with a watermark, whether the rows of each may be late.
+    may_be_late: Option<bool>,
     /// For each column of the relation, whether some input computes it with a lambda.
     has_lambda: Vec<bool>,
 }
@@ -42,7 +46,14 @@ impl Layout {
             [(only, _)] => only.order.iter().map(|key| key.descending).collect(),
             _ => Vec::new(),
         };
-        Self { has_faults: columns.chain([pending]).collect(), descending, has_lambda: Vec::new() }
+        let times = frames.iter().filter_map(|(frame, _)| frame.time.as_ref());
+        let may_be_late = times.map(|time| time.may_be_late).reduce(|all, one| all && one);
+        Self {
+            has_faults: columns.chain([pending]).collect(),
+            descending,
+            may_be_late,
+            has_lambda: Vec::new(),
+        }
     }
 
     fn write(
@@ -60,6 +71,7 @@ impl Layout {
             }
         }
         exprs.extend(frame.order.iter().take(self.descending.len()).map(|key| key.expr.clone()));
+        exprs.extend(frame.time.iter().map(|time| time.column.clone()));
         self.has_lambda.resize(exprs.len(), false);
         self.has_lambda.iter_mut().zip(&exprs).for_each(|(any, expr)| *any |= expr.has_lambda());
         let table = frame.table(context)?;
@@ -91,6 +103,8 @@ impl Layout {
             .iter()
             .map(|descending| SortKey { expr: read(&false), descending: *descending })
             .collect();
+        frame.time =
+            self.may_be_late.map(|may_be_late| EventTime { column: read(&false), may_be_late });
         frame
     }
 }

@@ -71,7 +71,7 @@ impl Frame {
             JoinType::LeftSemi | JoinType::LeftAnti => self.row,
             _ => Value::tuple([side(self.row, has_left), side(other.row, has_right)]),
         };
-        let mut frame = Self { is_joined: true, ..Self::new(table, row, pending) };
+        let mut frame = Self { is_joined: true, time: self.time, ..Self::new(table, row, pending) };
         if matches!(kind, JoinType::Inner | JoinType::Cross) {
             frame.filter(&condition);
         }
@@ -206,12 +206,12 @@ impl Frame {
     }
 }
 
-fn unify(left: &Expr, right: &Expr) -> (Expr, Expr) {
+pub(super) fn unify(left: &Expr, right: &Expr) -> (Expr, Expr) {
     let ty = SqlType::common([left.ty(), right.ty()]);
     (left.stored_as(&ty, "key"), right.stored_as(&ty, "key"))
 }
 
-fn has_option(key: &Value) -> bool {
+pub(super) fn has_option(key: &Value) -> bool {
     match key {
         Value::Struct(_, fields) => fields.iter().any(has_option),
         other => matches!(other, Value::Option(..)),

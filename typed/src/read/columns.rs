@@ -1,6 +1,7 @@
 //! A source's columns, and how each becomes a value of its field.
 
 use colure_runtime::expr::{Expr, Faults};
+use colure_runtime::program::Context;
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{Field, SqlField, SqlType, Type};
 use colure_runtime::{Capabilities, schema, value};
@@ -189,23 +190,31 @@ pub(super) fn found(columns: &[Column]) -> Vec<SqlField> {
 /// The rows of `source`, given its column for each of the row's.
 pub(super) fn part(source: Relation, ty: &Type, bound: Vec<Column>) -> Part {
     let ty = ty.clone();
-    Box::new(move |context| {
-        let present: Vec<_> =
-            bound.iter().filter(|it| it.form != Form::Absent).map(|it| it.found.clone()).collect();
-        let (table, renamed) = match present.is_empty() {
-            true => (Table::new(source.clone()), Vec::new()),
-            false => Frame::rename(source.clone(), &present)?,
-        };
-        let mut renamed = renamed.iter();
-        let read = bound.iter().zip(ty.columns()).map(|(column, field)| {
-            match (column.form != Form::Absent).then(|| renamed.next()).flatten() {
-                Some(expr) => column.read(context.engine, expr, &field),
-                None => Column::stand_in(context.engine, &field),
-            }
-        });
-        let read: Vec<_> = read.collect();
-        Ok(Frame::new(table, value::read_row(context.engine, &ty, &read), Faults::default()))
-    })
+    Box::new(move |context| Ok(open(context, &source, &ty, &bound)?.0))
+}
+
+/// The frame of a [`part`], and the columns that it reads as the source has them.
+pub(super) fn open(
+    context: &Context,
+    source: &Relation,
+    ty: &Type,
+    bound: &[Column],
+) -> Result<(Frame, Vec<Expr>)> {
+    let present: Vec<_> =
+        bound.iter().filter(|it| it.form != Form::Absent).map(|it| it.found.clone()).collect();
+    let (table, renamed) = match present.is_empty() {
+        true => (Table::new(source.clone()), Vec::new()),
+        false => Frame::rename(source.clone(), &present)?,
+    };
+    let mut left = renamed.iter();
+    let read = bound.iter().zip(ty.columns()).map(|(column, field)| {
+        match (column.form != Form::Absent).then(|| left.next()).flatten() {
+            Some(expr) => column.read(context.engine, expr, &field),
+            None => Column::stand_in(context.engine, &field),
+        }
+    });
+    let row = value::read_row(context.engine, ty, &read.collect::<Vec<_>>());
+    Ok((Frame::new(table, row, Faults::default()), renamed))
 }
 
 fn loosened(ty: &SqlType) -> SqlType {

@@ -100,7 +100,8 @@ impl<'a> Files<'a> {
 
     /// Whether a scan of the listed paths reads just these files.
     pub fn are_all(&self, group: &[&File]) -> bool {
-        group.len() == self.listings.iter().map(|listing| listing.files.len()).sum::<usize>()
+        !self.listings.iter().any(|listing| listing.is_chosen)
+            && group.len() == self.listings.iter().map(|listing| listing.files.len()).sum::<usize>()
     }
 
     /// Whether [`Self::scan`] leaves it to the engine to list these files.
@@ -232,6 +233,16 @@ enum Naming {
 }
 
 impl TextScan {
+    /// Of a relation that has Spark's hidden column too.
+    pub fn of_urls(relation: Relation, columns: Vec<SqlField>) -> Self {
+        Self { relation, columns, naming: Naming::Url }
+    }
+
+    /// Of a relation that has the place of each row as the column [`METADATA`].
+    pub fn of_named(relation: Relation, columns: Vec<SqlField>) -> Self {
+        Self { relation, columns, naming: Naming::Constant }
+    }
+
     /// The table, its columns, and the name of the row's file.
     pub fn open(&self) -> Result<(Table, Vec<Expr>, Option<Expr>)> {
         let hidden = match self.naming {

@@ -10,9 +10,10 @@ use colure_runtime::types::{SqlField, SqlType, Type};
 use colure_runtime::value::{self, Value};
 use colure_runtime::{schema, sql};
 
+use super::arriving::Folder;
 use super::columns::{self, Column, Form};
 use super::files::{File, Files, Layout, TextScan, grouped};
-use super::{Part, few_at_once, not_utf8, rejects};
+use super::{Part, Reader, few_at_once, not_utf8, rejects};
 use crate::dataset::collect;
 use crate::plan::Frame;
 use crate::storage::format::replaced;
@@ -30,11 +31,25 @@ pub(super) async fn parts(sets: &[Files<'_>], ty: &Type) -> Result<Vec<Part>> {
     let checks =
         scans.iter().map(|scan| scan.check_keys(&reader.session, ty, is_exact && !keeps_rejects));
     few_at_once(checks.collect()).await?;
-    let part = |scan: JsonScan| -> Part {
-        let ty = ty.clone();
-        Box::new(move |context| scan.rows(context, &ty, is_exact, keeps_rejects))
-    };
-    Ok(scans.into_iter().map(part).collect())
+    Ok(scans.into_iter().map(|scan| scan.part(reader, ty)).collect())
+}
+
+/// The files of a stream. Each is taken to be an array if those that are there already all are.
+pub(super) async fn arriving(folder: &Folder<'_>, ty: &Type) -> Result<Part> {
+    refuse_options(folder.reader)?;
+    let sets = folder.unless_rejected(folder.present().await)?;
+    folder.unless_rejected(parts(&sets, ty).await)?;
+    let present = folder.unless_rejected(scans(&sets).await)?;
+    let is_array = !present.is_empty() && present.iter().all(|scan| scan.is_array);
+    let (source, place) =
+        (folder.scan_text(ty, is_array).await?, Location::literal(&folder.name()));
+    Ok(JsonScan { source, is_array, partitions: folder.partitions.clone(), place }
+        .part(folder.reader, ty))
+}
+
+fn refuse_options(reader: &Reader) -> Result<()> {
+    let own = ["multiLine", "mode", "wholeText", "dateFormat", "timestampFormat", "encoding"];
+    reader.options.refuse(&own, ErrorKind::Schema, "Colure parses JSON itself")
 }
 
 pub(super) async fn scans(sets: &[Files<'_>]) -> Result<Vec<JsonScan>> {
@@ -43,8 +58,7 @@ pub(super) async fn scans(sets: &[Files<'_>]) -> Result<Vec<JsonScan>> {
 }
 
 async fn scans_of(files: &Files<'_>) -> Result<Vec<JsonScan>> {
-    let own = ["multiLine", "mode", "wholeText", "dateFormat", "timestampFormat", "encoding"];
-    files.reader.options.refuse(&own, ErrorKind::Schema, "Colure parses JSON itself")?;
+    refuse_options(files.reader)?;
     let mut scans = Vec::new();
     // Sail takes the compression of a scan's first files for that of all.
     for (_, alike) in grouped(files.all.iter().map(|file| (file.compression(), file))) {
@@ -87,11 +101,11 @@ async fn are_arrays(files: &Files<'_>, group: &[&File]) -> Result<Vec<bool>> {
 }
 
 pub(super) struct JsonScan {
-    source: TextScan,
-    is_array: bool,
-    partitions: Vec<Column>,
+    pub source: TextScan,
+    pub is_array: bool,
+    pub partitions: Vec<Column>,
     /// The file or the folder, for a message.
-    place: Location,
+    pub place: Location,
 }
 
 /// A frame of records.
@@ -103,6 +117,11 @@ struct Opened {
 }
 
 impl JsonScan {
+    pub fn part(self, reader: &Reader, ty: &Type) -> Part {
+        let (ty, is_exact, keeps_rejects) = (ty.clone(), reader.is_exact, reader.keeps_rejects);
+        Box::new(move |context| self.rows(context, &ty, is_exact, keeps_rejects))
+    }
+
     fn open(&self, context: &mut Context) -> Result<Opened> {
         let (table, mut partitions, file) = self.source.open()?;
         let raw = partitions.remove(0);

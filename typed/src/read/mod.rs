@@ -1,6 +1,7 @@
 //! Sources.
 
 mod absent;
+pub(crate) mod arriving;
 pub(crate) mod binding;
 mod columns;
 mod csv;

@@ -24,7 +24,7 @@ use crate::{Error, ErrorKind, Result, Row};
 /// A server reads the whole of a file to give a part of it, so that is asked only up to this size.
 pub(super) const SMALL: u64 = 1 << 20;
 /// How far down a header is looked for.
-const LINES: usize = 20;
+pub(super) const LINES: usize = 20;
 /// How many files one query takes the first lines of, where each needs a scan of its own.
 pub(super) const BATCH: usize = 256;
 /// A Parquet file ends in its footer, the footer's length, and four letters.

@@ -31,12 +31,18 @@ pub struct Listing {
     pub files: Vec<DataFile>,
     /// Whether the engine is known to have nothing there, not even an empty folder.
     pub is_absent: bool,
+    /// Whether the path has other files too, so that the engine must be told these by name.
+    pub is_chosen: bool,
 }
 
 impl Listing {
     /// A hidden folder that marks the result of writing no rows. Nothing else tells that from a
     /// mistyped path on Sail, or on any object store.
     pub const EMPTY_MARK: &str = "_empty";
+
+    pub fn empty(location: &Location) -> Self {
+        Self { location: location.clone(), files: Vec::new(), is_absent: true, is_chosen: false }
+    }
 
     pub async fn of(session: &Session, location: &Location, options: &Options) -> Result<Self> {
         let options = options.clone().with("recursiveFileLookup", "true");
@@ -67,12 +73,12 @@ impl Listing {
             location.matches(&names[names.len() - depth..])
         };
         let files = locations.into_iter().map(file).filter(is_matched).collect();
-        Ok(Self { location: location.clone(), files, is_absent })
+        Ok(Self { location: location.clone(), files, is_absent, is_chosen: false })
     }
 
     /// What to give the engine so that it reads these files.
     pub fn paths(&self, engine: Capabilities) -> Result<Vec<String>> {
-        match engine.wildcards_cross_folders() && self.location.is_pattern() {
+        match self.is_chosen || engine.wildcards_cross_folders() && self.location.is_pattern() {
             true => self.files.iter().map(|file| file.location.for_reading(engine)).collect(),
             false => Ok(vec![self.location.for_reading(engine)?]),
         }

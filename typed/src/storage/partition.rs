@@ -46,7 +46,7 @@ pub fn identity(escaped: &str, ty: &SqlType) -> String {
 }
 
 /// A partition column that is read as text.
-#[derive(Clone, PartialEq)]
+#[derive(Clone, Default, PartialEq)]
 pub struct Partition {
     /// What the engine makes of a name, and what it means.
     misread: Vec<(String, String)>,

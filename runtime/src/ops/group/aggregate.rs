@@ -57,6 +57,15 @@ impl Aggregates {
         std::mem::take(self).calls
     }
 
+    /// Whether the argument of one needs the result of another, and so a second pass over the rows.
+    pub fn are_nested(&self) -> bool {
+        let mut is_found = false;
+        Expr::walk(self.calls.iter().map(|it| &it.call), |expr| {
+            is_found |= self.calls.iter().any(|it| it.column.id() == expr.id());
+        });
+        is_found
+    }
+
     /// The size of a set that was collected from a group.
     pub fn size_of(&self, set: &Expr) -> Option<Expr> {
         let (_, size) = self.sizes.iter().find(|(known, _)| known.id() == set.id())?;

@@ -8,7 +8,7 @@ use crate::check::{
     requirement,
 };
 use crate::ops::general::{greatest, least};
-use crate::ops::iter::{InFrame, InGroup, InWindow, Iter};
+use crate::ops::iter::{InFrame, InGroup, InStream, InWindow, Iter};
 use crate::ops::number::{add, float};
 use crate::program::{Context, Lower};
 use crate::types::Type;
@@ -71,7 +71,7 @@ impl<T, Source: Many, F: Operation, O> Method<{ name("reduce") }, (Self, F), O>
 
 /// A source of rows.
 pub trait Many {}
-grant!(Many: InGroup, InWindow, InFrame);
+grant!(Many: InGroup, InStream, InWindow, InFrame);
 
 /// A closure, by the operation that it [`Combines`] with.
 pub trait Operation {

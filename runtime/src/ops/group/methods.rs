@@ -11,7 +11,7 @@ use crate::check::{
     Closure, HasExactClone, HasExactEq, IsOrdinal, Isolated, grant, methods, requirement,
 };
 use crate::expr::{Expr, Faults};
-use crate::ops::iter::{InFrame, InGroup, InWindow, Iter};
+use crate::ops::iter::{InFrame, InGroup, InStream, InWindow, Iter};
 use crate::ops::number::integer::Integer;
 use crate::program::{Call, Context};
 use crate::types::{Struct, Type};
@@ -49,12 +49,25 @@ grant!(Gathers<_>: @[T] (T, (Vec<T>, Vec<T>)));
 requirement! {
     /// A pair of an iterator over rows and a closure that can run on each of them.
     PerRow as IsPerRow:
-    "a closure over a window's frame or a subtotal cannot use the variables around it",
+    "a closure over a window's frame, a subtotal or a stream's group cannot use the variables around it",
     "the engine computes it once for each row, not once for each frame or subtotal that the row is in",
     "aggregate the rows first, then combine the result with those variables",
+    "so does a stream, as each row arrives: there `rows.to_vec()` keeps the rows until their window closes",
 }
 grant!(PerRow: @[T, F] (Iter<T, InGroup>, F), @[T, R, Shape] (Iter<T, InWindow>, Closure<R, Isolated, Shape>));
 grant!(PerRow: @[T, R, Shape] (Iter<T, InFrame>, Closure<R, Isolated, Shape>));
+grant!(PerRow: @[T, R, Shape] (Iter<T, InStream>, Closure<R, Isolated, Shape>));
+
+requirement! {
+    /// An iterator over rows whose engine can gather them into a `Collection`.
+    Keeps<Collection> as IsKept:
+    "a stream cannot count or collect the distinct values of a group",
+    "the engine has no distinct aggregate over a stream",
+    "write `approx_distinct_count()`, or remove the duplicates first with `distinct_within_watermark`",
+    "for an exact count, `collect` into a `Vec`, which keeps every value until its window closes, and make the set from that",
+}
+grant!(Keeps<_>: @[T, O] (Iter<T, InGroup>, O), @[T, O] (Iter<T, InWindow>, O), @[T, O] (Iter<T, InFrame>, O));
+grant!(Keeps<_>: @[T, U] (Iter<T, InStream>, Vec<U>));
 
 requirement! {
     /// An `Option`.
@@ -65,10 +78,11 @@ requirement! {
 }
 grant!(Optional: @[T] Option<T>);
 
+grant!(crate::check::ExactClone: @[T] Iter<T, InStream>);
 grant!(crate::check::ExactClone: @[T] Iter<T, InGroup>, @[T] Iter<T, InWindow>, @[T] Iter<T, InFrame>);
 
 methods! {
-    impl[T] Group<T> | Group<T, InWindow> | FrameRows<'static, T> {
+    impl[T] Group<T> | Group<T, InStream> | Group<T, InWindow> | FrameRows<'static, T> {
         "iter" | "into_iter" as Aggregates => |_, rows| rows;
         "len" as Aggregates => |call, rows| Value::usize(rows.rows().count(call));
         "is_empty" as Aggregates => |call, rows| Value::bool(rows.rows().count(call).equals(0));
@@ -83,7 +97,7 @@ methods! {
         };
         "first" | "last" | "get" | "[]" | "for" | "windows" | "chunks" where IsOrderFree<T> => |_| Value::Never;
     }
-    impl[T] Iter<T, InGroup> | Iter<T, InWindow> | Iter<T, InFrame> {
+    impl[T] Iter<T, InGroup> | Iter<T, InStream> | Iter<T, InWindow> | Iter<T, InFrame> {
         "copied" | "into_iter" => |_, rows| rows;
         "clone repeatedly" as Aggregates => |_, rows| rows;
         "cloned" where HasExactClone<T> => |call, rows| crate::ops::general::copy(call, rows);
@@ -110,7 +124,7 @@ methods! {
             let (rows, passed) = rows.rows().apply(call, &test);
             Value::bool(rows.keep(&passed.expr().not()).exists(call).not())
         };
-        "collect" as Aggregates where IsGathered<(T, O)> => |call, rows| {
+        "collect" as Aggregates where (IsGathered<(T, O)>, IsKept<(Self, O)>) => |call, rows| {
             let ty = call.output.clone();
             collect(call, &rows.rows(), &ty)
         };
@@ -122,7 +136,7 @@ methods! {
             | "step_by" | "enumerate" | "zip" | "scan" | "for" | "for_each" | "min_by" | "max_by"
             where IsOrderFree<T> => |_| Value::Never;
     }
-    impl[T] Iter<T, InGroup> | Iter<T, InWindow> {
+    impl[T] Iter<T, InGroup> | Iter<T, InStream> | Iter<T, InWindow> {
         "next" | "last" | "find" | "find_map" | "rev" where IsOrderFree<T> => |_| Value::Never;
     }
 }

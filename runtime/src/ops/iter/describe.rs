@@ -25,6 +25,9 @@ pub struct Unordered;
 /// The elements are the rows of a group.
 #[derive(Debug)]
 pub struct InGroup;
+/// The elements are the rows of a stream's group, which arrive over time and are seen once.
+#[derive(Debug)]
+pub struct InStream;
 /// The elements are the rows of a subtotal, and each is in several.
 #[derive(Debug)]
 pub struct InWindow;

@@ -8,7 +8,7 @@ use crate::read::files::File;
 use crate::read::{Reader, not_utf8};
 use crate::{Error, ErrorKind, Result};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
 
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(in crate::read) struct Header {
@@ -33,6 +33,11 @@ struct Candidate {
 }
 
 impl Header {
+    /// One of which only the way that its cells are written is known.
+    pub fn of_style(delimiter: u8, is_padded: bool) -> Self {
+        Self { cells: Vec::new(), delimiter, line_end: "\n", lines: 0, is_first: true, is_padded }
+    }
+
     /// The names of its columns.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         self.cells.iter().map(|cell| name(cell))

@@ -1,6 +1,7 @@
 //! CSV. The engines bind cells by position and turn a bad one into NULL, so at most they split the
 //! file into text: names are matched here, and cells are parsed by expressions.
 
+pub(super) mod arriving;
 mod grammar;
 mod header;
 mod split;

@@ -87,17 +87,9 @@ impl CsvScan {
         let cause = "has a quote that is not closed, or text after a closing quote";
         frame.pending = value_fault(&is_malformed, about_row(record, cause))
             .union(&value_fault(&cells.count().equals(width as i32).not(), self.ragged(record)));
-        Ok((0..width).map(|index| self.unquoted(&cells.at(index as i32))).collect())
-    }
-
-    fn unquoted(&self, cell: &Expr) -> Expr {
-        let trimmed = sql!(btrim(cell, " ") -> SqlType::String);
-        let bare = if self.header.is_padded { &trimmed } else { cell };
-        let length = sql!(length(&trimmed) -> SqlType::Int).minus(2).try_cast(SqlType::Int);
-        let inside = sql!(substring(&trimmed, 2, sql!(greatest(length, 0) -> SqlType::Int)) -> SqlType::String);
-        let text = sql!(startswith(bare, "\"") -> SqlType::Boolean)
-            .select(sql!(replace(inside, "\"\"", "\"") -> SqlType::String), bare);
-        sql!(nullif(text, "") -> SqlType::String)
+        Ok((0..width)
+            .map(|index| unquoted(&cells.at(index as i32), &self.header.is_padded.into()))
+            .collect())
     }
 
     fn ragged(&self, record: &Expr) -> Expr {
@@ -159,6 +151,18 @@ fn all_matches(text: &Expr, pattern: &str, group: i32) -> Expr {
     sql!(regexp_extract_all(text, pattern, group) -> SqlType::array(SqlType::String))
 }
 
-fn about_row(record: &Expr, cause: &str) -> Expr {
+/// A cell's text, or NULL if it is empty.
+pub(super) fn unquoted(cell: &Expr, is_padded: &Expr) -> Expr {
+    let trimmed = sql!(btrim(cell, " ") -> SqlType::String);
+    let bare = &is_padded.select(&trimmed, cell);
+    let length = sql!(length(&trimmed) -> SqlType::Int).minus(2).try_cast(SqlType::Int);
+    let inside =
+        sql!(substring(&trimmed, 2, sql!(greatest(length, 0) -> SqlType::Int)) -> SqlType::String);
+    let text = sql!(startswith(bare, "\"") -> SqlType::Boolean)
+        .select(sql!(replace(inside, "\"\"", "\"") -> SqlType::String), bare);
+    sql!(nullif(text, "") -> SqlType::String)
+}
+
+pub(super) fn about_row(record: &Expr, cause: &str) -> Expr {
     Expr::concat(["the row `".into(), parse::excerpt(record), format!("` {cause}").as_str().into()])
 }

@@ -16,7 +16,7 @@ use crate::storage::reshape::retype;
 use crate::storage::{Options, limit, project};
 
 /// Files that do not say which calendar they use are in Rust's, whatever the session assumes.
-const CALENDAR: [(&str, &str); 2] =
+pub(in crate::read) const CALENDAR: [(&str, &str); 2] =
     [("datetimeRebaseMode", "CORRECTED"), ("int96RebaseMode", "CORRECTED")];
 const NANOSECONDS_AS_COUNTS: (&str, &str) = ("spark.sql.legacy.parquet.nanosAsLong", "true");
 /// With this option Sail gives INT96 a type of its own, which it cannot describe.

@@ -8,7 +8,7 @@ mod groups;
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
 
-pub(super) use describe::Typed;
+pub(super) use describe::{CALENDAR, Typed};
 pub(super) use footer::{Footer, Nanoseconds};
 use groups::Group;
 
@@ -16,6 +16,7 @@ use super::absent::is_named;
 use super::columns::{self, Column, Form};
 use super::files::{File, Files, Layout};
 use super::{Part, few_at_once};
+use crate::storage::Location;
 use crate::{ErrorKind, Result};
 
 /// A part for each set of columns that the files have.
@@ -25,12 +26,7 @@ pub(super) async fn parts(sets: &[Files<'_>], format: &str, ty: &Type) -> Result
     let everywhere: Vec<_> = groups.iter().flatten().map(|group| &group.columns[..]).collect();
     let mut parts = Vec::new();
     for (set, groups) in sets.iter().zip(&groups) {
-        let bind = |group: &Group| {
-            let is_exact = set.files.reader.is_exact;
-            let bound = columns::bind_among(ty, &set.with_partitions(group), &everywhere, is_exact);
-            bound.map_err(|error| group.files[0].blame(error))
-        };
-        let bound = groups.iter().map(bind).collect::<Result<Vec<_>>>()?;
+        let bound = set.bind(groups, &everywhere)?;
         let all: Vec<_> = groups.iter().flat_map(|group| group.files.iter().copied()).collect();
         if let Some(common) = common(ty, &bound)
             && let Some(source) = set.declared(&all, &common).await?
@@ -45,7 +41,34 @@ pub(super) async fn parts(sets: &[Files<'_>], format: &str, ty: &Type) -> Result
     Ok(parts)
 }
 
+/// For each set of columns that Parquet files have, one such file and its column for each of the
+/// row's. The source's other files have the columns `elsewhere`.
+pub(super) async fn bindings(
+    sets: &[Files<'_>],
+    ty: &Type,
+    elsewhere: &[Column],
+) -> Result<Vec<(Location, Vec<Column>)>> {
+    let mut bindings = Vec::new();
+    for files in sets {
+        let set = Typed::new(files, "parquet", ty);
+        let groups = set.groups().await?;
+        let everywhere = groups.iter().map(|group| &group.columns[..]).chain([elsewhere]);
+        let firsts = groups.iter().map(|group| group.files[0].location.clone());
+        bindings.extend(firsts.zip(set.bind(&groups, &Vec::from_iter(everywhere))?));
+    }
+    Ok(bindings)
+}
+
 impl Typed<'_> {
+    fn bind(&self, groups: &[Group], everywhere: &[&[Column]]) -> Result<Vec<Vec<Column>>> {
+        let bind = |group: &Group| {
+            let (columns, is_exact) = (self.with_partitions(group), self.files.reader.is_exact);
+            let bound = columns::bind_among(self.ty, &columns, everywhere, is_exact);
+            bound.map_err(|error| group.files[0].blame(error))
+        };
+        groups.iter().map(bind).collect()
+    }
+
     /// A partition folder takes the place of a column of its name.
     pub fn with_partitions(&self, group: &Group) -> Vec<Column> {
         let names = columns::found(&self.files.partitions);

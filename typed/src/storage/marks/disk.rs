@@ -91,6 +91,10 @@ pub(super) fn lines(folder: &Path) -> io::Result<Vec<String>> {
     Ok(lines)
 }
 
+pub(super) fn text(file: &Path) -> io::Result<String> {
+    fs::read_to_string(file)
+}
+
 pub(super) fn remove(folder: &Path) -> io::Result<()> {
     unless_absent(fs::remove_dir_all(folder))
 }

@@ -1,5 +1,6 @@
 //! The hidden files by which a folder shows that it is more than plain files, or not yet whole.
 
+mod committed;
 mod described;
 pub mod disk;
 mod hidden;
@@ -24,9 +25,16 @@ use crate::{Error, ErrorKind, Result, Session};
 /// interrupted first write would otherwise pass for a plain dataset.
 pub const UNBORN: &str = "_colure-new-table";
 pub const STREAM_LOG: &str = "_spark_metadata";
+/// A hidden folder with the id of the checkpoint whose stream writes there.
+pub const STREAM_OWNER: &str = "_colure-stream";
 /// The hidden folders of formats whose log says which files count, and those formats.
-const LOGS: [(&str, &str); 4] =
-    [("_delta_log", "delta"), (".hoodie", "hudi"), (STREAM_LOG, "stream"), (UNBORN, UNBORN)];
+const LOGS: [(&str, &str); 5] = [
+    ("_delta_log", "delta"),
+    (".hoodie", "hudi"),
+    (STREAM_LOG, "stream"),
+    (STREAM_OWNER, "stream"),
+    (UNBORN, UNBORN),
+];
 
 /// The hidden files in and around a dataset's folder.
 pub struct Marks {
@@ -136,33 +144,56 @@ pub async fn whole_listing(
     let waiting = Waiting::start();
     loop {
         let listed = Listing::to_read(session, path, options).await;
-        let writer = match &listed {
-            Ok(listing) if listing.is_file() => None,
+        let found = match &listed {
+            Ok(listing) if listing.is_file() => Found::Whole,
             Ok(listing) => check_folder(session, listing, options).await?,
             // A write may have emptied the folder, and not filled it yet.
             Err(error) if error.error_class() == Some("PATH_NOT_FOUND") => {
-                let nothing =
-                    Listing { location: path.clone(), files: Vec::new(), is_absent: true };
-                check_folder(session, &nothing, options).await?
+                check_folder(session, &Listing::empty(path), options).await?
             }
-            Err(_) => None,
+            Err(_) => Found::Whole,
         };
-        match writer {
-            Some(writer) => waiting.for_writer(&writer).await?,
-            None => return listed,
+        match found {
+            Found::Writer(writer) => waiting.for_writer(&writer).await?,
+            Found::Whole => return listed,
+            Found::Stream => {
+                return of_stream(session, listed.unwrap_or(Listing::empty(path)), options).await;
+            }
         }
     }
 }
 
-/// Returns the writer that is committing to the folder, if there is one.
-async fn check_folder(
-    session: &Session,
-    listing: &Listing,
-    options: &Options,
-) -> Result<Option<Entry>> {
+enum Found {
+    Whole,
+    /// One that is committing to the folder.
+    Writer(Entry),
+    /// The output of a stream.
+    Stream,
+}
+
+/// The files that the stream has committed, of those that the engine has listed.
+async fn of_stream(session: &Session, listed: Listing, options: &Options) -> Result<Listing> {
+    let (engine, path) = (session.capabilities(), &listed.location);
+    let store = Store::new(session, path, options);
+    // Spark looks for the log before it takes the escapes out of a path.
+    let is_plain = !path.is_pattern() && path.for_reading(engine)? == path.for_writing(engine)?;
+    match engine.reads_stream_logs() {
+        true if is_plain => Ok(listed),
+        true if !store.is_own_disk => {
+            let message = format!(
+                "`{}` is the output of a stream, whose log Spark reads only for a path without `*?[]{{}}\\`",
+                path.base()
+            );
+            Err(Error::new(ErrorKind::Analysis, message))
+        }
+        _ => committed::listing(&store, path, options).await,
+    }
+}
+
+async fn check_folder(session: &Session, listing: &Listing, options: &Options) -> Result<Found> {
     let folder = listing.location.base();
     if folder.is_web() {
-        return Ok(None);
+        return Ok(Found::Whole);
     }
     let store = Store::new(session, &folder, options);
     let (mut subfolders, mut visible) = (BTreeSet::new(), Vec::new());
@@ -174,13 +205,11 @@ async fn check_folder(
     }
     let marks = Marks::with_logs(&store, &folder, &subfolders, &[]).await?;
     let message = match marks.logged_format(visible.iter().map(String::as_str)) {
-        Some(("stream", _))
-            if session.capabilities().reads_stream_logs() && marks.has(STREAM_LOG) =>
-        {
-            None
+        Some(("stream", _)) if marks.has(STREAM_LOG) || marks.has(STREAM_OWNER) => {
+            return Ok(Found::Stream);
         }
         Some(("stream", root)) => Some(format!(
-            "`{root}` is the output of a Spark stream, and may hold files that were never committed: read that folder on Spark"
+            "`{root}` is the output of a Spark stream, and may hold files that were never committed: read that folder by itself"
         )),
         Some((UNBORN, root)) => Some(format!("`{root}` is {}", described_as(UNBORN))),
         Some((format, root)) => Some(format!(
@@ -192,7 +221,7 @@ async fn check_folder(
     if let Some(message) = message {
         return Err(Error::new(ErrorKind::Analysis, message));
     }
-    live_writer(&store, &marks).await
+    Ok(live_writer(&store, &marks).await?.map_or(Found::Whole, Found::Writer))
 }
 
 /// Fails if there is none, and an interrupted one has left part of its rows.

@@ -139,6 +139,20 @@ impl Store {
         }
     }
 
+    /// The lines of these text files, in no order.
+    pub async fn lines_of(&self, files: &[Location]) -> Result<Vec<String>> {
+        if self.is_own_disk || files.is_empty() {
+            let mut lines = Vec::new();
+            for path in files.iter().filter_map(|file| self.own_path(file)) {
+                lines.extend(disk::run(path, disk::text).await?.lines().map(String::from));
+            }
+            return Ok(lines);
+        }
+        let paths = files.iter().map(|file| file.for_reading(self.session.capabilities()));
+        let source = scan("text", paths.collect::<Result<_>>()?, &self.options, &[]);
+        collect(&self.session, project(source, vec![lower::column("value")])).await
+    }
+
     /// Deletes a folder with all that it holds. Without Hadoop's committers, an engine cannot
     /// delete a single file.
     pub async fn remove(&self, location: &Location) -> Result<()> {

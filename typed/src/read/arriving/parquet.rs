@@ -1,0 +1,107 @@
+//! Parquet files that arrive. Spark is told their columns beforehand, and where a file has another
+//! type of the same width, such as a decimal for an integer, it reads the bits without a word.
+
+use std::collections::HashSet;
+
+use colure_runtime::types::{Field, SqlField, SqlType, Type};
+use tokio::sync::Mutex;
+
+use super::{Folder, typed_part};
+use crate::read::columns::{Column, Form};
+use crate::read::{Part, Reader, absent, parquet};
+use crate::storage::{Listing, Location};
+use crate::{Error, ErrorKind, Result};
+
+/// Checks each file that arrives, as a dataset's reader would.
+pub(crate) struct Inspector {
+    reader: Reader,
+    folder: Location,
+    ty: Type,
+    /// The column for each of the row's.
+    declared: Vec<Column>,
+    checked: Mutex<HashSet<Location>>,
+}
+
+pub(super) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<(Part, Inspector)> {
+    let sets = folder.present().await?;
+    let present = parquet::bindings(&sets, ty, &[]).await?;
+    let column = |(at, field): (usize, &Field)| {
+        let is_it = |it: &&Column| absent::is_named(std::slice::from_ref(&it.found), field.column);
+        match folder.partitions.iter().find(is_it) {
+            Some(partition) => partition.clone(),
+            None => declared(field, present.iter().map(|(_, bound)| &bound[at])),
+        }
+    };
+    let fields = ty.columns();
+    let bound = Vec::from_iter(fields.iter().enumerate().map(column));
+    let checked = sets.iter().flat_map(|set| &set.all).map(|file| file.location.clone());
+    let inspector = Inspector {
+        reader: folder.reader.clone(),
+        folder: folder.location.clone(),
+        ty: ty.clone(),
+        declared: bound.clone(),
+        checked: Mutex::new(checked.collect()),
+    };
+    inspector.check_alike(&present)?;
+
+    let own = bound.iter().filter(|column| is_stored(column));
+    let own = Vec::from_iter(own.map(|column| column.found.clone()));
+    // Any other field fails by itself if its value is in a folder's name.
+    let is_optional = |column: &SqlField| {
+        fields.iter().any(|it| it.ty.is_nullable() && column.name.eq_ignore_ascii_case(it.column))
+    };
+    let options = folder.reader.options.or_else(parquet::CALENDAR);
+    let source = folder.scan("parquet", &options, ty, &own, is_optional).await?;
+    Ok((typed_part(source, ty, bound, folder.reader.keeps_rejects), inspector))
+}
+
+impl Inspector {
+    /// Fails if a file that is new since the last call does not fit.
+    pub async fn check_new_files(&self) -> Result<()> {
+        let mut checked = self.checked.lock().await;
+        let mut new = Listing::of(&self.reader.session, &self.folder, &self.reader.options).await?;
+        new.files.retain(|file| !checked.contains(&file.location));
+        let new = [Listing { is_chosen: true, ..new }];
+        let sets = self.reader.sets(&new).await?;
+        self.check_alike(&parquet::bindings(&sets, &self.ty, &self.declared).await?)?;
+        checked.extend(new[0].files.iter().map(|file| file.location.clone()));
+        Ok(())
+    }
+
+    /// One scan converts a column of all its files in one way.
+    fn check_alike(&self, bindings: &[(Location, Vec<Column>)]) -> Result<()> {
+        for (file, bound) in bindings {
+            for ((field, own), common) in self.ty.columns().iter().zip(bound).zip(&self.declared) {
+                let needed = declared(field, [own].into_iter());
+                let is_alike = (&needed.found.ty, &needed.form) == (&common.found.ty, &common.form);
+                if is_stored(own) && is_stored(common) && !is_alike {
+                    let message = format!(
+                        "in `{file}`, column `{}` is stored in another way than in the stream's other files",
+                        own.found.name
+                    );
+                    return Err(Error::new(ErrorKind::Schema, message));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+fn is_stored(column: &Column) -> bool {
+    matches!(column.form, Form::Typed(_))
+}
+
+/// The column that the engine is told to expect. It is the widest that the field holds, unless the
+/// files so far have one that must be converted.
+fn declared<'a>(field: &Field, present: impl Iterator<Item = &'a Column>) -> Column {
+    let stored = field.ty.stored();
+    let mut present = present.filter(|column| is_stored(column)).peekable();
+    let name = present.peek().map_or(field.column, |column| &column.found.name);
+    let widest = Column::typed(SqlField::new(name, stored.clone()));
+    let is_converted = |column: &&Column| {
+        let meant = column.meant().ty;
+        let is_nested = matches!(meant, SqlType::Struct(_) | SqlType::Array(_) | SqlType::Map(..));
+        meant != SqlType::Null && (meant != column.found.ty || !is_nested && !stored.holds(&meant))
+    };
+    present.find(is_converted).unwrap_or(&widest).loosened()
+}

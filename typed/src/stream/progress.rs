@@ -1,0 +1,78 @@
+//! What Spark reports of each batch, added up.
+
+use chrono::{DateTime, Utc};
+use serde_json::Value as Json;
+
+use crate::plan::stream::WINDOW_ENDS;
+
+/// How far a stream has come since it was started.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct StreamProgress {
+    /// The batches that are done.
+    pub batches: u64,
+    /// The records that they have read. A source that is used twice counts twice.
+    pub rows_read: u64,
+    /// The rows that a step with state has dropped, since the watermark had passed them. Each batch
+    /// that has any also logs a warning.
+    pub late_rows: u64,
+    /// The watermark of the last batch, if the stream has one yet.
+    pub watermark: Option<DateTime<Utc>>,
+    /// The groups, keys and rows that the engine holds after the last batch.
+    pub rows_in_state: u64,
+}
+
+/// Spark's report of one batch.
+pub(super) struct Batch {
+    pub number: i64,
+    report: Json,
+}
+
+impl Batch {
+    /// `None` for the report of a stream that only waited.
+    pub fn parse(report: &str) -> Option<Self> {
+        let report: Json = serde_json::from_str(report).ok()?;
+        report["durationMs"].get("addBatch")?;
+        Some(Self { number: report["batchId"].as_i64()?, report })
+    }
+
+    /// `late_rows` is the batch's own.
+    pub fn add_to(&self, progress: &mut StreamProgress, late_rows: u64) {
+        let watermark = self.report["eventTime"]["watermark"].as_str();
+        progress.batches += 1;
+        progress.rows_read += total(self.list("sources"), "numInputRows");
+        progress.late_rows += late_rows;
+        progress.watermark =
+            watermark.and_then(|it| it.parse().ok()).filter(|it| *it != DateTime::UNIX_EPOCH);
+        progress.rows_in_state = total(self.list("stateOperators"), "numRowsTotal");
+    }
+
+    /// What Spark has dropped: groups of rows from tumbling and sliding windows, and rows elsewhere.
+    pub fn dropped(&self) -> (u64, u64) {
+        let (windows, others): (Vec<_>, Vec<_>) =
+            self.list("stateOperators").partition(|it| it["operatorName"] == "stateStoreSave");
+        [windows, others].map(|all| total(all, "numRowsDroppedByWatermark")).into()
+    }
+
+    /// The rows of which some window had ended by `watermark`, in milliseconds, if all were observed.
+    pub fn rows_behind(&self, watermark: i64) -> Option<u64> {
+        let observed = self.report["observedMetrics"].as_object()?.iter();
+        let mut late = 0;
+        for (_, seen) in observed.filter(|(name, _)| name.starts_with(WINDOW_ENDS)) {
+            let (ends, rows) = (seen["values"][0].as_str()?, &seen["values"][1]);
+            let ends: Vec<Json> = serde_json::from_str(ends).ok()?;
+            (*rows == total(&ends, "count")).then_some(())?;
+            let is_past = |end: &&Json| end["item"].as_i64() <= watermark.checked_mul(1000);
+            late += total(ends.iter().filter(is_past), "count");
+        }
+        (late > 0).then_some(late)
+    }
+
+    fn list(&self, name: &str) -> impl Iterator<Item = &Json> {
+        self.report[name].as_array().into_iter().flatten()
+    }
+}
+
+fn total<'a>(objects: impl IntoIterator<Item = &'a Json>, field: &str) -> u64 {
+    objects.into_iter().filter_map(|object| object[field].as_u64()).sum()
+}

@@ -1,0 +1,337 @@
+//! Starting a stream.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use colure_runtime::check::Own;
+use colure_runtime::proto;
+use colure_runtime::proto::write_stream_operation_start::{SinkDestination, Trigger as Pace};
+use colure_runtime::types::Type;
+use futures::FutureExt;
+
+use super::checkpoint::{Checkpoint, Identity};
+use super::kinds::{Changes, ToDelta, ToFiles, ToKafka};
+use super::{Append, Complete, RunningStream, Steps, TypedStream, Updates};
+use crate::plan::stream::{fingerprints, prune_joins};
+use crate::storage::{Location, Options};
+use crate::write::Streamed;
+use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset, Writer};
+
+/// When a stream takes its next batch of rows.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Trigger {
+    /// As soon as the last batch is done and there are new rows.
+    #[default]
+    AsSoonAsPossible,
+    /// At most once in each such time, in whole milliseconds.
+    Every(Duration),
+    /// Until it has read all that was there when it started. Then it ends.
+    AvailableNow,
+}
+
+/// Starts a stream, from [`TypedStream::write`]. `M` is its output mode.
+///
+/// A start fails with [`ErrorKind::Write`] if the checkpoint belongs to other steps, sources or sink,
+/// or the sink to another checkpoint; with [`ErrorKind::Schema`] if the row type does not fit the
+/// sink; and with [`ErrorKind::Limit`] or [`ErrorKind::Analysis`] if a step had a wrong argument.
+#[must_use]
+pub struct StreamWriter<T, S, M = Append> {
+    launch: Launch,
+    /// It makes the columns and checks the options as it does for a dataset.
+    writer: Writer<T>,
+    kind: PhantomData<fn() -> (S, M)>,
+}
+
+/// A writer without its types, so that its code is compiled once.
+struct Launch {
+    session: Session,
+    steps: Steps,
+    ty: Type,
+    checkpoint: PathBuf,
+    trigger: Trigger,
+    mode: &'static str,
+}
+
+impl<T: Row, S> TypedStream<T, S> {
+    /// A writer that keeps the stream's position and state in the folder `checkpoint`, and goes on
+    /// from there if the stream has run before.
+    ///
+    /// ```no_run
+    /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
+    /// let running = numbers.write("checkpoints/numbers").parquet("numbers").await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn write(&self, checkpoint: impl AsRef<Path>) -> StreamWriter<T, S> {
+        let launch = Launch {
+            session: self.session.clone(),
+            steps: self.steps.clone(),
+            ty: T::row_type(),
+            checkpoint: checkpoint.as_ref().to_owned(),
+            trigger: Trigger::default(),
+            mode: "append",
+        };
+        let writer = TypedDataset::of_plan(&self.session, self.steps.plan.clone()).write();
+        StreamWriter { launch, writer, kind: PhantomData }
+    }
+}
+
+/// Declares the methods that mean the same for a dataset's writer.
+macro_rules! settings {
+    ($($name:ident($($argument:ident: $ty:ty),*) $example:literal;)*) => {$(
+        #[doc = concat!("As [`Writer::", stringify!($name), "`].")]
+        ///
+        /// ```no_run
+        /// # fn job(numbers: colure::TypedStream<i64>) {
+        #[doc = concat!("let writer = numbers.write(\"checkpoint\").", stringify!($name), "(", $example, ");")]
+        /// # }
+        /// ```
+        pub fn $name(self, $($argument: $ty),*) -> Self {
+            Self { writer: self.writer.$name($($argument),*), ..self }
+        }
+    )*};
+}
+
+macro_rules! folders {
+    ($($name:ident $what:literal;)*) => {$(
+        #[doc = concat!("Starts to write ", $what, " into a folder, which then holds each row exactly once.")]
+        ///
+        /// The folder must be empty or this checkpoint's, or the start fails with [`ErrorKind::Write`].
+        ///
+        /// ```no_run
+        /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
+        #[doc = concat!("let running = numbers.write(\"checkpoint\").", stringify!($name), "(\"numbers\").await?;")]
+        /// # Ok(()) }
+        /// ```
+        pub async fn $name(self, folder: impl AsRef<Path>) -> Result<RunningStream> where S: ToFiles<M> {
+            self.files(stringify!($name), folder.as_ref()).await
+        }
+    )*};
+}
+
+impl<T: Row, S, M> StreamWriter<T, S, M> {
+    settings! {
+        option(name: impl Into<String>, value: impl Into<String>) r#""compression", "zstd""#;
+        delimiter(delimiter: char) "';'";
+        null_text(text: impl Into<String>) r#""NA""#;
+        add_columns() "";
+    }
+
+    /// Sets when batches run. It may differ from one run to the next.
+    ///
+    /// ```no_run
+    /// # fn job(numbers: colure::TypedStream<i64>) {
+    /// let writer = numbers.write("checkpoint").trigger(colure::Trigger::AvailableNow);
+    /// # }
+    /// ```
+    pub fn trigger(mut self, trigger: Trigger) -> Self {
+        self.launch.trigger = trigger;
+        self
+    }
+
+    /// As [`Writer::partition_by`]. For Kafka these fields are the message's key, as a JSON object.
+    ///
+    /// ```no_run
+    /// # fn job(counts: colure::TypedStream<(String, i64)>) {
+    /// let writer = colure::query!(counts.write("checkpoint").partition_by(|count| count.0));
+    /// # }
+    /// ```
+    pub fn partition_by<K: Row>(self, fields: impl Translated<(Own<T>,), K>) -> Self {
+        Self { writer: self.writer.partition_by(fields), ..self }
+    }
+
+    /// Writes all the totals after each batch, in place of the last ones.
+    ///
+    /// ```no_run
+    /// # async fn job(counts: colure::TypedStream<(String, usize), colure::Totals>) -> colure::Result<()> {
+    /// let running = counts.write("checkpoint").complete().delta("counts").await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn complete(self) -> StreamWriter<T, S, Complete>
+    where
+        S: Changes,
+    {
+        self.in_mode("complete")
+    }
+
+    /// Writes the totals whose groups a batch has added to.
+    ///
+    /// ```no_run
+    /// # async fn job(counts: colure::TypedStream<(String, usize), colure::Totals>) -> colure::Result<()> {
+    /// let running = counts.write("checkpoint").updates().kafka("localhost:9092", "counts").await?;
+    /// # Ok(()) }
+    /// ```
+    pub fn updates(self) -> StreamWriter<T, S, Updates>
+    where
+        S: Changes,
+    {
+        self.in_mode("update")
+    }
+
+    fn in_mode<N>(self, mode: &'static str) -> StreamWriter<T, S, N> {
+        StreamWriter {
+            launch: Launch { mode, ..self.launch },
+            writer: self.writer,
+            kind: PhantomData,
+        }
+    }
+
+    folders! {
+        parquet "Parquet files";
+        csv "CSV files, each with a header,";
+        json "JSON Lines files";
+    }
+
+    /// Starts to write to a Delta table, which then holds each row exactly once. It is created if
+    /// need be. If it exists, its columns must fit the row type, or the start fails with [`ErrorKind::Schema`].
+    ///
+    /// ```no_run
+    /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
+    /// let running = numbers.write("checkpoint").delta("numbers").await?;
+    /// # Ok(()) }
+    /// ```
+    pub async fn delta(mut self, table: impl AsRef<Path>) -> Result<RunningStream>
+    where
+        S: ToDelta<M>,
+    {
+        let table = self.launch.located(table.as_ref())?;
+        let checkpoint = self.checkpoint().await?;
+        let streamed = self.writer.streamed_delta(&table, checkpoint.has_written).boxed().await?;
+        self.launch.start(checkpoint, "delta", Sink::Table(table), streamed).boxed().await
+    }
+
+    /// Starts to send each row to a Kafka topic as a JSON object, at least once: after a crash, the
+    /// rows of the batch that was running are sent again. A broker that is out of reach stops the stream.
+    ///
+    /// ```no_run
+    /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
+    /// let running = numbers.write("checkpoint").kafka("localhost:9092", "numbers").await?;
+    /// # Ok(()) }
+    /// ```
+    pub async fn kafka(self, servers: &str, topic: &str) -> Result<RunningStream>
+    where
+        S: ToKafka<M>,
+    {
+        let checkpoint = self.checkpoint().await?;
+        let mut streamed = self.writer.streamed_messages().boxed().await?;
+        streamed.options =
+            streamed.options.with_all([("kafka.bootstrap.servers", servers), ("topic", topic)]);
+        self.launch.start(checkpoint, "kafka", Sink::Topic(topic), streamed).boxed().await
+    }
+
+    async fn files(self, format: &str, folder: &Path) -> Result<RunningStream> {
+        let folder = self.launch.located(folder)?;
+        let checkpoint = self.checkpoint().await?;
+        let streamed = self.writer.streamed_files(format).boxed().await?;
+        self.writer.check_shared(&folder).boxed().await?;
+        self.launch.start(checkpoint, format, Sink::Folder(folder), streamed).boxed().await
+    }
+
+    async fn checkpoint(&self) -> Result<Checkpoint> {
+        let (folder, options) =
+            (self.launch.located(&self.launch.checkpoint)?, self.writer.options());
+        options.refuse(&[CHECKPOINT], ErrorKind::Write, "`write` takes the checkpoint")?;
+        self.writer.check_shared(&folder).boxed().await?;
+        Checkpoint::open(&self.launch.session, folder, options).boxed().await
+    }
+}
+
+const CHECKPOINT: &str = "checkpointLocation";
+
+enum Sink<'a> {
+    Folder(Location),
+    Table(Location),
+    Topic(&'a str),
+}
+
+impl Launch {
+    fn located(&self, path: &Path) -> Result<Location> {
+        Location::new(&self.session, path, ErrorKind::Write)
+    }
+
+    async fn start(
+        self,
+        checkpoint: Checkpoint,
+        format: &str,
+        sink: Sink<'_>,
+        Streamed { mut rows, options, keys }: Streamed,
+    ) -> Result<RunningStream> {
+        let engine = self.session.capabilities();
+        let mut meaning = {
+            let (frame, context) = self.steps.meaning.translate(engine)?;
+            frame.into_stored(&context, &self.ty)?
+        };
+        prune_joins(&mut rows, &mut meaning);
+        let (name, path) = match &sink {
+            Sink::Topic(topic) => ((*topic).to_owned(), None),
+            Sink::Folder(path) | Sink::Table(path) => {
+                let name = path.to_string().trim_end_matches('/').to_owned();
+                (name, Some(SinkDestination::Path(path.for_writing(engine)?)))
+            }
+        };
+        let folder = if let Sink::Folder(folder) = &sink { Some(folder) } else { None };
+        let levels = keys.iter().filter(|_| folder.is_some()).map(|key| format!("/{key}=*"));
+        let identity = Identity {
+            sources: self.steps.sources.iter().map(|source| &*source.name).collect(),
+            states: fingerprints(meaning),
+            sink: format!("{format} {name}{}", String::from_iter(levels)),
+            mode: self.mode,
+            files_of: folder.map(|_| &self.ty),
+        };
+        admit(&checkpoint, &identity, folder, &options).await?;
+
+        let start = proto::WriteStreamOperationStart {
+            input: Some(rows),
+            format: format.to_owned(),
+            options: options.with(CHECKPOINT, checkpoint.folder.for_writing(engine)?).to_proto(),
+            partitioning_column_names: keys,
+            trigger: Some(self.trigger.pace()),
+            output_mode: self.mode.to_owned(),
+            sink_destination: path,
+            ..Default::default()
+        };
+        RunningStream::start(&self.session, start, Some((checkpoint, self.steps))).await
+    }
+}
+
+/// Ties the checkpoint to the stream and to its folder. Every check comes before either is touched.
+async fn admit(
+    checkpoint: &Checkpoint,
+    identity: &Identity<'_>,
+    folder: Option<&Location>,
+    options: &Options,
+) -> Result<()> {
+    checkpoint.check(identity)?;
+    let unclaimed = match folder {
+        Some(folder) if !checkpoint.owns(folder, options).await? => Some(folder),
+        _ => None,
+    };
+    checkpoint.record(identity).await?;
+    match unclaimed {
+        Some(folder) => checkpoint.claim(folder, options).await,
+        None => Ok(()),
+    }
+}
+
+impl Trigger {
+    fn pace(self) -> Pace {
+        let every = |millis: u128| Pace::ProcessingTimeInterval(format!("{millis} milliseconds"));
+        match self {
+            Self::AsSoonAsPossible => every(0),
+            Self::Every(time) => every(time.as_millis()),
+            Self::AvailableNow => Pace::AvailableNow(true),
+        }
+    }
+}
+
+impl<T, S, M> fmt::Debug for StreamWriter<T, S, M> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("StreamWriter")
+            .field("mode", &self.launch.mode)
+            .field("trigger", &self.launch.trigger)
+            .finish_non_exhaustive()
+    }
+}
