@@ -56,6 +56,9 @@ pub async fn run(options: &Options) -> Result<Section> {
         figures.push(Figure::untargeted(name, Some(Engine::Spark), times));
     }
     let times = Vec::from_iter(figures.iter().map(|figure| figure.times));
+    if times.is_empty() {
+        return Err("`--only` names no query of Nexmark".into());
+    }
     if options.includes("state") {
         note_states(&session, per_file, &mut figures).await?;
     }

@@ -1,10 +1,11 @@
-//! Specs on a cluster, table formats, an object store and a database. `scripts/test-surroundings` runs them.
+//! Specs on a cluster, table formats, an object store, a database and Kafka. `scripts/test-surroundings` runs them.
 
 mod catalogs;
 mod cluster;
 mod database;
 mod interruptions;
 mod object_store;
+mod streams;
 
 use std::fmt::Debug;
 use std::sync::OnceLock;
@@ -19,7 +20,7 @@ const ACTOR: &str = env!("CARGO_BIN_EXE_actor");
 
 /// The server of this kind that the specs share.
 fn host(server: Server) -> &'static Host {
-    static HOSTS: [OnceLock<Host>; 4] = [const { OnceLock::new() }; 4];
+    static HOSTS: [OnceLock<Host>; 5] = [const { OnceLock::new() }; 5];
     HOSTS[server as usize].get_or_init(|| Host::start(ACTOR, server))
 }
 

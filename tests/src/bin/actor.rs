@@ -2,6 +2,9 @@
 //!
 //! `actor serve SERVER` starts an engine and prints its URL.
 //!
+//! `actor stream URL_OR_SERVER` runs the streams of `relay` in the working directory. It prints
+//! `started`, and `wrote` once each has finished a batch.
+//!
 //! `actor write URL_OR_SERVER` reads jobs until an empty line: a kind of target, its place, a mode's
 //! number, the number of partitions, and `-`, `drop` or `twice` with a delay in percent. It gives each
 //! target its old rows, and prints how many milliseconds that took. After a further line it runs all
@@ -10,9 +13,9 @@
 use std::io::stdin;
 use std::time::{Duration, Instant};
 
-use colure::{Error, SaveMode, Session};
-use colure_tests::surroundings::{MODES, Server, Target, fresh_name, items};
-use futures::future::join_all;
+use colure::{Error, RunningStream, SaveMode, Session, Trigger};
+use colure_tests::surroundings::{MODES, Server, Target, fresh_name, items, relay};
+use futures::future::{join_all, try_join_all};
 
 struct Job {
     target: Target,
@@ -31,10 +34,25 @@ async fn main() -> colure::Result<()> {
     };
     match &**role {
         "serve" => println!("{}", session.local_url().expect("a private engine")),
+        "stream" => return stream(&session).await,
         _ => write(&session).await?,
     }
     stdin().lines().count();
     Ok(())
+}
+
+async fn stream(session: &Session) -> colure::Result<()> {
+    let streams =
+        relay::start(session, &std::env::current_dir().unwrap(), Trigger::default()).await?;
+    println!("started");
+    let written = streams.iter().map(async |running| {
+        while running.progress().await?.batches == 0 {
+            tokio::time::sleep(Duration::from_millis(200)).await;
+        }
+        Ok(())
+    });
+    let report = async { try_join_all(written).await.map(|_| println!("wrote")) };
+    tokio::try_join!(report, try_join_all(streams.iter().map(RunningStream::finished))).map(drop)
 }
 
 async fn write(session: &Session) -> colure::Result<()> {

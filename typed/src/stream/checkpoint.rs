@@ -65,12 +65,10 @@ impl Checkpoint {
     /// Fails unless the checkpoint is new, or this stream's.
     pub fn check(&self, identity: &Identity) -> Result<()> {
         let own = self.record_of(identity);
-        for record in self.records.iter().filter(|_| self.has_begun) {
-            if let Some(part) = ["sources", "sink", "mode"].iter().find(|it| record[it] != own[it])
-            {
-                let (was, is) = (&record[part], &own[part]);
-                return Err(self.refusal(&format!("has the {part} {was}, and this stream {is}")));
-            }
+        for part in ["sources", "sink", "mode"] {
+            self.check_part(part, &own[part])?;
+        }
+        for record in self.binding() {
             if record["states"] != own["states"] {
                 return Err(self.refusal(
                     "holds the state of other steps: a closure, a captured value or a window has \
@@ -82,6 +80,23 @@ impl Checkpoint {
             }
         }
         Ok(())
+    }
+
+    /// The part of [`Self::check`] that must come before a table is created.
+    pub fn check_sink(&self, sink: &str) -> Result<()> {
+        self.check_part("sink", &json!(sink))
+    }
+
+    fn check_part(&self, part: &str, is: &Json) -> Result<()> {
+        match self.binding().iter().map(|record| &record[part]).find(|was| *was != is) {
+            Some(was) => Err(self.refusal(&format!("has the {part} {was}, and this stream {is}"))),
+            None => Ok(()),
+        }
+    }
+
+    /// A stream that has never begun a batch may be replaced by any other.
+    fn binding(&self) -> &[Json] {
+        if self.has_begun { &self.records } else { &[] }
     }
 
     /// Notes the stream, before its first batch.

@@ -51,8 +51,6 @@ macro_rules! rules {
 pub(super) use rules;
 
 rules! {
-
-
     HasWatermark for [Watermarked]:
     "this needs a stream with a watermark",
     "without one the engine would keep every row until its memory runs out",
@@ -69,7 +67,8 @@ rules! {
     "write `.tumbling(size)`, `.sliding(size, step)` or `.sessions(gap)` before `map_groups`",
     "for totals that never close, group a stream that has no watermark";
 
-    Alike<Other> for [NoWatermark: NoWatermark, Watermarked: Watermarked]:
+    /// Without a second choice such as `()`, rustc would infer `Other` and report a bare mismatch.
+    Alike<Other> for [NoWatermark: NoWatermark, Watermarked: Watermarked, NoWatermark: (), Watermarked: ()]:
     "a union needs two streams that both have a watermark, or both have none, and are no totals",
     "these are `{Self}` and `{Other}`",
     "call `watermark` on each of them, or once after `union`; group after `union`";

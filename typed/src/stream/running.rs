@@ -215,7 +215,8 @@ impl Watch {
                 let error = error.map_message(|text| {
                     format!("{text}\nThe stream is stopped, and may have written that file's rows misread")
                 });
-                tracing::error!("{}", self.misfit.get_or_init(|| error));
+                tracing::error!("{error}");
+                self.misfit.get_or_init(|| error);
                 return self.ask(Command::Stop(true)).await.map(drop);
             }
         }

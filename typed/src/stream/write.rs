@@ -10,6 +10,7 @@ use colure_runtime::proto;
 use colure_runtime::proto::write_stream_operation_start::{SinkDestination, Trigger as Pace};
 use colure_runtime::types::Type;
 use futures::FutureExt;
+use futures::future::BoxFuture;
 
 use super::checkpoint::{Checkpoint, Identity};
 use super::kinds::{Changes, ToDelta, ToFiles, ToKafka};
@@ -105,8 +106,8 @@ macro_rules! folders {
         #[doc = concat!("let running = numbers.write(\"checkpoint\").", stringify!($name), "(\"numbers\").await?;")]
         /// # Ok(()) }
         /// ```
-        pub async fn $name(self, folder: impl AsRef<Path>) -> Result<RunningStream> where S: ToFiles<M> {
-            self.files(stringify!($name), folder.as_ref()).await
+        pub fn $name(self, folder: impl AsRef<Path>) -> Starting where S: ToFiles<M> {
+            self.launch.files(self.writer, stringify!($name), folder.as_ref().to_owned()).boxed()
         }
     )*};
 }
@@ -192,14 +193,11 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     /// let running = numbers.write("checkpoint").delta("numbers").await?;
     /// # Ok(()) }
     /// ```
-    pub async fn delta(mut self, table: impl AsRef<Path>) -> Result<RunningStream>
+    pub fn delta(self, table: impl AsRef<Path>) -> Starting
     where
         S: ToDelta<M>,
     {
-        let table = self.launch.located(table.as_ref())?;
-        let checkpoint = self.checkpoint().await?;
-        let streamed = self.writer.streamed_delta(&table, checkpoint.has_written).boxed().await?;
-        self.launch.start(checkpoint, "delta", Sink::Table(table), streamed).boxed().await
+        self.launch.delta(self.writer, table.as_ref().to_owned()).boxed()
     }
 
     /// Starts to send each row to a Kafka topic as a JSON object, at least once: after a crash, the
@@ -210,40 +208,38 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     /// let running = numbers.write("checkpoint").kafka("localhost:9092", "numbers").await?;
     /// # Ok(()) }
     /// ```
-    pub async fn kafka(self, servers: &str, topic: &str) -> Result<RunningStream>
+    pub fn kafka(self, servers: &str, topic: &str) -> Starting
     where
         S: ToKafka<M>,
     {
-        let checkpoint = self.checkpoint().await?;
-        let mut streamed = self.writer.streamed_messages().boxed().await?;
-        streamed.options =
-            streamed.options.with_all([("kafka.bootstrap.servers", servers), ("topic", topic)]);
-        self.launch.start(checkpoint, "kafka", Sink::Topic(topic), streamed).boxed().await
-    }
-
-    async fn files(self, format: &str, folder: &Path) -> Result<RunningStream> {
-        let folder = self.launch.located(folder)?;
-        let checkpoint = self.checkpoint().await?;
-        let streamed = self.writer.streamed_files(format).boxed().await?;
-        self.writer.check_shared(&folder).boxed().await?;
-        self.launch.start(checkpoint, format, Sink::Folder(folder), streamed).boxed().await
-    }
-
-    async fn checkpoint(&self) -> Result<Checkpoint> {
-        let (folder, options) =
-            (self.launch.located(&self.launch.checkpoint)?, self.writer.options());
-        options.refuse(&[CHECKPOINT], ErrorKind::Write, "`write` takes the checkpoint")?;
-        self.writer.check_shared(&folder).boxed().await?;
-        Checkpoint::open(&self.launch.session, folder, options).boxed().await
+        self.launch.kafka(self.writer, servers.to_owned(), topic.to_owned()).boxed()
     }
 }
 
+/// With an `async fn`, rustc would report a sink that is refused three times.
+type Starting = BoxFuture<'static, Result<RunningStream>>;
+
 const CHECKPOINT: &str = "checkpointLocation";
 
-enum Sink<'a> {
+enum Sink {
     Folder(Location),
     Table(Location),
-    Topic(&'a str),
+    Topic(String),
+}
+
+impl Sink {
+    /// By which a checkpoint knows it. A table keeps its partitions itself.
+    fn name(&self, format: &str, keys: &[String]) -> String {
+        let place =
+            |path: &Location| format!("{format} {}", path.to_string().trim_end_matches('/'));
+        match self {
+            Self::Folder(folder) => {
+                keys.iter().fold(place(folder), |name, key| format!("{name}/{key}=*"))
+            }
+            Self::Table(table) => place(table),
+            Self::Topic(topic) => format!("{format} {topic}"),
+        }
+    }
 }
 
 impl Launch {
@@ -251,11 +247,50 @@ impl Launch {
         Location::new(&self.session, path, ErrorKind::Write)
     }
 
+    async fn files<T: Row>(
+        self,
+        writer: Writer<T>,
+        format: &str,
+        folder: PathBuf,
+    ) -> Result<RunningStream> {
+        let (folder, checkpoint) = (self.located(&folder)?, self.checkpoint(&writer).await?);
+        let streamed = writer.streamed_files(format).await?;
+        writer.check_shared(&folder).await?;
+        self.start(checkpoint, format, Sink::Folder(folder), streamed).boxed().await
+    }
+
+    async fn delta<T: Row>(self, mut writer: Writer<T>, table: PathBuf) -> Result<RunningStream> {
+        let (table, checkpoint) = (self.located(&table)?, self.checkpoint(&writer).await?);
+        checkpoint.check_sink(&Sink::Table(table.clone()).name("delta", &[]))?;
+        let streamed = writer.streamed_delta(&table, checkpoint.has_written).await?;
+        self.start(checkpoint, "delta", Sink::Table(table), streamed).boxed().await
+    }
+
+    async fn kafka<T: Row>(
+        self,
+        writer: Writer<T>,
+        servers: String,
+        topic: String,
+    ) -> Result<RunningStream> {
+        let checkpoint = self.checkpoint(&writer).await?;
+        let mut streamed = writer.streamed_messages().await?;
+        streamed.options =
+            streamed.options.with("kafka.bootstrap.servers", servers).with("topic", &topic);
+        self.start(checkpoint, "kafka", Sink::Topic(topic), streamed).boxed().await
+    }
+
+    async fn checkpoint<T: Row>(&self, writer: &Writer<T>) -> Result<Checkpoint> {
+        let folder = self.located(&self.checkpoint)?;
+        writer.options().refuse(&[CHECKPOINT], ErrorKind::Write, "`write` takes the checkpoint")?;
+        writer.check_shared(&folder).await?;
+        Checkpoint::open(&self.session, folder, writer.options()).boxed().await
+    }
+
     async fn start(
         self,
         checkpoint: Checkpoint,
         format: &str,
-        sink: Sink<'_>,
+        sink: Sink,
         Streamed { mut rows, options, keys }: Streamed,
     ) -> Result<RunningStream> {
         let engine = self.session.capabilities();
@@ -264,19 +299,15 @@ impl Launch {
             frame.into_stored(&context, &self.ty)?
         };
         prune_joins(&mut rows, &mut meaning);
-        let (name, path) = match &sink {
-            Sink::Topic(topic) => ((*topic).to_owned(), None),
-            Sink::Folder(path) | Sink::Table(path) => {
-                let name = path.to_string().trim_end_matches('/').to_owned();
-                (name, Some(SinkDestination::Path(path.for_writing(engine)?)))
-            }
+        let (path, folder) = match &sink {
+            Sink::Folder(folder) => (Some(folder.for_writing(engine)?), Some(folder)),
+            Sink::Table(table) => (Some(table.for_writing(engine)?), None),
+            Sink::Topic(_) => (None, None),
         };
-        let folder = if let Sink::Folder(folder) = &sink { Some(folder) } else { None };
-        let levels = keys.iter().filter(|_| folder.is_some()).map(|key| format!("/{key}=*"));
         let identity = Identity {
             sources: self.steps.sources.iter().map(|source| &*source.name).collect(),
             states: fingerprints(meaning),
-            sink: format!("{format} {name}{}", String::from_iter(levels)),
+            sink: sink.name(format, &keys),
             mode: self.mode,
             files_of: folder.map(|_| &self.ty),
         };
@@ -289,7 +320,7 @@ impl Launch {
             partitioning_column_names: keys,
             trigger: Some(self.trigger.pace()),
             output_mode: self.mode.to_owned(),
-            sink_destination: path,
+            sink_destination: path.map(SinkDestination::Path),
             ..Default::default()
         };
         RunningStream::start(&self.session, start, Some((checkpoint, self.steps))).await
