@@ -11,7 +11,7 @@ use colure_runtime::proto::WriteStreamOperationStart;
 use colure_runtime::proto::write_stream_operation_start::{SinkDestination, Trigger};
 use tempfile::TempDir;
 
-use crate::measure::{Times, race};
+use crate::measure::{Times, equal, race};
 use crate::report::{Figure, Section};
 use crate::{Options, Result};
 use events::{Events, FILES};
@@ -23,8 +23,8 @@ pub async fn run(options: &Options) -> Result<Section> {
     let per_file = options.rows as usize / 20 / FILES;
     let builder = Session::builder().config("spark.sql.session.timeZone", "UTC");
     let builder = builder.config("spark.databricks.delta.snapshotPartitions", "2");
-    let session = builder.with_delta().local_spark().await?;
     let all = generated(FILES, per_file, true)?;
+    let session = builder.with_delta().local_spark().await?;
     sql::create_views(&session, &all, true).await?;
     let events = Events::open(&session, &all).await?;
 
@@ -41,10 +41,7 @@ pub async fn run(options: &Options) -> Result<Section> {
             options,
             async || Ok(query(&next(&our_home, &mut our_runs)).await?.finished().await?),
             async || run_sql(&session, name, text, &next(&their_home, &mut their_runs)).await,
-            |ours, theirs| {
-                crate::measure::equal(&(ours.late_rows, ours.batches), &(0, theirs.batches))
-                    .or_else(|error| if name == "Q12" { Ok(()) } else { Err(error) })
-            },
+            |ours, theirs| equal(&(ours.late_rows, theirs.late_rows), &(0, 0)),
         );
         let times = times.await.map_err(|error| format!("{name}: {error}"))?;
         // What Q12 has written depends on the clock.
@@ -53,6 +50,7 @@ pub async fn run(options: &Options) -> Result<Section> {
             let checked = sql::check_equal(&session, &ours, &theirs).await;
             checked.map_err(|error| format!("{name}: {error}"))?;
         }
+        eprintln!("{name}: {:.1?} against {:.1?}", times.ours, times.theirs);
         figures.push(Figure::untargeted(name, Some(Engine::Spark), times));
     }
     let times = Vec::from_iter(figures.iter().map(|figure| figure.times));

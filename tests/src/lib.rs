@@ -35,6 +35,7 @@ pages! {
     queries "docs/queries.md"
     reading "docs/reading.md"
     regex "docs/translates/regex.md"
+    streams "docs/streams.md"
     testing "docs/testing.md"
     time "docs/translates/time.md"
     tpch "docs/tpch.md"

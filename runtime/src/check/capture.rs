@@ -88,9 +88,9 @@ capture! {
     @[T: Capture + Describe] Vec<T> = |items| many(items);
     @[T: Capture + Describe] [T] = |items| many(items);
     @[T: Capture + Describe, const N: usize] [T; N] = |items| many(items);
-    @[T: Capture + Describe, S] HashSet<T, S> = |items| many(items);
+    @[T: Capture + Describe, S] HashSet<T, S> = |items| many(items).sorted();
     @[T: Capture + Describe] BTreeSet<T> = |items| many(items);
-    @[K: Capture, V: Capture, S] HashMap<K, V, S> = |map| pairs(map);
+    @[K: Capture, V: Capture, S] HashMap<K, V, S> = |map| pairs(map).sorted();
     @[K: Capture, V: Capture] BTreeMap<K, V> = |map| pairs(map);
 }
 

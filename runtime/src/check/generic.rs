@@ -3,7 +3,7 @@
 use super::{Aggregates, Capture, Describe, Described, Pure, requirement};
 use crate::codec::Row;
 use crate::ops::group::{FrameRows, Group};
-use crate::ops::iter::InWindow;
+use crate::ops::iter::{InStream, InWindow};
 
 /// A type without references that closures can work with.
 pub trait Plain: Describe<As = Self> + Described + Capture<Sent = Self> + Sized + 'static {}
@@ -67,6 +67,7 @@ macro_rules! rows {
 rows! {
     Vec<T>: Pure, ();
     Group<T>: Aggregates, ();
+    Group<T, InStream>: Aggregates, ();
     Group<T, InWindow>: Aggregates, IsWhole<Self>;
     FrameRows<'static, T>: Aggregates, IsWhole<Self>;
 }

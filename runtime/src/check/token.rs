@@ -114,4 +114,5 @@ signatures! {
     <A> (Ref<A>) = (&'a A);
     <A, B> (Own<A>, Ref<B>) = (A, &'a B);
     <A, B> (Ref<A>, Ref<B>) = (&'a A, &'a B);
+    <A, B, C> (Own<A>, Own<B>, Ref<C>) = (A, B, &'a C);
 }

@@ -1,5 +1,7 @@
 //! Captured variables and constants, as literals.
 
+use std::cmp::Ordering;
+
 use chrono::{NaiveDateTime, TimeDelta};
 
 use super::{Value, map_from_entries};
@@ -39,6 +41,40 @@ pub enum Datum {
 }
 
 impl Datum {
+    /// A hashed collection in an order that each run of a program gives, as a stream's checkpoint needs.
+    pub(crate) fn sorted(mut self) -> Self {
+        if let Self::Many(items) = &mut self {
+            items.sort_unstable_by(Self::order);
+        }
+        self
+    }
+
+    /// Some total order of the values of one key type.
+    fn order(&self, other: &Self) -> Ordering {
+        let all = |a: &[Self], b: &[Self]| {
+            let first = a.iter().zip(b).map(|(a, b)| a.order(b)).find(|order| order.is_ne());
+            first.unwrap_or(a.len().cmp(&b.len()))
+        };
+        let rank = |datum: &Self| match datum {
+            Self::Bool(value) => (0, i128::from(*value), 0),
+            Self::Integer(value) | Self::Nanoseconds(value) => (0, *value, 0),
+            Self::Float(value) => (0, value.to_bits().into(), 0),
+            Self::Decimal(mantissa, scale) => (0, *mantissa, *scale),
+            Self::LeapSecond(second) => (1, *second, 0),
+            Self::Option(Some(_)) => (2, 0, 0),
+            _ => (1, 0, 0),
+        };
+        match (self, other) {
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            (Self::Option(Some(a)), Self::Option(Some(b))) => a.order(b),
+            (Self::Many(a), Self::Many(b)) => all(a, b),
+            (Self::Variant(a, own), Self::Variant(b, others)) => {
+                a.cmp(b).then_with(|| all(own, others))
+            }
+            _ => rank(self).cmp(&rank(other)),
+        }
+    }
+
     /// A struct, in which the fields at the positions `flatten` are spread out.
     pub fn of_fields(fields: Vec<Datum>, flatten: &[usize]) -> Self {
         let mut flat = Vec::with_capacity(fields.len());

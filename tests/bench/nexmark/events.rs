@@ -98,6 +98,12 @@ pub fn write_end(home: &Path) {
     let later = generator(START_MILLIS + 30 * 86_400_000);
     let events = [(0, 1_000_000_000), (1, 2_000_000_000), (4, 3_000_000_000)]
         .map(|(kind, offset)| later.clone().with_offset(offset + kind).next().unwrap());
+    // In SQL only the rows that pass a later filter move the watermark.
+    let events = events.map(|event| match event {
+        Event::Person(it) => Event::Person(nexmark::event::Person { state: "or".into(), ..it }),
+        Event::Auction(it) => Event::Auction(nexmark::event::Auction { category: 10, ..it }),
+        bid => bid,
+    });
     write_file(home, FILES, events.into_iter());
 }
 

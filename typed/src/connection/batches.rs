@@ -121,11 +121,18 @@ impl Connection {
         Ok(self.run_command(command).await?.result.take())
     }
 
-    async fn run_command(self: &Arc<Self>, command: proto::Command) -> Result<Execution> {
-        use proto::command::CommandType::{WriteOperation, WriteOperationV2};
+    pub(super) async fn run_command(
+        self: &Arc<Self>,
+        command: proto::Command,
+    ) -> Result<Execution> {
+        use proto::command::CommandType::{
+            WriteOperation, WriteOperationV2, WriteStreamOperationStart,
+        };
 
-        let is_write =
-            matches!(command.command_type, Some(WriteOperation(_) | WriteOperationV2(_)));
+        let is_write = matches!(
+            command.command_type,
+            Some(WriteOperation(_) | WriteOperationV2(_) | WriteStreamOperationStart(_))
+        );
         let mut execution = Execution::new(self.clone(), self.command_plan(command)?);
         let span = execution.span();
         let run = self.in_time(async {

@@ -55,6 +55,10 @@ pub(super) struct Execution {
     pub result: Option<proto::Relation>,
     /// The first whole number among the plan's observed metrics.
     pub observed: Option<u64>,
+    /// What a command about a stream answers with.
+    pub answer: Option<ResponseType>,
+    /// Whether it is no work of the user's, and so has no progress to report.
+    pub is_quiet: bool,
 }
 
 impl Execution {
@@ -84,6 +88,8 @@ impl Execution {
             progress: Progress { operation_id: id.clone(), ..Progress::default() },
             result: None,
             observed: None,
+            answer: None,
+            is_quiet: false,
             id,
             request: Some(request),
             is_command,
@@ -120,6 +126,10 @@ impl Execution {
                     let rows = result.relation.map(proto::relation::RelType::CachedRemoteRelation);
                     self.result = rows.map(crate::plan::relation);
                 }
+                answer @ Some(
+                    ResponseType::WriteStreamOperationStartResult(_)
+                    | ResponseType::StreamingQueryCommandResult(_),
+                ) => self.answer = answer,
                 Some(ResponseType::ResultComplete(_)) => self.stage = Stage::Complete,
                 Some(ResponseType::ExecutionProgress(report)) => {
                     self.progress.update(&report);
@@ -132,7 +142,9 @@ impl Execution {
     }
 
     pub fn report_progress(&self) {
-        if let Some(callback) = &self.connection.options.on_progress {
+        if let Some(callback) = &self.connection.options.on_progress
+            && !self.is_quiet
+        {
             callback(&self.progress);
         }
     }

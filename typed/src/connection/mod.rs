@@ -20,6 +20,7 @@ mod retry;
 mod secrets;
 mod settings;
 mod status;
+mod streams;
 mod tokens;
 mod transport;
 pub(crate) mod walk;

@@ -5,6 +5,7 @@ use spark_connect_proto as proto;
 use spark_connect_proto::plan::OpType;
 use spark_connect_proto::read::ReadType;
 use spark_connect_proto::relation::RelType;
+use spark_connect_proto::write_stream_operation_start::SinkDestination;
 
 use super::{Connection, older, walk};
 use crate::Result;
@@ -30,6 +31,14 @@ impl Connection {
                 self.secrets.add_options(write.options.iter().chain(&write.table_properties));
                 older::fit_expressions(*engine, write.overwrite_condition.iter_mut().collect())?;
                 write.input.as_mut()
+            }
+            (Some(WriteStreamOperationStart(start)), _) => {
+                self.secrets.add_options(&start.options);
+                start.options.get("checkpointLocation").inspect(|url| self.secrets.add_url(url));
+                if let Some(SinkDestination::Path(path)) = &mut start.sink_destination {
+                    self.prepare_path(path);
+                }
+                start.input.as_mut()
             }
             (Some(SqlCommand(statement)), Some(engine)) => {
                 older::fit_sql_command(*engine, statement)?;

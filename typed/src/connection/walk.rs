@@ -57,7 +57,7 @@ pub(crate) fn parts(step: &mut RelType) -> Option<(Vec<&mut Relation>, Vec<&mut 
         Project(expressions) Filter(condition) Limit() Offset() Tail() Sample() Deduplicate()
         SubqueryAlias() Repartition() RepartitionByExpression(partition_exprs) ToDf() ToSchema()
         WithColumnsRenamed() Drop(columns) Hint(parameters) ShowString() CollectMetrics(metrics)
-        Parse()
+        Parse() WithWatermark()
     );
     Some((inputs, expressions))
 }

@@ -25,6 +25,8 @@ pub(crate) struct Frame {
     pub(super) is_joined: bool,
     /// How many closures have run on the row since the frame was made or cut.
     pub(super) closures: usize,
+    /// The time of a stream's row, once it has a watermark.
+    pub(super) time: Option<super::stream::EventTime>,
 }
 
 impl Frame {
@@ -37,6 +39,7 @@ impl Frame {
             order: Vec::new(),
             is_joined: false,
             closures: 0,
+            time: None,
         }
     }
 

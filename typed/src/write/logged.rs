@@ -150,7 +150,7 @@ impl Job {
     }
 
     /// The columns that the table is to have, and the request that lets it have them.
-    fn evolve(
+    pub(super) fn evolve(
         &self,
         request: Request,
         target: impl std::fmt::Display,
@@ -189,7 +189,12 @@ impl Job {
     }
 
     /// The partition columns of the table at a path.
-    async fn keys_at(&self, store: &Store, target: &Location, format: &str) -> Result<Vec<String>> {
+    pub(super) async fn keys_at(
+        &self,
+        store: &Store,
+        target: &Location,
+        format: &str,
+    ) -> Result<Vec<String>> {
         let engine = self.session.capabilities();
         let keys = match format == "delta"
             && engine.names_tables_by_path()

@@ -14,6 +14,7 @@ mod matching;
 mod request;
 mod route;
 mod stated;
+mod streamed;
 mod table;
 
 use std::path::Path;
@@ -27,6 +28,7 @@ use futures::FutureExt;
 pub use export::Export;
 use request::Request;
 use route::{Intent, Route, Target};
+pub(crate) use streamed::Streamed;
 
 use crate::plan::Plan;
 use crate::storage::cells::Dialect;

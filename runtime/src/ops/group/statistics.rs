@@ -6,7 +6,7 @@ use std::hash::Hash;
 use super::Rows;
 use crate::check::{IsKey, methods};
 use crate::expr::Expr;
-use crate::ops::iter::{InFrame, InGroup, InWindow, Iter};
+use crate::ops::iter::{InFrame, InGroup, InStream, InWindow, Iter};
 use crate::ops::number::float::operate;
 use crate::program::Context;
 use crate::sql;
@@ -70,14 +70,14 @@ pub trait Statistics: Iterator + Sized {
 impl<I: Iterator> Statistics for I {}
 
 methods! {
-    impl[] Iter<f64, InGroup> | Iter<f64, InWindow> | Iter<f64, InFrame> {
+    impl[] Iter<f64, InGroup> | Iter<f64, InStream> | Iter<f64, InWindow> | Iter<f64, InFrame> {
         "mean" as Aggregates => |call, rows| rows.rows().mean(call);
         "sample_variance" as Aggregates => |call, rows| rows.rows().spread(call, Expr::clone);
         "sample_std_dev" as Aggregates => |call, rows| {
             rows.rows().spread(call, |variance| sql!(sqrt(variance) -> SqlType::Double))
         };
     }
-    impl[] Iter<f64, InGroup> {
+    impl[] Iter<f64, InGroup> | Iter<f64, InStream> {
         "approx_median" as Aggregates => |call, rows| {
             let rows = rows.rows();
             let value = rows.item.expr();
@@ -86,7 +86,7 @@ methods! {
             Value::Scalar(Type::F64, median).some_unless_null()
         };
     }
-    impl[T] Iter<T, InGroup> {
+    impl[T] Iter<T, InGroup> | Iter<T, InStream> {
         "approx_distinct_count" as Aggregates where IsKey<T> => |call, rows| {
             let rows = rows.rows();
             // Sail estimates only for some types, of which a hash is one.

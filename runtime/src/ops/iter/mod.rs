@@ -38,7 +38,7 @@ mod unrolled;
 
 pub(crate) use adaptors::IsForEffect;
 pub(crate) use collect::{IsFed, distinct, last_wins};
-pub use describe::{HasSource, InFrame, InGroup, InOrder, InWindow, Iter, Unordered};
+pub use describe::{HasSource, InFrame, InGroup, InOrder, InStream, InWindow, Iter, Unordered};
 pub(crate) use fold::fold;
 pub use lazy::Lazy;
 pub(crate) use lazy::{End, case};
