@@ -37,6 +37,7 @@ pages! {
     reading "docs/reading.md"
     regex "docs/translates/regex.md"
     reshaping "docs/reshaping.md"
+    streams "docs/streams.md"
     tables "docs/tables.md"
     testing "docs/testing.md"
     time "docs/translates/time.md"

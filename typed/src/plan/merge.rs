@@ -19,6 +19,7 @@ use colure_runtime::value::Value;
 
 use super::aggregate::key_parts;
 use super::filter::tolerant;
+use super::join::{may_both_be_none, unify};
 use super::timeline::Version;
 use super::{Frame, Plan, Table, relation};
 use crate::Result;
@@ -146,13 +147,11 @@ fn equal_keys(
     key: &Value,
     source: &[Expr],
 ) -> Vec<Result<Expression, lower::LowerError>> {
-    let unify = |(own, other): (&Expr, &Expr)| {
-        let ty = SqlType::common([own.ty(), other.ty()]);
-        [own, other].map(|side| side.stored_as(&ty, "key"))
-    };
-    let pairs = Vec::from_iter(key_parts(key).iter().zip(source).map(unify));
+    let pairs = Vec::from_iter(
+        key_parts(key).iter().zip(source).map(|(own, other)| <[_; 2]>::from(unify(own, other))),
+    );
     let is_computed = pairs.iter().flatten().any(|side| !matches!(side.kind(), Kind::Column(_)));
-    let has_option = key.ty().contains(&|ty| matches!(ty, Type::Option(_)));
+    let has_option = may_both_be_none(key, key);
     let operator = if has_option || is_computed && engine.fails_on_computed_merge_keys() {
         "<=>"
     } else {
