@@ -4,7 +4,7 @@ use crate::DataType;
 
 #[derive(Clone, PartialEq, prost::Message)]
 pub struct Catalog {
-    #[prost(oneof = "catalog::CatType", tags = "1, 7, 11, 14, 15, 22")]
+    #[prost(oneof = "catalog::CatType", tags = "1, 7, 11, 14, 15")]
     pub cat_type: Option<catalog::CatType>,
 }
 
@@ -22,8 +22,6 @@ pub mod catalog {
         CreateTable(crate::CreateTable),
         #[prost(message, tag = 15)]
         DropTempView(crate::DropTempView),
-        #[prost(message, tag = 22)]
-        RefreshTable(crate::RefreshTable),
     }
 }
 
@@ -64,10 +62,4 @@ pub struct CreateTable {
 pub struct DropTempView {
     #[prost(string, tag = 1)]
     pub view_name: String,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct RefreshTable {
-    #[prost(string, tag = 1)]
-    pub table_name: String,
 }

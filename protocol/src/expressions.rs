@@ -8,7 +8,7 @@ pub struct Expression {
     pub common: Option<ExpressionCommon>,
     #[prost(
         oneof = "expression::ExprType",
-        tags = "1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 19"
+        tags = "1, 2, 3, 4, 5, 6, 7, 9, 10, 11, 12, 14, 15, 19"
     )]
     pub expr_type: Option<expression::ExprType>,
 }
@@ -226,29 +226,11 @@ pub mod expression {
     }
 
     #[derive(Clone, PartialEq, prost::Message)]
-    pub struct UnresolvedRegex {
-        #[prost(string, tag = 1)]
-        pub col_name: String,
-        #[prost(int64, optional, tag = 2)]
-        pub plan_id: Option<i64>,
-    }
-
-    #[derive(Clone, PartialEq, prost::Message)]
     pub struct UnresolvedExtractValue {
         #[prost(message, tag = 1)]
         pub child: Option<Box<crate::Expression>>,
         #[prost(message, tag = 2)]
         pub extraction: Option<Box<crate::Expression>>,
-    }
-
-    #[derive(Clone, PartialEq, prost::Message)]
-    pub struct UpdateFields {
-        #[prost(message, tag = 1)]
-        pub struct_expression: Option<Box<crate::Expression>>,
-        #[prost(string, tag = 2)]
-        pub field_name: String,
-        #[prost(message, tag = 3)]
-        pub value_expression: Option<Box<crate::Expression>>,
     }
 
     #[derive(Clone, PartialEq, prost::Message)]
@@ -292,8 +274,6 @@ pub mod expression {
         Alias(Box<Alias>),
         #[prost(message, tag = 7)]
         Cast(Box<Cast>),
-        #[prost(message, tag = 8)]
-        UnresolvedRegex(UnresolvedRegex),
         #[prost(message, tag = 9)]
         SortOrder(Box<SortOrder>),
         #[prost(message, tag = 10)]
@@ -302,14 +282,10 @@ pub mod expression {
         Window(Box<Window>),
         #[prost(message, tag = 12)]
         UnresolvedExtractValue(Box<UnresolvedExtractValue>),
-        #[prost(message, tag = 13)]
-        UpdateFields(Box<UpdateFields>),
         #[prost(message, tag = 14)]
         UnresolvedNamedLambdaVariable(UnresolvedNamedLambdaVariable),
         #[prost(message, tag = 15)]
         CommonInlineUserDefinedFunction(crate::CommonInlineUserDefinedFunction),
-        #[prost(message, tag = 16)]
-        CallFunction(crate::CallFunction),
         #[prost(message, tag = 19)]
         MergeAction(Box<crate::MergeAction>),
     }
@@ -353,14 +329,6 @@ pub struct PythonUdf {
     pub python_ver: String,
     #[prost(string, repeated, tag = 5)]
     pub additional_includes: Vec<String>,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct CallFunction {
-    #[prost(string, tag = 1)]
-    pub function_name: String,
-    #[prost(message, repeated, tag = 2)]
-    pub arguments: Vec<Expression>,
 }
 
 #[derive(Clone, PartialEq, prost::Message)]

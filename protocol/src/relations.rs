@@ -1,6 +1,6 @@
 //! Relations, the nodes of a query's plan.
 
-use crate::{DataType, Expression, expression};
+use crate::{Expression, expression};
 
 #[derive(Clone, PartialEq, prost::Message)]
 pub struct Relation {
@@ -8,7 +8,7 @@ pub struct Relation {
     pub common: Option<RelationCommon>,
     #[prost(
         oneof = "relation::RelType",
-        tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 29, 30, 33, 37, 41, 200"
+        tags = "2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 13, 14, 15, 16, 17, 20, 21, 24, 29, 33, 37, 41, 200"
     )]
     pub rel_type: Option<relation::RelType>,
 }
@@ -37,8 +37,6 @@ pub mod relation {
         Sql(crate::Sql),
         #[prost(message, tag = 11)]
         LocalRelation(crate::LocalRelation),
-        #[prost(message, tag = 12)]
-        Sample(Box<crate::Sample>),
         #[prost(message, tag = 13)]
         Offset(Box<crate::Offset>),
         #[prost(message, tag = 14)]
@@ -49,30 +47,14 @@ pub mod relation {
         SubqueryAlias(Box<crate::SubqueryAlias>),
         #[prost(message, tag = 17)]
         Repartition(Box<crate::Repartition>),
-        #[prost(message, tag = 18)]
-        ToDf(Box<crate::ToDf>),
-        #[prost(message, tag = 19)]
-        WithColumnsRenamed(Box<crate::WithColumnsRenamed>),
         #[prost(message, tag = 20)]
         ShowString(Box<crate::ShowString>),
         #[prost(message, tag = 21)]
         Drop(Box<crate::Drop>),
-        #[prost(message, tag = 22)]
-        Tail(Box<crate::Tail>),
-        #[prost(message, tag = 23)]
-        WithColumns(Box<crate::WithColumns>),
         #[prost(message, tag = 24)]
         Hint(Box<crate::Hint>),
-        #[prost(message, tag = 25)]
-        Unpivot(Box<crate::Unpivot>),
-        #[prost(message, tag = 26)]
-        ToSchema(Box<crate::ToSchema>),
-        #[prost(message, tag = 27)]
-        RepartitionByExpression(Box<crate::RepartitionByExpression>),
         #[prost(message, tag = 29)]
         CollectMetrics(Box<crate::CollectMetrics>),
-        #[prost(message, tag = 30)]
-        Parse(Box<crate::Parse>),
         #[prost(message, tag = 33)]
         WithWatermark(Box<crate::WithWatermark>),
         #[prost(message, tag = 37)]
@@ -251,14 +233,6 @@ pub struct Offset {
 }
 
 #[derive(Clone, PartialEq, prost::Message)]
-pub struct Tail {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(int32, tag = 2)]
-    pub limit: i32,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
 pub struct Aggregate {
     #[prost(message, tag = 1)]
     pub input: Option<Box<Relation>>,
@@ -346,22 +320,6 @@ pub struct CachedRemoteRelation {
     pub relation_id: String,
 }
 
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct Sample {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(double, tag = 2)]
-    pub lower_bound: f64,
-    #[prost(double, tag = 3)]
-    pub upper_bound: f64,
-    #[prost(bool, optional, tag = 4)]
-    pub with_replacement: Option<bool>,
-    #[prost(int64, optional, tag = 5)]
-    pub seed: Option<i64>,
-    #[prost(bool, tag = 6)]
-    pub deterministic_order: bool,
-}
-
 #[derive(Clone, Copy, PartialEq, prost::Message)]
 pub struct Range {
     #[prost(int64, optional, tag = 1)]
@@ -407,42 +365,6 @@ pub struct ShowString {
 }
 
 #[derive(Clone, PartialEq, prost::Message)]
-pub struct ToDf {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(string, repeated, tag = 2)]
-    pub column_names: Vec<String>,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct WithColumnsRenamed {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(map = "string, string", tag = 2)]
-    pub rename_columns_map: std::collections::HashMap<String, String>,
-    #[prost(message, repeated, tag = 3)]
-    pub renames: Vec<with_columns_renamed::Rename>,
-}
-
-pub mod with_columns_renamed {
-    #[derive(Clone, PartialEq, prost::Message)]
-    pub struct Rename {
-        #[prost(string, tag = 1)]
-        pub col_name: String,
-        #[prost(string, tag = 2)]
-        pub new_col_name: String,
-    }
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct WithColumns {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(message, repeated, tag = 2)]
-    pub aliases: Vec<expression::Alias>,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
 pub struct WithWatermark {
     #[prost(message, tag = 1)]
     pub input: Option<Box<Relation>>,
@@ -463,46 +385,6 @@ pub struct Hint {
 }
 
 #[derive(Clone, PartialEq, prost::Message)]
-pub struct Unpivot {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(message, repeated, tag = 2)]
-    pub ids: Vec<Expression>,
-    #[prost(message, tag = 3)]
-    pub values: Option<unpivot::Values>,
-    #[prost(string, tag = 4)]
-    pub variable_column_name: String,
-    #[prost(string, tag = 5)]
-    pub value_column_name: String,
-}
-
-pub mod unpivot {
-    #[derive(Clone, PartialEq, prost::Message)]
-    pub struct Values {
-        #[prost(message, repeated, tag = 1)]
-        pub values: Vec<crate::Expression>,
-    }
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct ToSchema {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(message, tag = 2)]
-    pub schema: Option<DataType>,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct RepartitionByExpression {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(message, repeated, tag = 2)]
-    pub partition_exprs: Vec<Expression>,
-    #[prost(int32, optional, tag = 3)]
-    pub num_partitions: Option<i32>,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
 pub struct CollectMetrics {
     #[prost(message, tag = 1)]
     pub input: Option<Box<Relation>>,
@@ -510,26 +392,4 @@ pub struct CollectMetrics {
     pub name: String,
     #[prost(message, repeated, tag = 3)]
     pub metrics: Vec<Expression>,
-}
-
-#[derive(Clone, PartialEq, prost::Message)]
-pub struct Parse {
-    #[prost(message, tag = 1)]
-    pub input: Option<Box<Relation>>,
-    #[prost(enumeration = "parse::ParseFormat", tag = 2)]
-    pub format: i32,
-    #[prost(message, tag = 3)]
-    pub schema: Option<DataType>,
-    #[prost(map = "string, string", tag = 4)]
-    pub options: std::collections::HashMap<String, String>,
-}
-
-pub mod parse {
-    #[derive(Debug, Clone, Copy, PartialEq, Eq, prost::Enumeration)]
-    pub enum ParseFormat {
-        Unspecified = 0,
-        Csv = 1,
-        Json = 2,
-        Xml = 3,
-    }
 }

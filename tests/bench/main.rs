@@ -159,7 +159,7 @@ async fn session(engine: Engine) -> Result<Session> {
     let builder = Session::builder().config("spark.sql.session.timeZone", "UTC");
     let session = match engine {
         Engine::Sail => builder.local().await?,
-        Engine::Spark => builder.local_spark().await?,
+        _ => builder.local_spark().await?,
     };
     Ok(SESSIONS[engine as usize].get_or_init(|| session).clone())
 }

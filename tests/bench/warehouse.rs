@@ -45,7 +45,7 @@ pub async fn run(options: &Options) -> Result<Section> {
 async fn upsert(options: &Options, engine: Engine, rows: i64) -> Result<Figure> {
     let session = match engine {
         Engine::Sail => session(engine).await?,
-        Engine::Spark => Session::builder().with_delta().local_spark().await?,
+        _ => Session::builder().with_delta().local_spark().await?,
     };
     let (folder, scratch) = (data::cache(&format!("warehouse-{rows}"))?, tempfile::tempdir()?);
     data::write(&folder, "accounts", || (0..rows).map(|id| account(id, id)))?;

@@ -42,10 +42,16 @@ fn lists() -> Vec<Pairs> {
 specs! {
     dates(near(&["2024-02-29", "0000-12-31", "28.02.2023", "20231130", "09/Sep/1582"], "013 +-T")) {
         |r: &Text| (r.0.parse::<NaiveDate>().ok(), NaiveDate::parse_from_str(&r.0, "%Y%m%d").ok());
-        |r: &Text| NaiveDate::parse_from_str(&r.0, "%d.%m.%Y").or_else(|_| NaiveDate::parse_from_str(&r.0, "%d/%b/%Y")).ok();
+        |r: &Text| {
+            NaiveDate::parse_from_str(&r.0, "%d.%m.%Y")
+                .or_else(|_| NaiveDate::parse_from_str(&r.0, "%d/%b/%Y"))
+                .ok()
+        };
     }
     times(near(&["2024-03-10T02:30:17.25", "9999-12-31 23:59:19", "2024-11-03T01:30:17Z", "10.03.2024 02:30"], "034 .")) {
-        |r: &Text| (r.0.parse::<NaiveDateTime>().ok(), NaiveDate::parse_from_str(&r.0, "%F %T").ok());
+        |r: &Text| {
+            (r.0.parse::<NaiveDateTime>().ok(), NaiveDate::parse_from_str(&r.0, "%F %T").ok())
+        };
         |r: &Text| NaiveDateTime::parse_from_str(&r.0, "%F %T").ok();
         |r: &Text| NaiveDateTime::parse_from_str(&r.0, "%FT%T%.fZ").ok();
         |r: &Text| NaiveDateTime::parse_from_str(&r.0, "%d.%m.%Y %H:%M").ok();
@@ -53,39 +59,97 @@ specs! {
     instants(near(&["2024-03-10T02:30:17.5Z", "0001-01-01T00:00:17-17:30", "10/Oct/2000:13:55:37 -0700"], "128 :")) {
         |r: &Text| r.0.parse::<DateTime<Utc>>().ok();
         |r: &Text| DateTime::parse_from_rfc3339(&r.0).ok().map(|at| (at.to_utc(), at.hour()));
-        |r: &Text| DateTime::parse_from_str(&r.0, "%d/%b/%Y:%H:%M:%S %z").ok().map(|at| at.to_utc());
+        |r: &Text| {
+            DateTime::parse_from_str(&r.0, "%d/%b/%Y:%H:%M:%S %z").ok().map(|at| at.to_utc())
+        };
     }
     decimals(near(&["-0.00", "12.50", "9999999999999.0000000000001"], "0_.+ ")) {
         #[Unheld] |r: &Text| r.0.parse::<Decimal>().ok();
     }
     pieces_and_classes(near(&["a,b,,é", ",", "1 é2"], ",é 7")) {
-        |r: &Text| (r.0.split(',').nth(2).map(String::from), r.0.split(' ').next().map(String::from));
-        |r: &Text| { let mut parts = r.0.split('é'); parts.next(); (parts.next().map(String::from), parts.nth(1).map(String::from), parts.count()) };
-        |r: &Text| (r.0.chars().filter(|c| c.is_ascii_digit()).count(), r.0.chars().filter(|c| !c.is_alphabetic()).collect::<String>());
-        |r: &Text| (r.0.chars().any(|c| c == ',' || c.is_whitespace()), r.0.chars().all(|c| c.is_ascii()));
+        |r: &Text| {
+            (r.0.split(',').nth(2).map(String::from), r.0.split(' ').next().map(String::from))
+        };
+        |r: &Text| {
+            let mut parts = r.0.split('é');
+            parts.next();
+            (parts.next().map(String::from), parts.nth(1).map(String::from), parts.count())
+        };
+        |r: &Text| {
+            (
+                r.0.chars().filter(|c| c.is_ascii_digit()).count(),
+                r.0.chars().filter(|c| !c.is_alphabetic()).collect::<String>(),
+            )
+        };
+        |r: &Text| {
+            (r.0.chars().any(|c| c == ',' || c.is_whitespace()), r.0.chars().all(|c| c.is_ascii()))
+        };
     }
     flat_records(near(&RECORDS, "\", :}1")) {
         |r: &Text| parse::<Visit>(&r.0);
     }
     sorting_by_comparisons(lists()) {
         |r: &Pairs| { let mut all = r.0.clone(); all.sort_by(|a, b| b.0.cmp(&a.0)); all };
-        |r: &Pairs| { let mut all = r.0.clone(); all.sort_by(|a, b| a.1.cmp(&b.1).then_with(|| b.0.cmp(&a.0))); all };
-        |r: &Pairs| { let mut all = r.0.clone(); all.sort_by(|a, b| if a.0 < b.0 { Ordering::Greater } else if a.0 > b.0 { Ordering::Less } else { a.1.len().cmp(&b.1.len()) }); all };
-        |r: &Pairs| { let mut all = r.0.clone(); all.sort_by_key(|a| (a.1.is_empty(), Reverse(a.0), a.1.len())); all };
-        #[Panics] |r: &Pairs| { let mut all = r.0.clone(); all.sort_by(|a, b| (6 / a.0).cmp(&(6 / b.0))); all };
+        |r: &Pairs| {
+            let mut all = r.0.clone();
+            all.sort_by(|a, b| a.1.cmp(&b.1).then_with(|| b.0.cmp(&a.0)));
+            all
+        };
+        |r: &Pairs| {
+            let mut all = r.0.clone();
+            all.sort_by(|a, b| {
+                if a.0 < b.0 {
+                    Ordering::Greater
+                } else if a.0 > b.0 {
+                    Ordering::Less
+                } else {
+                    a.1.len().cmp(&b.1.len())
+                }
+            });
+            all
+        };
+        |r: &Pairs| {
+            let mut all = r.0.clone();
+            all.sort_by_key(|a| (a.1.is_empty(), Reverse(a.0), a.1.len()));
+            all
+        };
+        #[Panics]
+        |r: &Pairs| {
+            let mut all = r.0.clone();
+            all.sort_by(|a, b| (6 / a.0).cmp(&(6 / b.0)));
+            all
+        };
     }
     sorting_floats(Vec::from_iter(Vec::<f64>::edges().into_iter().chain([vec![0.0, 2.0, -0.0, -1.0, 0.0]]).map(|it| (it,)))) {
-        #[Panics] |r: &Floats| { let mut all = r.0.clone(); all.sort_by(|a, b| b.partial_cmp(a).unwrap()); all };
-        |r: &Floats| { let mut all: Vec<_> = r.0.iter().copied().filter(|x| !x.is_nan()).collect(); all.sort_by(f64::total_cmp); all.iter().map(|x| 1.0 / x).collect::<Vec<_>>() };
+        #[Panics]
+        |r: &Floats| {
+            let mut all = r.0.clone();
+            all.sort_by(|a, b| b.partial_cmp(a).unwrap());
+            all
+        };
+        |r: &Floats| {
+            let mut all: Vec<_> = r.0.iter().copied().filter(|x| !x.is_nan()).collect();
+            all.sort_by(f64::total_cmp);
+            all.iter().map(|x| 1.0 / x).collect::<Vec<_>>()
+        };
     }
     a_replacement_has_a_limit([("a".repeat(1100),), ("ab".repeat(600_000),), ("b".to_owned(),)]) {
         #[Unheld] |r: &Text| r.0.replace('a', &r.0.chars().take(1100).collect::<String>()).len();
         |r: &Text| r.0.replace("ab", "abc").len();
     }
     bytes_and_single_items(Vec::from_iter(i64::edges().into_iter().map(|it| (it,)))) {
-        |r: &(i64,)| (i64::from_be_bytes(r.0.to_le_bytes()), i16::from_le_bytes([r.0 as u8, 200]), u32::from_be_bytes([255, 1, r.0 as u8, 2]));
+        |r: &(i64,)| {
+            (
+                i64::from_be_bytes(r.0.to_le_bytes()),
+                i16::from_le_bytes([r.0 as u8, 200]),
+                u32::from_be_bytes([255, 1, r.0 as u8, 2]),
+            )
+        };
         |r: &(i64,)| std::iter::once(r.0).chain([1, 2]).collect::<Vec<_>>();
-        |r: &(i64,)| { let small = u8::try_from(r.0).map(|n| (n > 0).then_some(n)); (small.is_err_and(|_| r.0 < 0), small.transpose().map(|it| it.unwrap_or(9))) };
+        |r: &(i64,)| {
+            let small = u8::try_from(r.0).map(|n| (n > 0).then_some(n));
+            (small.is_err_and(|_| r.0 < 0), small.transpose().map(|it| it.unwrap_or(9)))
+        };
     }
 }
 

@@ -37,7 +37,7 @@ async fn start(engine: Engine, has_delta: bool) -> colure::Result<Server> {
         (None, Engine::Sail) => builder.local().await?,
         // The benchmarks run on Spark as it comes.
         (None, Engine::Spark) if !cfg!(debug_assertions) => builder.local_spark().await?,
-        (None, Engine::Spark) => {
+        (None, _) => {
             // Many short queries finish sooner without the optimising compiler. The option alone
             // would shrink the code cache, which the queries then fill.
             let options =

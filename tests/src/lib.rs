@@ -29,6 +29,7 @@ pages! {
     connecting "docs/connecting.md"
     engine_functions "docs/translates/engine-functions.md"
     errors "docs/errors.md"
+    from_spark "docs/from-spark.md"
     json "docs/translates/json.md"
     library "docs/translates/library.md"
     lineage "docs/lineage.md"

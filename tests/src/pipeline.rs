@@ -30,9 +30,6 @@ macro_rules! pipeline {
             }
         }
     }};
-    ($expect:ident, [$($inputs:tt)+] $($chain:tt)+) => {
-        $crate::pipeline!($expect, [$($inputs)+], $($chain)+)
-    };
 }
 
 /// What a pipeline must do.

@@ -49,7 +49,7 @@ fn shown<T: Row>(dataset: &TypedDataset<T>) -> Vec<String> {
 fn a_column_is_fed_by_some_and_filtered_by_others() {
     with_sources(|orders, customers| {
         let (large, first) = (query!(orders.filter(|o| o.quantity > 3)), line!());
-        let joined = query!(large.left_join(&customers, |o| o.buyer, |c| c.id));
+        let joined = query!(large.left_join(customers, |o| o.buyer, |c| c.id));
         let cities = query!(joined.map(|(o, c)| (c.map(|c| c.address.city), o.price * 2, o.day)));
         let totals = query!(cities.group_by(|c| c.0.clone()).map_groups(|city, rows| (
             city,
@@ -110,7 +110,7 @@ fn every_kind_of_step_is_traced() {
             ["buyer Copied", "day Aggregated, price Aggregated", "buyer Group, day Group"]
         );
         let nearest = query!(orders.join_as_of(
-            &customers,
+            customers,
             |o| ((), o.buyer),
             |c| ((), c.id),
             AsOf::backward()

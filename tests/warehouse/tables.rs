@@ -45,12 +45,15 @@ struct Rows<T>(Vec<T>);
 
 type Closure<'a, A, R> = Box<dyn Fn(A) -> R + 'a>;
 
+type Test<'a, T, S> = Box<dyn Fn(&T, &S) -> bool + 'a>;
+type Update<'a, T, S> = Box<dyn Fn(T, &S) -> Option<T> + 'a>;
+
 struct Merging<'a, T, S> {
     rows: &'a mut Vec<T>,
     source: Vec<S>,
-    is_match: Box<dyn Fn(&T, &S) -> bool + 'a>,
+    is_match: Test<'a, T, S>,
     scope: Box<dyn Fn(&T) -> bool + 'a>,
-    matched: Box<dyn Fn(T, &S) -> Option<T> + 'a>,
+    matched: Update<'a, T, S>,
     new: Closure<'a, S, Option<T>>,
     missing: Closure<'a, T, Option<T>>,
 }

@@ -2,7 +2,7 @@
 //! option that they do not know, so a misspelt one would go unnoticed.
 
 use crate::storage::Options;
-use crate::storage::cells::Dialect;
+use crate::text::cells::Dialect;
 use crate::{Error, ErrorKind, Result};
 
 /// The options that Spark or Sail acts on when Colure writes the format, or `None` if it is left to
@@ -28,9 +28,44 @@ fn taken_in_writes(format: &str) -> Option<String> {
     Some(format!("compression codec maxRecordsPerFile {own}"))
 }
 
+/// The same for reading, where Colure parses JSON and CSV cells itself.
+fn taken_in_reads(format: &str) -> Option<String> {
+    let own = match format {
+        "csv" => {
+            "compression codec encoding charset comment ignoreLeadingWhiteSpace \
+             ignoreTrailingWhiteSpace charToEscapeQuoteEscaping unescapedQuoteHandling \
+             maxColumns maxCharsPerColumn inputBufferSize"
+        }
+        "json" => "compression codec lineSep",
+        "parquet" => {
+            "mergeSchema datetimeRebaseMode int96RebaseMode enablePageIndex pruning skipMetadata \
+             metadataSizeHint pushdownFilters reorderFilters schemaForceViewTypes binaryAsString \
+             coerceInt96 bloomFilterOnRead maxPredicateCacheSize"
+        }
+        _ => return None,
+    };
+    Some(format!(
+        "{own} pathGlobFilter recursiveFileLookup basePath modifiedBefore modifiedAfter timeZone \
+         ignoreCorruptFiles ignoreMissingFiles ignoreInvalidPartitionPaths"
+    ))
+}
+
+/// Fails if an option that is passed to the engine's reader does nothing in `format`.
+pub(crate) fn refuse_in_read(format: &str, options: &Options) -> Result<()> {
+    refuse_others(format, options, taken_in_reads(format), ErrorKind::Schema)
+}
+
 /// Fails if an option that is passed to the engine's writer does nothing in `format`.
 pub(crate) fn refuse_in_write(format: &str, options: &Options) -> Result<()> {
     refuse_others(format, options, taken_in_writes(format), ErrorKind::Write)
+}
+
+/// All but the options that a stream of files takes beside those of its format.
+pub(crate) fn without_stream_options(options: &Options) -> Options {
+    let names = "maxFilesPerTrigger maxBytesPerTrigger maxFileAge maxCachedFiles latestFirst \
+                 fileNameOnly discardCachedInputRatio cleanSource sourceArchiveDir retention \
+                 checkpointLocation";
+    names.split(' ').fold(options.clone(), |options, name| options.without(name))
 }
 
 fn refuse_others(

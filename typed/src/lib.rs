@@ -50,6 +50,7 @@ mod session;
 mod storage;
 mod stream;
 pub mod testing;
+mod text;
 mod warehouse;
 mod write;
 
@@ -99,13 +100,13 @@ pub use colure_macros::engine_function;
 ///
 pub use colure_macros::function;
 pub use colure_runtime::Engine;
+pub use colure_runtime::check::Function;
 pub use colure_runtime::check::{
     ExactClone, ExactEq, ExactOrd, Key, Ordinal, Own, Ref, Translatable,
 };
 pub use colure_runtime::codec::{AsText, Columns, Conversion, NotOption, Row};
 pub use colure_runtime::ops::Ordered;
 pub use colure_runtime::ops::group::{Distance, FrameRows, Group, Statistics, Window};
-pub use colure_runtime::program::Function;
 pub use connection::{Batches, Progress};
 pub use dataset::*;
 pub use error::{Error, ErrorKind, Result};

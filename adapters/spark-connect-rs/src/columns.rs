@@ -3,12 +3,12 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use colure::__private::Capabilities;
 use colure::__private::check::{Ref, Token};
 use colure::__private::expr::{Expr, Fault};
-use colure::__private::lower::{self, Lowerer, dialect};
+use colure::__private::lower::Lowerer;
 use colure::__private::program::Context;
 use colure::__private::types::SqlType;
+use colure::__private::{Capabilities, dialect, pushdown};
 use colure::interop::Binding;
 use colure::{Result, Row, Translated};
 use spark_connect_rs::column::Column;
@@ -77,7 +77,7 @@ impl<T: Row> Columns<T> {
             let is_behind =
                 |fault: &Fault| fault.path.iter().any(|step| step.id() == conjunct.id());
             let fails = predicate.faults().filter(|fault| !is_behind(fault)).occurs();
-            let parts = lower::pushable(&conjunct.without_faults()).conjuncts();
+            let parts = pushdown::pushable(&conjunct.without_faults()).conjuncts();
             parts.into_iter().map(move |part| dialect::or_spoiled(self.engine, &part, &fails))
         })
     }

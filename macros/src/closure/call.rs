@@ -6,7 +6,7 @@ use syn::punctuated::Punctuated;
 use syn::spanned::Spanned;
 use syn::{Expr, ExprCall, Path, Result, Token};
 
-use super::chain::Operation;
+use super::chain::{Name, Operation};
 use super::operator::parenthesize;
 use super::tap::{Ties, Translated, bare, base, tap};
 use super::{Node, Slot, Translator, line, path, refuse};
@@ -48,7 +48,7 @@ impl Translator {
                 "assign to the element, as in `list[index].total += 1`, or use a map's `entry`",
             );
         }
-        let mut operation = self.method_name(&name, call);
+        let mut form = self.method_form(&name, call);
         self.guards.method(&call.method, call.args.len());
         let fixed = call.args.iter().all(|argument| self.is_fixed(argument));
         let format = super::time_format::kind(&name, &call.args);
@@ -56,7 +56,7 @@ impl Translator {
         let repetitions =
             local.as_ref().map(|local| self.scopes.repetitions(local)).unwrap_or_default();
         if name == "clone" && !repetitions.is_empty() {
-            operation.push_str(" repeatedly");
+            form = Some(quote!(Form::Repeated));
         }
         let is_shared =
             local.is_none() && matches!(base(&call.receiver), Expr::Path(_) | Expr::Index(_));
@@ -67,14 +67,15 @@ impl Translator {
         let receiver = self.receiver(&mut call.receiver, &mut ties)?;
         parenthesize(&mut call.receiver);
         if ends_days {
-            operation.push_str(" bounded");
-            self.suffix = " bound";
+            form = Some(quote!(Form::Limited));
+            self.next_form = Some(quote!(Form::Limit));
         }
         let arguments =
             self.arguments(&name, (!is_unrolled).then_some(receiver.1), &mut call.args)?;
         let operands = std::iter::once(receiver).chain(arguments).collect();
         self.chain.kind = format;
-        let (mut node, result) = self.operate(&operation, span, line(span), operands, fixed);
+        let (mut node, result) =
+            self.operate(Name { written: &name, form }, span, line(span), operands, fixed);
 
         match &local {
             Some(local) if local.is_mut && self.scopes.is_own(local) => {
@@ -215,8 +216,13 @@ impl Translator {
             }
         };
         self.chain.kind = format;
-        let result =
-            self.chain.operation(Operation { name: &name, span, owner, arguments: &slots, fixed });
+        let result = self.chain.operation(Operation {
+            name: name.as_str().into(),
+            span,
+            owner,
+            arguments: &slots,
+            fixed,
+        });
         let (fact, line) = (result.fact(), line(span));
         let node = quote!(N::Call(#fact, &[#(#nodes),*], #line));
         let named = bare_name.map(Slot::fact).map(|callee| quote!(N::Named(#callee, &#node)));

@@ -20,6 +20,20 @@ impl Slot {
     }
 }
 
+/// An operation's name.
+pub struct Name<'a> {
+    /// The operator or the method, as it is written.
+    pub written: &'a str,
+    /// The path of a variant of the runtime's `Form`, if the operation stands in a special one.
+    pub form: Option<TokenStream>,
+}
+
+impl<'a> From<&'a str> for Name<'a> {
+    fn from(written: &'a str) -> Self {
+        Self { written, form: None }
+    }
+}
+
 /// The FNV-1a hash of an operation's name. The runtime computes the same.
 pub fn name_hash(name: &str) -> u64 {
     let step = |hash: u64, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01b3);
@@ -28,7 +42,7 @@ pub fn name_hash(name: &str) -> u64 {
 
 /// An operation whose lowering is wanted.
 pub struct Operation<'a> {
-    pub name: &'a str,
+    pub name: Name<'a>,
     pub span: Span,
     pub owner: Slot,
     pub arguments: &'a [Slot],
@@ -155,7 +169,11 @@ impl Chain {
         Operation { name, span, owner, arguments, fixed }: Operation,
     ) -> Slot {
         let (span, result) = (own(span), self.value(span));
-        let (hash, owner, output) = (name_hash(name), owner.at(span), result.at(span));
+        let (hash, owner, output) = (name_hash(name.written), owner.at(span), result.at(span));
+        let hash = match name.form {
+            Some(form) => quote_spanned!(span=> { __colure::check::#form.of(#hash) }),
+            None => hash.into_token_stream(),
+        };
         let arguments = arguments.iter().map(|argument| argument.at(span));
         let kind = Ident::new(if fixed { "Fixed" } else { "Varying" }, span);
         self.requests.push(Request {
@@ -164,7 +182,7 @@ impl Chain {
             signature: quote_spanned!(span=> __colure::check::Name::<#hash>, #owner, (#(#arguments,)*), #output),
             kind: self.kind.take().unwrap_or(quote_spanned!(span=> __colure::check::#kind)),
             rules: quote_spanned!(span=> ()),
-            may_be_helper: name == "()" || name.starts_with(|first: char| first.is_alphabetic() || first == '_'),
+            may_be_helper: name.written == "()" || name.written.starts_with(|first: char| first.is_alphabetic() || first == '_'),
         });
         result
     }

@@ -1,5 +1,7 @@
-//! Decimal operations that are exact only in some spellings, which get names of their own.
+//! Decimal operations that are exact only in some spellings, each of which is a `Form` to the runtime.
 
+use proc_macro2::TokenStream;
+use quote::quote;
 use syn::{BinOp, Expr, ExprMethodCall, Lit, Pat, UnOp};
 
 use super::scope::{is_same, name_of};
@@ -10,32 +12,31 @@ const ROUNDINGS: [&str; 7] =
     ["round", "round_dp", "round_dp_with_strategy", "trunc", "trunc_with_scale", "floor", "ceil"];
 
 impl Translator {
-    /// The name under which the binary operator `name` is looked up.
-    pub(super) fn operator_name(&mut self, name: &str, right: &Expr) -> String {
-        match std::mem::take(&mut self.suffix) {
-            "" if name == "/" && decimal_digits(right).is_some_and(divides_exactly) => {
+    /// The special form, if any, of the binary operator `name`.
+    pub(super) fn operator_form(&mut self, name: &str, right: &Expr) -> Option<TokenStream> {
+        match self.next_form.take() {
+            None if name == "/" && decimal_digits(right).is_some_and(divides_exactly) => {
                 match bare(right) {
                     Expr::Call(call) => self.guards.genuine_owner(&call.func),
                     constant => self.guards.exact_divisor(constant),
                 }
-                "/ exactly".to_owned()
+                Some(quote!(Form::Exact))
             }
-            suffix => format!("{name}{suffix}"),
+            form => form,
         }
     }
 
-    /// The name under which the method `name` is looked up. Its receiver must be translated next.
-    pub(super) fn method_name(&mut self, name: &str, call: &ExprMethodCall) -> String {
+    /// The special form, if any, of the method `name`. Its receiver must be translated next.
+    pub(super) fn method_form(&mut self, name: &str, call: &ExprMethodCall) -> Option<TokenStream> {
         let converts = name == "to_f64"
             && matches!(bare(&call.receiver), Expr::MethodCall(rounding)
                 if rounding.method == "round_dp" || rounding.method == "round_dp_with_strategy");
-        let receivers = match (converts, rounds_a_division(call)) {
-            (true, _) => " converted",
-            (_, true) => " rounded",
-            _ => "",
+        let receivers = match converts {
+            true => Some(quote!(Form::Converted)),
+            false => rounds_a_division(call).then(|| quote!(Form::Rounded)),
         };
-        let own = std::mem::replace(&mut self.suffix, receivers);
-        format!("{name}{}", if converts { " rounded" } else { own })
+        let own = std::mem::replace(&mut self.next_form, receivers);
+        if converts { Some(quote!(Form::Rounded)) } else { own }
     }
 }
 

@@ -12,7 +12,7 @@ use super::tap::bare;
 use super::{Node, Slot, Translator, name_hash, path, refuse};
 
 impl Translator {
-    /// A `syntax::Lambda`, with what `body` gives beside the body's node.
+    /// A `syntax::Definition`, with what `body` gives beside the body's node.
     pub(super) fn lambda<'a, R>(
         &mut self,
         parameters: impl IntoIterator<Item = &'a mut Pat>,
@@ -30,7 +30,7 @@ impl Translator {
         let enclosure = self.scopes.leave();
         self.scopes.forget(mark);
         let body = labelled(enclosure.exits[0], enclosure.label, body);
-        Ok((quote!(Lambda(&[#(#parameters),*], #body)), (extra, enclosure)))
+        Ok((quote!(Definition(&[#(#parameters),*], #body)), (extra, enclosure)))
     }
 
     /// A closure that is bound to a variable or called in place.

@@ -52,8 +52,8 @@ pub struct Translator {
     chain: Chain,
     scopes: Scopes,
     guards: Guards,
-    /// Ends the name of the operation that is translated next, and says what is done with its result.
-    suffix: &'static str,
+    /// The form of the operation that is translated next, which the operation around it decides.
+    next_form: Option<TokenStream>,
     /// Whether the closure that is translated next is called a known number of times.
     is_counted: bool,
 }
@@ -88,8 +88,8 @@ impl Translator {
         let (line, variables) = (line(start), translator.scopes.count());
         let source = quote!({
             #[allow(unused_imports)]
-            use __colure::program::syntax::{Arm, Lambda, Loop, Node as N, Pattern as P, Source};
-            static SOURCE: Source = Source { file: ::core::file!(), line: #line, variables: #variables, lambda: #lambda, result: #result };
+            use __colure::program::syntax::{Arm, Definition, Loop, Node as N, Pattern as P, Source};
+            static SOURCE: Source = Source { file: ::core::file!(), line: #line, variables: #variables, definition: #lambda, result: #result };
             &SOURCE
         });
         let (guards, callees) = (translator.guards.emit(), translator.chain.callees());
@@ -129,7 +129,8 @@ pub fn scope(root: &impl quote::ToTokens, body: TokenStream) -> TokenStream {
             // Colure's.
             use #root::Statistics as _;
             use __colure::check::genuine::{Datelike as _, Timelike as _};
-            use __colure::check::{CallsFunction as _, CallsItem as _, Elements as _, Scans as _};
+            use __colure::check::{CallsFunction as _, CallsItem as _};
+            use __colure::ops::{Elements as _, Scans as _};
             use __colure::check::result::{OfBorrowed as _, OfOther as _, OfRow as _};
             #body
         }

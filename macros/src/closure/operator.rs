@@ -5,15 +5,15 @@ use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
 use syn::{BinOp, Expr, ExprBinary, Result, UnOp};
 
-use super::chain::Operation;
+use super::chain::{Name, Operation};
 use super::tap::{Ties, Translated, bare, tap, tie_in_place};
 use super::{Node, Slot, Translator, refuse, start_line};
 
 impl Translator {
     /// The node and the result's slot of an operation on its first operand's type.
-    pub(super) fn operate(
+    pub(super) fn operate<'a>(
         &mut self,
-        name: &str,
+        name: impl Into<Name<'a>>,
         span: Span,
         line: u32,
         operands: Vec<(Node, Slot)>,
@@ -21,7 +21,7 @@ impl Translator {
     ) -> (Node, Slot) {
         let (nodes, slots): (Vec<_>, Vec<_>) = operands.into_iter().unzip();
         let result = self.chain.operation(Operation {
-            name,
+            name: name.into(),
             span,
             owner: slots[0],
             arguments: &slots,
@@ -33,7 +33,7 @@ impl Translator {
 
     pub(super) fn operator(&mut self, expr: &mut Expr) -> Result<Translated> {
         let line = start_line(expr);
-        let mut fixed = false;
+        let (mut fixed, mut form) = (false, None);
         let (name, span, operands) = match expr {
             Expr::Unary(unary) => {
                 let name = if matches!(unary.op, UnOp::Neg(_)) { "neg" } else { "!" };
@@ -58,7 +58,7 @@ impl Translator {
             }
             Expr::Binary(binary) => {
                 let name = binary.op.to_token_stream().to_string();
-                let operation = self.operator_name(&name, &binary.right);
+                form = self.operator_form(&name, &binary.right);
                 fixed = self.is_fixed(&binary.right);
                 let operands = match binary.op {
                     BinOp::And(_) | BinOp::Or(_) => return Ok(self.short_circuit(binary)?.into()),
@@ -73,11 +73,12 @@ impl Translator {
                     _ if name.ends_with('=') => return self.compound_assignment(expr, line),
                     _ => vec![self.value(&mut binary.left)?, self.value(&mut binary.right)?],
                 };
-                (operation, binary.op.span(), operands)
+                (name, binary.op.span(), operands)
             }
             _ => unreachable!("only operators come here"),
         };
-        let (node, result) = self.operate(&name, span, line, operands, fixed);
+        let (node, result) =
+            self.operate(Name { written: &name, form }, span, line, operands, fixed);
         tap(expr, result, Ties::new());
         Ok(Translated(node, Some(result)))
     }
@@ -107,14 +108,15 @@ impl Translator {
         let Expr::Binary(binary) = expr else { unreachable!("only binary operators come here") };
         let fixed = self.is_fixed(&binary.right);
         let name = binary.op.to_token_stream().to_string();
-        let name = self.operator_name(&name[..name.len() - 1], &binary.right);
+        let written = &name[..name.len() - 1];
+        let name = Name { written, form: self.operator_form(written, &binary.right) };
         let place = self.place(&mut binary.left)?;
         let mut ties = Ties::new();
         let before = self.receiver(&mut binary.left, &mut ties)?;
         // Rust evaluates the right side first.
         let ((value, slot), kept) = (self.value(&mut binary.right)?, self.scopes.temporary());
         let operands = vec![before, (quote!(N::Variable(#kept)), slot)];
-        let (after, result) = self.operate(&name, binary.op.span(), line, operands, fixed);
+        let (after, result) = self.operate(name, binary.op.span(), line, operands, fixed);
         ties.push(super::tap::tie(&binary.left, result));
         let unit = self.chain.value(binary.op.span());
         tap(expr, unit, ties);

@@ -82,7 +82,7 @@ impl Translator {
             let span = path.span();
             let owner = self.chain.push("named", span, pattern_type(&plain(path), span));
             let checked = self.chain.operation(Operation {
-                name: "{}",
+                name: "{}".into(),
                 span,
                 owner,
                 arguments: &[],

@@ -153,7 +153,12 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
                 ),
                 quote!({ use #check::genuine::*; use write as _; use writeln as _; }),
             ];
-            own.hook(quote!(#check::Displayed for #ty), &signature, &body, quote!(#(#guards)*))
+            own.hook(
+                quote!(#root::__private::ops::Displayed for #ty),
+                &signature,
+                &body,
+                quote!(#(#guards)*),
+            )
         }
         ("FromStr", Some(function), _) => {
             let guard = same(
@@ -161,8 +166,12 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
                 quote!(<Self as #path>::from_str),
                 quote!(<Self as ::core::str::FromStr>::from_str),
             );
-            let hook =
-                own.hook(quote!(#check::Parses for #ty), &function.sig, &function.block, guard);
+            let hook = own.hook(
+                quote!(#root::__private::ops::Parses for #ty),
+                &function.sig,
+                &function.block,
+                guard,
+            );
             let methods = own.methods()?;
             quote!(#hook #methods)
         }
@@ -174,7 +183,7 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
                 only_conversion("From", source),
             ];
             let (source, target) = (types::described(source), types::described(ty));
-            let target = quote!(#check::Converts<#target> for #source);
+            let target = quote!(#root::__private::ops::Converts<#target> for #source);
             own.hook(target, &function.sig, &function.block, quote!(#(#guards)*))
         }
         ("TryFrom", Some(function), Some(source)) => {
@@ -185,9 +194,9 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
                 only_conversion("TryFrom", source),
             ];
             let source = types::described(source);
-            let target = quote!(#check::TriesFrom<#source> for #ty);
+            let target = quote!(#root::__private::ops::TriesFrom<#source> for #ty);
             let hook = own.hook(target, &function.sig, &function.block, quote!(#(#guards)*));
-            let lower = quote!(<Self as #check::TriesFrom<#source>>::OWN.unwrap());
+            let lower = quote!(<Self as #root::__private::ops::TriesFrom<#source>>::OWN.unwrap());
             let operation = own.exact_operation("try_from", quote!((#source,)), &lower);
             quote!(#hook #operation)
         }

@@ -129,9 +129,9 @@ pub fn translatable(root: &TokenStream, generics: &Generics, body: &impl ToToken
                     let builtin = calls_order.then(|| quote!(+ #check::Builtin));
                     quote!(#check::ExactEq + #check::ExactOrd + #check::Key #builtin)
                 }
-                Some("Display" | "ToString") => quote!(#check::Displayed),
+                Some("Display" | "ToString") => quote!(#root::__private::ops::Displayed),
                 Some("FromStr") => {
-                    quote!(#check::Parses + ::core::str::FromStr<Err: #check::Describe<As: #check::Described>>)
+                    quote!(#root::__private::ops::Parses + ::core::str::FromStr<Err: #check::Describe<As: #check::Described>>)
                 }
                 Some("Add") => operator("+"),
                 Some("Sub") => operator("-"),

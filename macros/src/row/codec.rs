@@ -43,12 +43,12 @@ pub fn expand(model: &Model) -> TokenStream {
         fn read(
             reader: &#runtime::codec::Reader,
             index: ::core::primitive::usize,
-        ) -> #runtime::codec::Outcome<Self> {
+        ) -> #runtime::codec::CodecResult<Self> {
             #read
         }
 
         #[inline]
-        fn write(&self, writer: &mut #runtime::codec::Writer) -> #runtime::codec::Outcome<()> {
+        fn write(&self, writer: &mut #runtime::codec::Writer) -> #runtime::codec::CodecResult<()> {
             #write
         }
     };
@@ -84,11 +84,11 @@ pub fn stub(input: &DeriveInput) -> TokenStream {
         fn read(
             _: &#runtime::codec::Reader,
             _: ::core::primitive::usize,
-        ) -> #runtime::codec::Outcome<Self> {
+        ) -> #runtime::codec::CodecResult<Self> {
             ::core::unreachable!()
         }
 
-        fn write(&self, _: &mut #runtime::codec::Writer) -> #runtime::codec::Outcome<()> {
+        fn write(&self, _: &mut #runtime::codec::Writer) -> #runtime::codec::CodecResult<()> {
             ::core::unreachable!()
         }
     };
@@ -277,8 +277,8 @@ impl Code<'_> {
             let none = || quote!(::core::option::Option::None);
             let default = match with {
                 _ if !default => none(),
-                Some(with) => quote!(#runtime::codec::converted_default::<#with, #ty>()),
-                None => quote!(#runtime::codec::default_of::<#ty>()),
+                Some(with) => quote!(#runtime::check::converted_default::<#with, #ty>()),
+                None => quote!(#runtime::check::default_of::<#ty>()),
             };
             let format = format.as_ref().map_or_else(none, |TimeFormat { text, parts }| {
                 quote!(#runtime::ops::time::format_of::<#stored, #(#parts),*>(#text))

@@ -27,7 +27,7 @@ pub fn items(runtime: &TokenStream, fields: &[Field]) -> TokenStream {
         fn read_columns(
             columns: &[#runtime::codec::Reader],
             index: ::core::primitive::usize,
-        ) -> #runtime::codec::Outcome<Self> {
+        ) -> #runtime::codec::CodecResult<Self> {
             #read
         }
 
@@ -35,7 +35,7 @@ pub fn items(runtime: &TokenStream, fields: &[Field]) -> TokenStream {
         fn write_columns(
             &self,
             columns: &mut [#runtime::codec::Writer],
-        ) -> #runtime::codec::Outcome<()> {
+        ) -> #runtime::codec::CodecResult<()> {
             let Self #pattern = self;
             #write
         }
@@ -86,8 +86,8 @@ pub fn guards(runtime: &TokenStream, model: &Model) -> (TokenStream, TokenStream
         items.extend(quote_spanned! {ty.span()=>
             const _: () = {
                 #[allow(unused_imports)]
-                use #runtime::codec::Foreign as _;
-                ::core::assert!(<#runtime::codec::Probe<#ty>>::IS_FOREIGN, #message);
+                use #runtime::check::Foreign as _;
+                ::core::assert!(<#runtime::check::Probe<#ty>>::IS_FOREIGN, #message);
             };
         });
     }

@@ -24,18 +24,26 @@ pub fn expand(model: &Model) -> TokenStream {
         .collect();
 
     // `for<'__row>` lets a bound be false without being an error in the definition.
+    let path = |name: &TokenStream| match name.to_string() == "Debugged" {
+        true => quote!(#runtime::ops::#name),
+        false => quote!(#check::#name),
+    };
     let implement = |name: TokenStream, bounds: TokenStream, items: TokenStream| {
+        let path = path(&name);
         let (ident, (parameters, arguments, own)) = (model.ident, model.generics.split_for_impl());
         let own = own.iter().flat_map(|clause| &clause.predicates);
         quote! {
             #[automatically_derived]
             #[diagnostic::do_not_recommend]
-            impl #parameters #check::#name for #ident #arguments where #(#own,)* #bounds { #items }
+            impl #parameters #path for #ident #arguments where #(#own,)* #bounds { #items }
         }
     };
     let types: Vec<_> = fields.iter().map(|field| field.ty).collect();
     let stored = fields.iter().map(|field| field.stored());
-    let each_field = |name: &TokenStream| quote!(#(for<'__row> #types: #check::#name,)*);
+    let each_field = |name: &TokenStream| {
+        let path = path(name);
+        quote!(#(for<'__row> #types: #path,)*)
+    };
 
     let derived = &model.derived;
     let condition = |name| derived.condition(name).unwrap_or(quote!(any()));
@@ -105,7 +113,7 @@ pub fn expand(model: &Model) -> TokenStream {
         implement(
             quote!(Capture),
             quote!(#(for<'__row> #stored: #check::Capture,)*),
-            quote!(type Sent = Self; fn datum(&self) -> #runtime::value::Datum { #datum }),
+            quote!(type Sent = Self; fn datum(&self) -> #runtime::types::Datum { #datum }),
         ),
     ];
     fixed.into_iter().chain(properties).chain(cast).collect()
@@ -116,7 +124,7 @@ fn datum(model: &Model, runtime: &TokenStream) -> TokenStream {
         let members = fields.iter().map(|field| &field.member);
         let names = super::columns::locals(fields.len());
         let data = fields.iter().zip(&names).map(|(Field { ty, with, .. }, name)| match with {
-            Some(with) => quote!(#runtime::codec::converted_datum::<#with, #ty>(#name)),
+            Some(with) => quote!(#runtime::check::converted_datum::<#with, #ty>(#name)),
             None => quote!(#runtime::check::Capture::datum(#name)),
         });
         (quote!({ #(#members: #names),* }), quote!(::std::vec![#(#data),*]))
@@ -125,12 +133,12 @@ fn datum(model: &Model, runtime: &TokenStream) -> TokenStream {
         let (pattern, data) = parts(&model.fields());
         let flattened = (0_usize..).zip(model.fields()).filter(|(_, field)| field.flatten);
         let flattened = flattened.map(|(position, _)| position);
-        return quote!(let Self #pattern = self; #runtime::value::Datum::of_fields(#data, &[#(#flattened),*]));
+        return quote!(let Self #pattern = self; #runtime::types::Datum::of_fields(#data, &[#(#flattened),*]));
     };
     let arms = variants.iter().enumerate().map(|(position, variant)| {
         let (name, (pattern, data)) =
             (variant.ident, parts(&variant.fields.iter().collect::<Vec<_>>()));
-        quote!(Self::#name #pattern => #runtime::value::Datum::Variant(#position, #data))
+        quote!(Self::#name #pattern => #runtime::types::Datum::Variant(#position, #data))
     });
     quote!(match self { #(#arms,)* })
 }

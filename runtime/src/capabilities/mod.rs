@@ -24,6 +24,7 @@ mod writing;
 
 /// The kind of server behind a session.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Engine {
     /// Apache Spark.
     Spark,

@@ -7,12 +7,14 @@ use std::any::type_name;
 use std::marker::PhantomData;
 
 use super::slot::slot;
-use super::{Capture, Describe, Described, Lambda, Method, Own, Recorder, Ref, Slot, Token};
-use super::{described, methods, name};
+use super::{
+    Capture, Describe, Described, Function, Lambda, Method, Own, Recorder, Ref, Slot, Token,
+    described, methods, name,
+};
 use crate::program::syntax::{self, Node, Pattern, Source};
-use crate::program::{Fact, Function, Operation, Program};
-use crate::types::Type;
-use crate::value::{Datum, Value};
+use crate::program::{Fact, Operation, Program};
+use crate::types::{Datum, Type};
+use crate::value::Value;
 
 /// A [`Function`], or a pointer to one.
 pub trait IsFunction {
@@ -239,7 +241,7 @@ pub mod passed {
     /// The closure `|row| function(row)`, written at this place.
     pub const fn source(file: &'static str, line: u32) -> Source {
         const CALL: Node = Node::Named(0, &Node::Call(1, &[Node::Variable(0)], 0));
-        let lambda = syntax::Lambda(&[Pattern::Bind(0, &Pattern::Any)], CALL);
-        Source { file, line, variables: 1, lambda, result: 1 }
+        let definition = syntax::Definition(&[Pattern::Bind(0, &Pattern::Any)], CALL);
+        Source { file, line, variables: 1, definition, result: 1 }
     }
 }

@@ -10,7 +10,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, TimeDelta, Utc};
 use rust_decimal::Decimal;
 
 use super::{Describe, for_tuples};
-use crate::value::Datum;
+use crate::types::Datum;
 
 /// A value that can travel to the engine as a literal.
 #[diagnostic::on_unimplemented(
@@ -36,7 +36,7 @@ macro_rules! capture {
         impl$(<$($generics)*>)? $crate::check::Capture for $ty where Self: $crate::check::Describe {
             type Sent = <Self as $crate::check::Describe>::As;
 
-            fn datum(&self) -> $crate::value::Datum {
+            fn datum(&self) -> $crate::types::Datum {
                 let $value = self;
                 $datum
             }

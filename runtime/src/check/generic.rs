@@ -1,9 +1,7 @@
 //! What generic code and marked traits need of their types.
 
-use super::{Aggregates, Capture, Describe, Described, Pure, requirement};
+use super::{Capture, Describe, Described};
 use crate::codec::Row;
-use crate::ops::group::{FrameRows, Group};
-use crate::ops::iter::{InStream, InWindow};
 
 /// A type without references that closures can work with.
 pub trait Plain: Describe<As = Self> + Described + Capture<Sent = Self> + Sized + 'static {}
@@ -43,33 +41,6 @@ pub trait Rows {
     type Needs;
     /// The type of a row.
     type Element;
-}
-
-requirement! {
-    /// Never met.
-    Whole as IsWhole:
-    "a helper cannot take a frame or a subtotal for a slice",
-    "each of these rows is in several frames or subtotals",
-    "aggregate in the closure, and pass the result",
-}
-
-macro_rules! rows {
-    ($($ty:ty: $effect:ty, $needs:ty;)*) => {$(
-        #[diagnostic::do_not_recommend]
-        impl<T> Rows for $ty {
-            type Effect = $effect;
-            type Needs = $needs;
-            type Element = T;
-        }
-    )*};
-}
-
-rows! {
-    Vec<T>: Pure, ();
-    Group<T>: Aggregates, ();
-    Group<T, InStream>: Aggregates, ();
-    Group<T, InWindow>: Aggregates, IsWhole<Self>;
-    FrameRows<'static, T>: Aggregates, IsWhole<Self>;
 }
 
 /// Compiles only for two names of one function. Its own name then shows in rustc's error.

@@ -1,7 +1,7 @@
 //! Operations, and the reasons for which one is refused.
 
 use super::Slot;
-use crate::program::Lower;
+use crate::program::{Lower, Operation};
 
 /// An operation's name, as a type.
 #[derive(Debug)]
@@ -15,6 +15,31 @@ pub const fn name(name: &str) -> u64 {
         index += 1;
     }
     hash
+}
+
+/// A spelling in which an operation has a translation of its own. The macros recognise it, and a
+/// `methods!` block declares it as in `"/"::Rounded`.
+#[derive(Debug, Clone, Copy)]
+pub enum Form {
+    /// A division by a constant that leaves no endless fraction, as in `a / dec!(100)`.
+    Exact = 1,
+    /// A division that is rounded at once, as in `(a / b).round_dp(2)`, or `to_f64` of a rounding.
+    Rounded,
+    /// A rounding that is converted at once, as in `a.round_dp(2).to_f64()`.
+    Converted,
+    /// A `clone` that runs for each item of an iterator.
+    Repeated,
+    /// The `take_while` that gives `iter_days` an end.
+    Limited,
+    /// The comparison inside that `take_while`.
+    Limit,
+}
+
+impl Form {
+    /// The name of the operation in this form.
+    pub const fn of(self, operation: u64) -> u64 {
+        operation.wrapping_add(self as u64)
+    }
 }
 
 /// An operator, a method or an associated function of `Self`, with arguments `A`, receiver first,
@@ -39,6 +64,16 @@ pub trait Method<const NAME: u64, A, O> {
 
     /// A type that contains those of the helpers that this one calls, so that recursion is an error.
     fn callees() -> impl Sized {}
+}
+
+impl Operation {
+    /// The method, with the translation that one of its types brings, if any does.
+    pub(crate) const fn of<const NAME: u64, Owner: Method<NAME, A, O>, A, O>(
+        own: Option<Lower>,
+    ) -> Self {
+        let lower = if let Some(own) = own { own } else { Owner::LOWER };
+        Self { declaration: Owner::DECLARATION, name: NAME, lower }
+    }
 }
 
 /// A requirement that is met by a call whose arguments are [`Fixed`] or [`Varying`].
@@ -135,14 +170,14 @@ pub(crate) use grant;
 /// }
 /// ```
 ///
-/// After the names come, all optional: more generics with the argument types, the effect, and the
+/// A name may have a [`Form`]. After the names come, all optional: more generics with the argument types, the effect, and the
 /// requirement, in which `O` is the result's type. `|call; others|` takes any number of arguments.
 macro_rules! methods {
     ($(impl $generics:tt $($owner:ty)|+ $(,)? { $($items:tt)* })*) => {
         $($crate::check::methods!(@owners $generics [$($owner)|+] { $($items)* });)*
     };
     (@owners $generics:tt $owners:tt {
-        $($($name:literal)|+ $([$($own:tt)*] $arguments:tt)? $(as $effect:ident)? $(where $needs:ty)?
+        $($($name:literal $(:: $form:ident)?)|+ $([$($own:tt)*] $arguments:tt)? $(as $effect:ident)? $(where $needs:ty)?
             => |$call:tt $(, $parameter:tt)* $(; $others:ident)?| $body:expr;)*
     }) => {$(
         const _: () = {
@@ -153,32 +188,33 @@ macro_rules! methods {
                 $(let $others = arguments;)?
                 $body
             }
-            $crate::check::methods!(@names [$($name)+] $owners {
+            $crate::check::methods!(@names [$([$name $($form)?])+] $owners {
                 $generics [$([$($own)*] $arguments)? [A] A] [$($effect)? Pure] [$($needs,)? (),]
             });
         };
     )*};
-    (@names [$($name:literal)+] $owners:tt $rest:tt) => {
+    (@names [$($name:tt)+] $owners:tt $rest:tt) => {
         $($crate::check::methods!(@each $name $owners $rest);)+
     };
-    (@each $name:literal [$($owner:ty)|+] $rest:tt) => {
+    (@each $name:tt [$($owner:ty)|+] $rest:tt) => {
         $($crate::check::methods!(@one $name $owner, $rest);)+
     };
-    (@one $name:literal $owner:ty, {
+    (@one [$name:literal $($form:ident)?] $owner:ty, {
         [$($outer:ident $(: $outer_bound:path)?),*]
         [[$($own:ident $(: $own_bound:path)?),*] $arguments:tt $($_default:tt)*]
         [$effect:ident $($_pure:ident)?]
         [$needs:ty, $($_nothing:ty,)?]
     }) => {
         #[diagnostic::do_not_recommend]
+        #[allow(unused_parens)]
         impl<$($outer $(: $outer_bound)?,)* $($own $(: $own_bound)?,)* O>
-            $crate::check::Method<{ $crate::check::name($name) }, $arguments, O> for $owner
+            $crate::check::Method<{ $($crate::check::Form::$form.of)?($crate::check::name($name)) }, $arguments, O> for $owner
         {
             type Effect = $crate::check::$effect;
             type Needs = $needs;
             const LOWER: $crate::program::Lower = lower;
             const DECLARATION: &'static str =
-                concat!("[[", file!(), ";", $name, ";", stringify!($owner), "]]");
+                concat!("[[", file!(), ";", $name, $("::", stringify!($form),)? ";", stringify!($owner), "]]");
         }
     };
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::hash::{BuildHasher, Hash};
 use std::sync::Arc;
 
-use super::{Decimals, NotOption, Outcome, Reader, Row, Writer, depth};
+use super::{CodecResult, Decimals, NotOption, Reader, Row, Writer, depth};
 use crate::types::{Digits, Type};
 
 #[diagnostic::do_not_recommend]
@@ -16,12 +16,12 @@ impl<T: NotOption> Row for Option<T> {
     }
 
     #[inline(always)]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         if reader.is_null(index) { Ok(None) } else { T::read(reader, index).map(Some) }
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         let Some(value) = self else {
             writer.null();
             return Ok(());
@@ -46,12 +46,12 @@ impl<T: Row> Row for Vec<T> {
     }
 
     #[inline(always)]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         T::read_list(reader, index)
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         T::write_list(self, writer)
     }
 }
@@ -70,7 +70,7 @@ impl<T: Decimals> Decimals for Vec<T> {
 pub(super) fn write_elements<'a, T: Row>(
     mut elements: impl ExactSizeIterator<Item = &'a T>,
     writer: &mut Writer,
-) -> Outcome<()> {
+) -> CodecResult<()> {
     let column = writer.list(elements.len())?;
     elements.try_for_each(|element| element.write(column))
 }
@@ -85,12 +85,12 @@ macro_rules! set_and_map {
                 Type::Set(Arc::new(T::row_type()))
             }
 
-            fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+            fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
                 let (elements, range) = reader.list(index)?;
                 range.map(|index| T::read(elements, index)).collect()
             }
 
-            fn write(&self, writer: &mut Writer) -> Outcome<()> {
+            fn write(&self, writer: &mut Writer) -> CodecResult<()> {
                 write_elements(self.iter(), writer)
             }
         }
@@ -115,7 +115,7 @@ macro_rules! set_and_map {
                 Type::Map(Arc::new(K::row_type()), Arc::new(V::row_type()))
             }
 
-            fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+            fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
                 let ([keys, values], range) = reader.map(index)?;
                 let mut map = Self::default();
                 for index in range {
@@ -126,7 +126,7 @@ macro_rules! set_and_map {
                 Ok(map)
             }
 
-            fn write(&self, writer: &mut Writer) -> Outcome<()> {
+            fn write(&self, writer: &mut Writer) -> CodecResult<()> {
                 let [keys, values] = writer.map(self.len())?;
                 self.iter().try_for_each(|(key, value)| {
                     key.write(keys)?;

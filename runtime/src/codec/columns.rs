@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Outcome, Reader, Row, Writer, error};
+use super::{CodecResult, Reader, Row, Writer, error};
 use crate::types::{Field, Flattened, Struct, Type};
 
 /// A struct with named fields that derives `Row`: the bound for a type parameter that is flattened.
@@ -18,10 +18,10 @@ pub trait Columns: Sized {
     const WIDTH: usize = width(Self::NAMES);
 
     /// Reads the struct from the first of the columns.
-    fn read_columns(columns: &[Reader], index: usize) -> Outcome<Self>;
+    fn read_columns(columns: &[Reader], index: usize) -> CodecResult<Self>;
 
     /// Writes the struct to the first of the columns.
-    fn write_columns(&self, columns: &mut [Writer]) -> Outcome<()>;
+    fn write_columns(&self, columns: &mut [Writer]) -> CodecResult<()>;
 }
 
 // What a flattened type parameter is taken for where only its struct's name matters.
@@ -29,11 +29,11 @@ pub trait Columns: Sized {
 impl Columns for (i32,) {
     const NAMES: &'static [Names] = &[Names::One("_1")];
 
-    fn read_columns(columns: &[Reader], index: usize) -> Outcome<Self> {
+    fn read_columns(columns: &[Reader], index: usize) -> CodecResult<Self> {
         Ok((Row::read(&columns[0], index)?,))
     }
 
-    fn write_columns(&self, columns: &mut [Writer]) -> Outcome<()> {
+    fn write_columns(&self, columns: &mut [Writer]) -> CodecResult<()> {
         self.0.write(&mut columns[0])
     }
 }
@@ -117,7 +117,7 @@ const fn are_alike(mut a: &[u8], mut b: &[u8]) -> bool {
 
 /// Fails unless there are `count` columns. After it the optimiser drops the check of each index.
 #[inline(always)]
-pub fn has_columns<T>(columns: &[T], count: usize) -> Outcome<()> {
+pub fn has_columns<T>(columns: &[T], count: usize) -> CodecResult<()> {
     if columns.len() < count { Err(error::wrong_shape("")) } else { Ok(()) }
 }
 

@@ -1,14 +1,11 @@
 //! Fields of foreign types, which are stored through a conversion that their struct names.
 
 use std::fmt::Display;
-use std::marker::PhantomData;
 use std::str::FromStr;
 use std::sync::Arc;
 
-use super::{NotOption, Outcome, Reader, Row, Writer};
-use crate::check::{Capture, Describe};
-use crate::types::{DefaultValue, Field, Struct, Type};
-use crate::value::Datum;
+use super::{CodecResult, NotOption, Reader, Row, Writer};
+use crate::types::{Field, Struct, Type};
 
 /// How a field of the foreign type `T` is stored, for `#[row(with = …)]`.
 ///
@@ -60,12 +57,12 @@ impl<T, C: Conversion<T, Stored: NotOption>> Conversion<Option<T>> for Option<C>
 }
 
 /// Reads a field through its conversion.
-pub fn load<C: Conversion<T>, T>(reader: &Reader, index: usize) -> Outcome<T> {
+pub fn load<C: Conversion<T>, T>(reader: &Reader, index: usize) -> CodecResult<T> {
     C::load(Row::read(reader, index)?).map_err(|problem| reader.invalid(&problem))
 }
 
 /// Writes a field through its conversion.
-pub fn store<C: Conversion<T>, T>(value: &T, writer: &mut Writer) -> Outcome<()> {
+pub fn store<C: Conversion<T>, T>(value: &T, writer: &mut Writer) -> CodecResult<()> {
     C::store(value).write(writer)
 }
 
@@ -74,34 +71,3 @@ pub fn converted<C>(stored: Type) -> Type {
     let field = Field::new(Struct::CONVERTED, std::any::type_name::<C>(), stored);
     Type::Struct(Arc::new(Struct { transparent: true, ..Struct::new(vec![field]) }))
 }
-
-/// A copy of a field with a conversion.
-pub fn converted_datum<C: Conversion<T, Stored: Capture>, T>(value: &T) -> Datum {
-    Datum::Many(vec![C::store(value).datum()])
-}
-
-/// What `#[row(default)]` gives a field with a conversion.
-pub const fn converted_default<C, T>() -> Option<DefaultValue>
-where
-    C: Conversion<T, Stored: Capture>,
-    T: Default,
-{
-    Some(DefaultValue(|| converted_datum::<C, T>(&T::default())))
-}
-
-/// Tells whether closures know `T`: an inherent constant comes before that of [`Foreign`].
-#[derive(Debug)]
-pub struct Probe<T>(PhantomData<T>);
-
-impl<T: Describe> Probe<T> {
-    /// Closures know this type.
-    pub const IS_FOREIGN: bool = false;
-}
-
-/// The answer of a [`Probe`] for all other types.
-pub trait Foreign {
-    /// Closures do not know this type.
-    const IS_FOREIGN: bool = true;
-}
-
-impl<T> Foreign for Probe<T> {}

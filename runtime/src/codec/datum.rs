@@ -5,8 +5,7 @@ use rust_decimal::Decimal;
 
 use super::writer::Buffer;
 use super::{Row, Writer, decode_rows};
-use crate::types::{Field, Int, Type};
-use crate::value::Datum;
+use crate::types::{Datum, Field, Int, Type};
 
 /// The value that a datum describes, if `T` has it. It passes through a batch of one row, which is the
 /// only way in which a row type can be built.

@@ -5,7 +5,7 @@ use rust_decimal::Decimal;
 
 use super::reader::Cells;
 use super::writer::Buffer;
-use super::{CodecError, Decimals, NotOption, Outcome, Reader, Row, Writer};
+use super::{CodecError, CodecResult, Decimals, NotOption, Reader, Row, Writer};
 use crate::types::{Digits, SqlType, Type};
 
 const MAX_PRECISION: u8 = 38;
@@ -27,7 +27,7 @@ impl Row for Decimal {
     }
 
     #[inline]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         match reader.present(index)? {
             Cells::Decimal(cells, scale) => match exact(cells[index], *scale) {
                 Some(decimal) => Ok(decimal),
@@ -39,7 +39,7 @@ impl Row for Decimal {
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         let Buffer::Decimal(column) = &mut writer.buffer else { return Err(writer.wrong_shape()) };
         let declared = column.declared;
         column.push(self).ok_or_else(|| does_not_fit(writer, self, declared))
@@ -62,7 +62,7 @@ fn exact(mantissa: i128, scale: i8) -> Option<Decimal> {
 }
 
 /// Moves the point over zeros until the value fits in 96 bits and 28 places.
-fn refit(reader: &Reader, found: i256, found_scale: i8) -> Outcome<Decimal> {
+fn refit(reader: &Reader, found: i256, found_scale: i8) -> CodecResult<Decimal> {
     let ten = i256::from_i128(10);
     let fitted = || {
         let (mut mantissa, mut scale) = (found, found_scale);

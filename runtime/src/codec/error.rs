@@ -13,7 +13,7 @@ pub struct CodecError {
 }
 
 /// The error is boxed so that the result for one cell stays in registers.
-pub type Outcome<T> = Result<T, Box<CodecError>>;
+pub type CodecResult<T> = Result<T, Box<CodecError>>;
 
 #[cold]
 pub(super) fn null(path: &str) -> Box<CodecError> {

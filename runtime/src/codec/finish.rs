@@ -12,12 +12,12 @@ use arrow::datatypes::{Field, FieldRef, Schema};
 use arrow::error::ArrowError;
 
 use super::writer::{Buffer, Offsets, Writer};
-use super::{Outcome, error};
+use super::{CodecResult, error};
 use crate::schema::layout;
 use crate::types::Type;
 
 impl Writer {
-    pub(super) fn finish_batch(self, ty: &Type) -> Outcome<RecordBatch> {
+    pub(super) fn finish_batch(self, ty: &Type) -> CodecResult<RecordBatch> {
         let batch = self.finish(Type::VALUE, ty).and_then(|(field, array)| {
             let (fields, columns) = match ty.peeled() {
                 Type::Struct(_) => {

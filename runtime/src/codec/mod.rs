@@ -25,15 +25,15 @@ pub use columns::{Columns, Uniform};
 pub use columns::{Names, Same, are_distinct, has_columns, structure};
 pub use conversion::{AsText, Conversion};
 #[doc(hidden)]
-pub use conversion::{Foreign, Probe, converted, converted_datum, converted_default, load, store};
+pub use conversion::{converted, load, store};
 pub(crate) use datum::row_of;
 pub use error::CodecError;
 #[doc(hidden)]
-pub use error::Outcome;
+pub use error::CodecResult;
 #[doc(hidden)]
 pub use reader::Reader;
 #[doc(hidden)]
-pub use row::{Decimals, default_of, depth, fields};
+pub use row::{Decimals, depth, fields};
 pub use row::{NotOption, Row};
 #[doc(hidden)]
 pub use writer::Writer;

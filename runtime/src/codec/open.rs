@@ -8,12 +8,12 @@ use arrow::buffer::ScalarBuffer;
 use arrow::datatypes::{self as arrow_types, ArrowNativeType, DataType as Arrow, TimeUnit};
 
 use super::reader::{Cells, Reader, Spans};
-use super::{Outcome, error};
+use super::{CodecResult, error};
 use crate::schema::layout::{self, RustName};
 use crate::types::{Field, SqlType, Type};
 
 impl Reader {
-    pub(super) fn open_batch(ty: &Type, batch: &RecordBatch) -> Outcome<Self> {
+    pub(super) fn open_batch(ty: &Type, batch: &RecordBatch) -> CodecResult<Self> {
         let mut columns = open_fields(&ty.columns(), batch.columns(), "")?;
         match ty.peeled() {
             Type::Struct(_) => {
@@ -24,7 +24,7 @@ impl Reader {
     }
 }
 
-fn open_fields(fields: &[Field], arrays: &[ArrayRef], path: &str) -> Outcome<Vec<Reader>> {
+fn open_fields(fields: &[Field], arrays: &[ArrayRef], path: &str) -> CodecResult<Vec<Reader>> {
     if fields.len() != arrays.len() {
         let (wanted, found) = (fields.len(), arrays.len());
         return Err(error::value(path, &format_args!("expected {wanted} columns, found {found}")));
@@ -34,7 +34,7 @@ fn open_fields(fields: &[Field], arrays: &[ArrayRef], path: &str) -> Outcome<Vec
         .collect()
 }
 
-fn open(ty: &Type, array: &ArrayRef, path: String) -> Outcome<Reader> {
+fn open(ty: &Type, array: &ArrayRef, path: String) -> CodecResult<Reader> {
     let ty = ty.peeled();
     if let Type::Option(inner) = ty {
         return open(inner, array, path);
@@ -79,7 +79,7 @@ fn lossless_cast(ty: &Type, found: &Arrow) -> Option<Arrow> {
     })
 }
 
-fn cells(ty: &Type, array: &ArrayRef, path: &str) -> Outcome<Option<Cells>> {
+fn cells(ty: &Type, array: &ArrayRef, path: &str) -> CodecResult<Option<Cells>> {
     use arrow_types::{Date32Type, Decimal256Type, Float32Type, Float64Type, Int64Type};
     Ok(Some(match (ty, array.data_type()) {
         (Type::Bool, Arrow::Boolean) => Cells::Bool(array.as_boolean().values().clone()),

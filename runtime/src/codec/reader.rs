@@ -7,7 +7,7 @@ use arrow::array::{
 use arrow::buffer::{BooleanBuffer, NullBuffer, OffsetBuffer, ScalarBuffer};
 use arrow::datatypes::{ArrowNativeType, TimeUnit, i256};
 
-use super::{CodecError, Outcome, error};
+use super::{CodecError, CodecResult, error};
 
 /// One column of a batch, downcast and checked against the Rust type that reads it.
 ///
@@ -71,19 +71,19 @@ impl Reader {
 
     /// The cells, provided that the one at `index` is not NULL.
     #[inline(always)]
-    pub(super) fn present(&self, index: usize) -> Outcome<&Cells> {
+    pub(super) fn present(&self, index: usize) -> CodecResult<&Cells> {
         if self.is_null(index) { Err(error::null(&self.path)) } else { Ok(&self.cells) }
     }
 
     /// The fields of the struct at `index`.
     #[inline]
-    pub fn fields<const N: usize>(&self, index: usize) -> Outcome<&[Reader; N]> {
+    pub fn fields<const N: usize>(&self, index: usize) -> CodecResult<&[Reader; N]> {
         self.columns(index)?.first_chunk().ok_or_else(|| self.wrong_shape())
     }
 
     /// As [`Self::fields`], however many there are.
     #[inline]
-    pub fn columns(&self, index: usize) -> Outcome<&[Reader]> {
+    pub fn columns(&self, index: usize) -> CodecResult<&[Reader]> {
         match self.present(index)? {
             Cells::Struct(fields) => Ok(fields),
             _ => Err(self.wrong_shape()),
@@ -92,7 +92,7 @@ impl Reader {
 
     /// The string at `index`.
     #[inline(always)]
-    pub fn text(&self, index: usize) -> Outcome<&str> {
+    pub fn text(&self, index: usize) -> CodecResult<&str> {
         match self.present(index)? {
             Cells::Text(cells) => Ok(cells.value(index)),
             Cells::LargeText(cells) => Ok(cells.value(index)),
@@ -102,7 +102,7 @@ impl Reader {
     }
 
     #[inline]
-    pub(super) fn bytes(&self, index: usize) -> Outcome<&[u8]> {
+    pub(super) fn bytes(&self, index: usize) -> CodecResult<&[u8]> {
         match self.present(index)? {
             Cells::Bytes(cells) => Ok(cells.value(index)),
             Cells::LargeBytes(cells) => Ok(cells.value(index)),
@@ -112,7 +112,7 @@ impl Reader {
     }
 
     /// The integer at `index`, whatever its width.
-    pub(super) fn integer(&self, index: usize) -> Outcome<i128> {
+    pub(super) fn integer(&self, index: usize) -> CodecResult<i128> {
         Ok(match self.present(index)? {
             Cells::I8(cells) => cells[index].into(),
             Cells::I16(cells) => cells[index].into(),
@@ -128,7 +128,7 @@ impl Reader {
     }
 
     #[inline]
-    pub(super) fn list(&self, index: usize) -> Outcome<(&Reader, Range<usize>)> {
+    pub(super) fn list(&self, index: usize) -> CodecResult<(&Reader, Range<usize>)> {
         match self.present(index)? {
             Cells::List(spans, elements) => Ok((elements, spans.get(index))),
             _ => Err(self.wrong_shape()),
@@ -136,7 +136,7 @@ impl Reader {
     }
 
     #[inline]
-    pub(super) fn map(&self, index: usize) -> Outcome<(&[Reader; 2], Range<usize>)> {
+    pub(super) fn map(&self, index: usize) -> CodecResult<(&[Reader; 2], Range<usize>)> {
         match self.present(index)? {
             Cells::Map(spans, entries) => Ok((entries, spans.get(index))),
             _ => Err(self.wrong_shape()),

@@ -1,5 +1,4 @@
-use super::{Outcome, Reader, Writer};
-use crate::check::Capture;
+use super::{CodecResult, Reader, Writer};
 use crate::types::{DefaultValue, Digits, Field, Type};
 
 /// A type that can be a dataset's row, or a field of one. Implement it with `#[derive(Row)]`.
@@ -26,28 +25,28 @@ pub trait Row: Sized + Send + Sync + 'static {
     const NON_RECURSIVE_DEPTH: usize = 0;
 
     #[doc(hidden)]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self>;
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self>;
 
     #[doc(hidden)]
-    fn write(&self, writer: &mut Writer) -> Outcome<()>;
+    fn write(&self, writer: &mut Writer) -> CodecResult<()>;
 
     /// For the fields of wide structs, where a copy for each field slows the optimiser.
     #[doc(hidden)]
     #[inline(never)]
-    fn read_outlined(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read_outlined(reader: &Reader, index: usize) -> CodecResult<Self> {
         Self::read(reader, index)
     }
 
     #[doc(hidden)]
     #[inline(never)]
-    fn write_outlined(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write_outlined(&self, writer: &mut Writer) -> CodecResult<()> {
         self.write(writer)
     }
 
     /// On the element's type, so that `u8` can make its list binary.
     #[doc(hidden)]
     #[inline]
-    fn read_list(reader: &Reader, index: usize) -> Outcome<Vec<Self>> {
+    fn read_list(reader: &Reader, index: usize) -> CodecResult<Vec<Self>> {
         let (elements, range) = reader.list(index)?;
         let mut list = Vec::with_capacity(range.len());
         for index in range {
@@ -58,7 +57,7 @@ pub trait Row: Sized + Send + Sync + 'static {
 
     #[doc(hidden)]
     #[inline]
-    fn write_list(list: &[Self], writer: &mut Writer) -> Outcome<()> {
+    fn write_list(list: &[Self], writer: &mut Writer) -> CodecResult<()> {
         super::collections::write_elements(list.iter(), writer)
     }
 }
@@ -95,11 +94,6 @@ pub const fn depth(mut parts: &[usize]) -> usize {
         parts = rest;
     }
     deepest + 1
-}
-
-/// What `#[row(default)]` gives a field of type `T`.
-pub const fn default_of<T: Default + Capture>() -> Option<DefaultValue> {
-    Some(DefaultValue(|| T::default().datum()))
 }
 
 /// A field's name in Rust, its column, the function that gives its type, its default and its format.

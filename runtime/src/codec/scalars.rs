@@ -2,7 +2,7 @@
 
 use super::reader::Cells;
 use super::writer::Buffer;
-use super::{NotOption, Outcome, Reader, Row, Writer};
+use super::{CodecResult, NotOption, Reader, Row, Writer};
 use crate::types::{Int, Type};
 
 macro_rules! integer {
@@ -14,7 +14,7 @@ macro_rules! integer {
             }
 
             #[inline(always)]
-            fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+            fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
                 let found = match reader.present(index)? {
                     Cells::$stored(cells) => cells[index].into(),
                     _ => reader.integer(index)?,
@@ -23,7 +23,7 @@ macro_rules! integer {
             }
 
             #[inline]
-            fn write(&self, writer: &mut Writer) -> Outcome<()> {
+            fn write(&self, writer: &mut Writer) -> CodecResult<()> {
                 match (&mut writer.buffer, (*self as i128).try_into()) {
                     (Buffer::$stored(cells), Ok(stored)) => cells.push(stored),
                     (_, Ok(_)) => return Err(writer.wrong_shape()),
@@ -55,12 +55,12 @@ integer! {
     u8, U8, I16,
 
     #[inline]
-    fn read_list(reader: &Reader, index: usize) -> Outcome<Vec<Self>> {
+    fn read_list(reader: &Reader, index: usize) -> CodecResult<Vec<Self>> {
         reader.bytes(index).map(<[u8]>::to_vec)
     }
 
     #[inline]
-    fn write_list(list: &[Self], writer: &mut Writer) -> Outcome<()> {
+    fn write_list(list: &[Self], writer: &mut Writer) -> CodecResult<()> {
         writer.bytes(list)
     }
 }
@@ -74,7 +74,7 @@ macro_rules! plain {
             }
 
             #[inline(always)]
-            fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+            fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
                 match reader.present(index)? {
                     Cells::$kind(cells) => Ok($get(cells, index)),
                     _ => Err(reader.wrong_shape()),
@@ -82,7 +82,7 @@ macro_rules! plain {
             }
 
             #[inline]
-            fn write(&self, writer: &mut Writer) -> Outcome<()> {
+            fn write(&self, writer: &mut Writer) -> CodecResult<()> {
                 let Buffer::$kind(cells) = &mut writer.buffer else {
                     return Err(writer.wrong_shape());
                 };
@@ -112,12 +112,12 @@ impl Row for String {
     }
 
     #[inline(always)]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         reader.text(index).map(str::to_owned)
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         writer.text(self)
     }
 }
@@ -132,13 +132,13 @@ impl Row for char {
     }
 
     #[inline(always)]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         let text = reader.text(index)?;
         text.parse().map_err(|_| reader.invalid(&format_args!("{text:?} is not one `char`")))
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         writer.text(self.encode_utf8(&mut [0; 4]))
     }
 }

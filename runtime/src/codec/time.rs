@@ -9,9 +9,8 @@ use chrono::{
 
 use super::reader::Cells;
 use super::writer::Buffer;
-use super::{CodecError, NotOption, Outcome, Reader, Row, Writer};
-use crate::ops::time::WEEKDAYS;
-use crate::types::{Struct, Type};
+use super::{CodecError, CodecResult, NotOption, Reader, Row, Writer};
+use crate::types::{Struct, Type, WEEKDAYS};
 
 /// `num_days_from_ce` of 1970-01-01.
 const EPOCH_DAY: i32 = 719_163;
@@ -23,7 +22,7 @@ impl Row for NaiveDate {
     }
 
     #[inline]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         let Cells::I32(cells) = reader.present(index)? else { return Err(reader.wrong_shape()) };
         let days = cells[index];
         (days.checked_add(EPOCH_DAY).and_then(Self::from_num_days_from_ce_opt))
@@ -31,7 +30,7 @@ impl Row for NaiveDate {
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         let Buffer::I32(cells) = &mut writer.buffer else { return Err(writer.wrong_shape()) };
         cells.push(self.num_days_from_ce() - EPOCH_DAY);
         Ok(())
@@ -45,12 +44,12 @@ impl Row for DateTime<Utc> {
     }
 
     #[inline]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         read_time(reader, index, "DateTime<Utc>", Self::from_timestamp)
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         self.naive_utc().write(writer)
     }
 }
@@ -62,12 +61,12 @@ impl Row for NaiveDateTime {
     }
 
     #[inline]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         Ok(read_time(reader, index, "NaiveDateTime", DateTime::from_timestamp)?.naive_utc())
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         let instant = self.and_utc();
         match instant.timestamp_subsec_nanos() {
             1_000_000_000.. => Err(unstorable(writer, self, "is a leap second")),
@@ -83,12 +82,12 @@ impl Row for NaiveTime {
         Type::marked(Struct::TIME_OF_DAY, Type::String)
     }
 
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         let text = reader.text(index)?;
         text.parse().map_err(|_| reader.invalid(&format_args!("{text:?} is not a time of day")))
     }
 
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         match self.nanosecond() {
             1_000_000_000.. => Err(unstorable(writer, self, "is a leap second")),
             nanos if nanos % 1000 != 0 => Err(unstorable(writer, self, NANOSECONDS)),
@@ -104,12 +103,12 @@ impl Row for TimeDelta {
     }
 
     #[inline]
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         read_time(reader, index, "TimeDelta", Self::new)
     }
 
     #[inline]
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         if self.subsec_nanos() % 1000 != 0 {
             return Err(unstorable(writer, self, NANOSECONDS));
         }
@@ -126,14 +125,14 @@ impl Row for Weekday {
         Type::names(&WEEKDAYS)
     }
 
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         let name = reader.text(index)?;
         let number = WEEKDAYS.iter().position(|known| *known == name);
         (number.and_then(|number| Self::try_from(number as u8).ok()))
             .ok_or_else(|| reader.unknown_variant(name, "Weekday", &WEEKDAYS))
     }
 
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         writer.text(WEEKDAYS[self.num_days_from_monday() as usize])
     }
 }
@@ -165,7 +164,7 @@ fn read_time<T>(
     index: usize,
     name: &str,
     build: impl Fn(i64, u32) -> Option<T>,
-) -> Outcome<T> {
+) -> CodecResult<T> {
     let Cells::Time(cells, unit) = reader.present(index)? else { return Err(reader.wrong_shape()) };
     let ticks = cells[index];
     let (seconds, nanos) = match unit {

@@ -1,4 +1,4 @@
-use super::{NotOption, Outcome, Reader, Row, Writer, depth};
+use super::{CodecResult, NotOption, Reader, Row, Writer, depth};
 use crate::types::Type;
 
 macro_rules! tuple {
@@ -12,13 +12,13 @@ macro_rules! tuple {
             }
 
             #[inline]
-            fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+            fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
                 let fields = reader.fields::<$length>(index)?;
                 Ok(($($element::read(&fields[$position], index)?,)+))
             }
 
             #[inline]
-            fn write(&self, writer: &mut Writer) -> Outcome<()> {
+            fn write(&self, writer: &mut Writer) -> CodecResult<()> {
                 let fields = writer.fields::<$length>()?;
                 $(self.$position.write(&mut fields[$position])?;)+
                 Ok(())

@@ -3,7 +3,7 @@ use std::fmt::Display;
 use arrow::array::BooleanBufferBuilder;
 
 use super::decimal::DecimalColumn;
-use super::{CodecError, Outcome, error};
+use super::{CodecError, CodecResult, error};
 use crate::schema::layout;
 use crate::types::{SqlType, Type};
 
@@ -48,7 +48,7 @@ impl Offsets {
     }
 
     #[inline]
-    fn push(&mut self, length: usize, path: &str) -> Outcome<()> {
+    fn push(&mut self, length: usize, path: &str) -> CodecResult<()> {
         let end = i32::try_from(length).ok().and_then(|length| self.end().checked_add(length));
         let problem = "one batch holds at most 2,147,483,647 bytes or elements in a column";
         self.0.push(end.ok_or_else(|| error::value(path, &problem))?);
@@ -134,7 +134,7 @@ impl Writer {
 
     /// Adds a struct, each of whose fields the caller then writes.
     #[inline]
-    pub fn fields<const N: usize>(&mut self) -> Outcome<&mut [Writer; N]> {
+    pub fn fields<const N: usize>(&mut self) -> CodecResult<&mut [Writer; N]> {
         match &mut self.buffer {
             Buffer::Struct(fields) => fields.first_chunk_mut(),
             _ => None,
@@ -144,7 +144,7 @@ impl Writer {
 
     /// As [`Self::fields`], however many there are.
     #[inline]
-    pub fn columns(&mut self) -> Outcome<&mut [Writer]> {
+    pub fn columns(&mut self) -> CodecResult<&mut [Writer]> {
         match &mut self.buffer {
             Buffer::Struct(fields) => Ok(fields),
             _ => Err(error::wrong_shape(&self.path)),
@@ -158,7 +158,7 @@ impl Writer {
         &mut self,
         tag: &str,
         payload: Option<usize>,
-    ) -> Outcome<&mut [Writer; N]> {
+    ) -> CodecResult<&mut [Writer; N]> {
         let Buffer::Struct(fields) = &mut self.buffer else {
             return Err(error::wrong_shape(&self.path));
         };
@@ -176,12 +176,12 @@ impl Writer {
 
     /// Adds a string.
     #[inline]
-    pub fn text(&mut self, text: &str) -> Outcome<()> {
+    pub fn text(&mut self, text: &str) -> CodecResult<()> {
         self.bytes(text.as_bytes())
     }
 
     #[inline]
-    pub(super) fn bytes(&mut self, bytes: &[u8]) -> Outcome<()> {
+    pub(super) fn bytes(&mut self, bytes: &[u8]) -> CodecResult<()> {
         let Buffer::Bytes(ends, data) = &mut self.buffer else { return Err(self.wrong_shape()) };
         ends.push(bytes.len(), &self.path)?;
         data.extend_from_slice(bytes);
@@ -190,7 +190,7 @@ impl Writer {
 
     /// Adds a list, whose `length` elements the caller then writes.
     #[inline]
-    pub(super) fn list(&mut self, length: usize) -> Outcome<&mut Writer> {
+    pub(super) fn list(&mut self, length: usize) -> CodecResult<&mut Writer> {
         let Buffer::List(ends, elements) = &mut self.buffer else {
             return Err(error::wrong_shape(&self.path));
         };
@@ -200,7 +200,7 @@ impl Writer {
 
     /// Adds a map, whose `length` keys and values the caller then writes.
     #[inline]
-    pub(super) fn map(&mut self, length: usize) -> Outcome<&mut [Writer; 2]> {
+    pub(super) fn map(&mut self, length: usize) -> CodecResult<&mut [Writer; 2]> {
         let Buffer::Map(ends, entries) = &mut self.buffer else {
             return Err(error::wrong_shape(&self.path));
         };

@@ -27,6 +27,9 @@ pub use literal::Literal;
 
 use crate::types::SqlType;
 
+/// The deepest condition that an optimiser may move.
+pub(crate) const MOVABLE_DEPTH: usize = 30;
+
 /// A column expression, and the faults of the rows on which it is garbage.
 #[derive(Debug, Clone)]
 pub struct Expr {
@@ -241,7 +244,7 @@ impl Expr {
 
     /// States that this column stands for so deep an expression that no filter should be moved under it.
     pub fn out_of_reach(mut self) -> Self {
-        Rc::make_mut(&mut self.node).depth = crate::lower::dialect::MOVABLE_DEPTH + 1;
+        Rc::make_mut(&mut self.node).depth = MOVABLE_DEPTH + 1;
         self
     }
 

@@ -5,15 +5,13 @@ use proto::expression::literal::{Decimal, LiteralType};
 use proto::expression::{self, ExprType};
 
 use super::message::{cast_to, expression, function};
+use crate::dialect::FIRST_GREGORIAN_DAY;
 use crate::expr::{Expr, Literal};
 use crate::proto;
 use crate::types::{Digits, SqlType};
 
 const ZONABLE: std::ops::Range<i128> =
     Expr::TIMES.0 + Expr::DAY_MICROS..Expr::TIMES.1 - Expr::DAY_MICROS;
-
-/// 15 October 1582, in days since 1970.
-pub(super) const FIRST_GREGORIAN_DAY: i128 = -141_427;
 
 pub(super) fn text(text: &str) -> proto::Expression {
     wrap(LiteralType::String(text.into()))

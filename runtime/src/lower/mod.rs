@@ -1,21 +1,18 @@
 //! From the expression tree to Spark Connect's protobuf messages.
 
-pub mod dialect;
+mod case;
 mod literal;
 mod message;
 mod node;
-mod pushdown;
 mod sharing;
-mod time;
 
 use message::{extract, lambda, variable};
 
+pub use case::{exact_lower, exact_upper};
 pub use message::{alias, column, expression, function, quoted};
-pub use pushdown::{implied_by_alternatives, pushable};
 
-use crate::expr::{Expr, Faults, IdMap, IdSet, Kind, fresh_number};
-use crate::proto;
-use crate::types::SqlType;
+use crate::expr::{Expr, IdMap, IdSet, Kind, fresh_number};
+use crate::{dialect, proto};
 
 /// Why an expression cannot be sent.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
@@ -200,32 +197,5 @@ impl Lowerer {
         }
         self.scope.truncate(outer);
         Ok(lowered)
-    }
-}
-
-impl Expr {
-    /// The value, or an error on a row with one of `faults`. The one expression that can raise: it
-    /// belongs only where no engine evaluates it on rows that an earlier step drops.
-    pub fn raising(&self, faults: &Faults) -> Expr {
-        // Sail turns a boolean `CASE` into `AND` and `OR`, and then raises on rows without a fault.
-        if *self.ty() == SqlType::Boolean && !faults.is_empty() {
-            return self.cast(SqlType::Int).raising(faults).equals(1);
-        }
-        if let Some((occurs, message)) = faults.by_number() {
-            return dialect::raise_where(&occurs, message, self.without_faults());
-        }
-        let occurs = match faults.occurs() {
-            // A bare `raise_error` would have no type.
-            always if always.as_bool() == Some(true) => {
-                Expr::call("not", [false.into()], SqlType::Boolean)
-            }
-            sometimes => sometimes,
-        };
-        dialect::raise_where(&occurs, faults.known_message(), self.without_faults())
-    }
-
-    /// [`Self::raising`] for the value's own faults.
-    pub fn checked(&self) -> Expr {
-        self.raising(self.faults())
     }
 }

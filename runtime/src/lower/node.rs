@@ -3,10 +3,10 @@
 use proto::expression::cast;
 
 use super::message::{cast_to, column, extract, function, lambda, variable};
-use super::{LowerError, Lowered, dialect, literal};
+use super::{LowerError, Lowered, literal};
 use crate::expr::{Comparison, Expr, Kind, Literal};
-use crate::proto;
 use crate::types::SqlType;
+use crate::{dialect, proto};
 
 /// Kept out of the recursion, whose stack frames it would make large.
 #[inline(never)]

@@ -1,10 +1,8 @@
 //! Finds what to compute once, so that a plan's size stays linear in its source.
 
 use super::{LowerError, Lowerer};
+use crate::dialect::{SMALL, raises};
 use crate::expr::{Expr, IdMap, Kind};
-
-/// A subexpression of up to this many nodes is repeated: that costs less than a lambda.
-pub(super) const SMALL: u64 = 40;
 
 const MANY_USES: u64 = 8;
 
@@ -115,7 +113,7 @@ impl Search<'_> {
         own.depth += match expr.kind() {
             Kind::And | Kind::Or => expr.children().len().next_power_of_two().ilog2() as usize,
             Kind::Call(name) => {
-                let is_hidden = |child| super::dialect::must_not_regroup(name, child);
+                let is_hidden = |child| crate::dialect::must_not_regroup(name, child);
                 1 + usize::from(expr.children().iter().any(is_hidden))
             }
             _ => 1,
@@ -152,13 +150,4 @@ fn has_long_pattern(expr: &Expr) -> bool {
 /// What an expression that raises gives on a row without a fault.
 pub(super) fn checked_value(expr: &Expr) -> Option<&Expr> {
     expr.results().next().filter(|_| raises(expr))
-}
-
-/// An expression that raises must stay where it was put.
-pub(super) fn raises(expr: &Expr) -> bool {
-    // For a `bool`, `raise_where` puts the raising `CASE` inside a comparison.
-    let expr = expr.arguments_of("==").and_then(<[_]>::first).unwrap_or(expr);
-    std::iter::once(expr)
-        .chain(expr.results())
-        .any(|result| result.arguments_of("raise_error").is_some())
 }

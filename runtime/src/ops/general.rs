@@ -9,8 +9,8 @@ use crate::check::{
 };
 use crate::expr::{Comparison, Expr};
 use crate::program::{Call, Context, Lower};
-use crate::types::{SqlType, Type};
-use crate::value::{Datum, UNVERIFIED, Value};
+use crate::types::{Datum, SqlType, Type};
+use crate::value::{UNVERIFIED, Value};
 
 plain! { Ordering = Type::names(&["Less", "Equal", "Greater"]); }
 capture! { Ordering = |order| Datum::Variant((*order as isize + 1) as usize, Vec::new()); }
@@ -49,7 +49,7 @@ methods! {
     }
     // Inside a closure or a loop, where a copy of an iterator over a group would be a second pass.
     impl[T: Capture] T {
-        "clone repeatedly" where HasExactClone<T> => |call, value| copy(call, value);
+        "clone"::Repeated where HasExactClone<T> => |call, value| copy(call, value);
     }
     // These calls name the trait, so they cannot mean an inherent method of the same name.
     impl[T] T {

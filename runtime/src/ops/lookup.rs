@@ -3,18 +3,10 @@
 use super::iter::array;
 use crate::expr::{Expr, Kind};
 use crate::types::{SqlType, Type};
-use crate::value::Value;
+use crate::value::{FEW, Value, halves};
 
-/// Up to this many captured entries become a `CASE`, which a scan can use.
-pub(crate) const FEW: usize = 32;
 /// Up to this many plain values become an `IN` list, which a scan can use too.
 const LISTED: usize = 10_000;
-
-/// The keys and the values of a captured map of more than [`FEW`] entries.
-pub(crate) fn halves(map: &Expr) -> Option<[&Expr; 2]> {
-    let [keys, values] = map.arguments_of("map_from_arrays")? else { return None };
-    keys.arguments_of("array").and(values.arguments_of("array")).map(|_| [keys, values])
-}
 
 /// `get`, if the map is large and the engines can join by its keys.
 pub(super) fn get(map: &Value, key: &Value) -> Option<Value> {

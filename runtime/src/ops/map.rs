@@ -4,14 +4,14 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use super::general::{AreAlike, Converts};
 use super::iter::{Lazy, Pass, array, contains, last_wins};
-use super::lookup::{self, FEW};
+use super::lookup;
 use crate::check::{grant, methods, requirement};
 use crate::codec::NotOption;
 use crate::expr::Expr;
 use crate::program::Context;
 use crate::sql;
 use crate::types::{SqlType, Type};
-use crate::value::{Value, map_entries, map_from_entries};
+use crate::value::{FEW, Value, map_entries, map_from_entries};
 
 requirement! {
     /// A type that the engine's maps take as a key.
@@ -73,7 +73,7 @@ fn entries(map: &Value) -> Pass {
 
 fn size(map: &Value) -> Expr {
     let map = map.expr();
-    if let Some([keys, _]) = lookup::halves(&map) {
+    if let Some([keys, _]) = crate::value::halves(&map) {
         keys.count().with_faults(map.faults())
     } else if map.arguments_of("map_from_entries").is_some() {
         map_entries(&map).count()

@@ -5,6 +5,7 @@ pub mod general;
 pub mod group;
 pub mod iter;
 pub mod json;
+mod library;
 pub(crate) mod list;
 pub(crate) mod lookup;
 mod map;
@@ -22,3 +23,12 @@ pub mod time;
 pub(crate) mod uuid;
 
 pub use ordered::Ordered;
+
+// The traits that the macros' output implements or calls.
+pub use general::Converts;
+pub use iter::Scans;
+pub use list::Elements;
+pub use number::TriesFrom;
+pub use text::Debugged;
+pub use text::display::Displayed;
+pub use text::parse::Parses;

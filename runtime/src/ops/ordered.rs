@@ -2,8 +2,7 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 
 use crate::check::{Named, Settle, TupleStruct, capture, describe, described, totally_ordered};
-use crate::types::{Struct, Type};
-use crate::value::Datum;
+use crate::types::{Datum, Struct, Type};
 
 /// A float as a key to sort, group or join by, with the same order in Rust and in the engines.
 ///

@@ -11,8 +11,8 @@ use crate::check::{
 };
 use crate::expr::{Comparison, Expr};
 use crate::program::{Call, Lower};
-use crate::types::Type;
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Type};
+use crate::value::Value;
 
 describe! {
     @[T: Describe] Range<T> as Range<T::As>;

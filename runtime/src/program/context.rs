@@ -4,10 +4,8 @@ use std::ops::{Deref, DerefMut};
 
 use super::control::Exit;
 use super::handle::Handles;
-use super::{Lower, Program};
+use super::{Library, Lower, Operations, Program};
 use crate::expr::{Expr, Fault, Faults, fresh_number};
-use crate::ops::group::Aggregates;
-use crate::ops::number::negative_zero::NegativeZeros;
 use crate::types::Type;
 use crate::value::Value;
 use crate::{Capabilities, Failure};
@@ -18,7 +16,7 @@ pub struct Context {
     /// What the engine can do.
     pub engine: Capabilities,
     /// The aggregates that closures over groups have asked for.
-    pub aggregates: Aggregates,
+    pub aggregates: <Operations as Library>::Aggregates,
     /// What is known of negative decimal zeros.
     pub negative_zeros: NegativeZeros,
     /// The conditions of the branches taken.
@@ -32,6 +30,17 @@ pub struct Context {
     /// How many helpers are being translated inside each other.
     pub(super) depth: usize,
     pub(super) is_recursing: bool,
+}
+
+/// What a translation has seen of negative zeros.
+#[derive(Debug, Default)]
+pub struct NegativeZeros {
+    /// Some operation can give one.
+    pub are_made: bool,
+    /// Some `format!` shows a decimal that could have been one.
+    pub(crate) are_missed: bool,
+    /// Making one is a fault.
+    pub are_faults: bool,
 }
 
 /// What a closure gives.
@@ -56,10 +65,9 @@ pub struct Call<'a> {
 impl Context {
     /// A context with no closure running.
     pub fn new(engine: Capabilities) -> Self {
-        let aggregates = Aggregates::default();
         Self {
             engine,
-            aggregates,
+            aggregates: Default::default(),
             negative_zeros: NegativeZeros::default(),
             branches: Vec::new(),
             exits: Vec::new(),
@@ -206,5 +214,21 @@ impl Deref for Call<'_> {
 impl DerefMut for Call<'_> {
     fn deref_mut(&mut self) -> &mut Context {
         self.context
+    }
+}
+
+impl Context {
+    /// The value with each iterator in it run to its end, as a list.
+    pub fn settled(&mut self, value: Value) -> Value {
+        match value {
+            Value::Iter(..) => Operations::collect(self, &value),
+            Value::Struct(shape, fields) => {
+                Value::Struct(shape, fields.into_iter().map(|field| self.settled(field)).collect())
+            }
+            Value::Option(present, content) => {
+                self.under(&present, |cx| cx.settled(*content)).some_if(present)
+            }
+            other => other,
+        }
     }
 }

@@ -2,12 +2,11 @@
 
 use std::rc::Rc;
 
-use super::syntax::{FactId, Lambda, Node, Pattern};
-use super::{Call, Context, Fact, Operation, Program};
+use super::syntax::{Definition, FactId, Node, Pattern};
+use super::{Call, Context, Fact, Library, Operation, Operations, Program};
 use crate::expr::Expr;
-use crate::ops::group;
-use crate::types::{SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, SqlType, Type};
+use crate::value::Value;
 
 /// The most helpers inside each other. Rustc cannot see a recursion through generic code or traits.
 const MAX_CALLS: usize = 40;
@@ -30,7 +29,7 @@ impl Closure {
         self.variables.iter().flatten().any(|value| matches!(**value, Value::Rows(_)))
     }
 
-    /// For a closure that [`crate::check::Combines`]: one that gives only the operand.
+    /// For a closure that combines an accumulator with an operand: one that gives only the operand.
     pub fn operand(&self) -> Option<Value> {
         let [Pattern::Bind(accumulator, _), _] = self.parameters else { return None };
         let mut body = self.body;
@@ -59,7 +58,8 @@ pub(super) struct Activation<'a> {
 impl Context {
     /// Translates a call of a helper that needs a group's rows as a list.
     pub fn call_on_lists(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
-        let arguments = arguments.into_iter().map(|argument| group::listed(self, argument));
+        let arguments =
+            arguments.into_iter().map(|argument| Operations::rows_as_list(self, argument));
         let arguments = arguments.collect();
         self.call_program(program, arguments)
     }
@@ -83,7 +83,7 @@ impl Context {
             return (Value::garbage(&ty).with_faults(&self.unheld(&true.into(), text)), None);
         }
         let variables = vec![None; program.source.variables];
-        let Lambda(parameters, body) = &program.source.lambda;
+        let Definition(parameters, body) = &program.source.definition;
         let closure = Closure { program: program.clone(), parameters, body, variables };
         self.depth += 1;
         let (result, first) = self.apply_changing(&Value::Closure(Rc::new(closure)), arguments);
@@ -126,7 +126,8 @@ impl Context {
 impl Call<'_> {
     /// Translates a call of a helper that takes `&mut self`.
     pub fn call_on_receiver(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
-        let arguments = arguments.into_iter().map(|argument| group::listed(self, argument));
+        let arguments =
+            arguments.into_iter().map(|argument| Operations::rows_as_list(self, argument));
         let arguments = arguments.collect();
         let result;
         (result, self.receiver) = self.call_changing(program, arguments);
@@ -182,7 +183,7 @@ impl Activation<'_> {
             }
             Node::Try(label, value) => self.question_mark(*label, value)?,
             Node::For(looping) => self.for_loop(looping)?,
-            Node::Closure(Lambda(parameters, body)) => {
+            Node::Closure(Definition(parameters, body)) => {
                 let (program, variables) = (self.program.clone(), self.variables.clone());
                 Value::Closure(Rc::new(Closure { program, parameters, body, variables }))
             }
@@ -261,7 +262,7 @@ impl Activation<'_> {
         let mut call = Call { context: self.context, output: ty(), receiver: None };
         let result = match (*lower, arguments.first()) {
             (Some(Operation { name, lower, .. }), Some(Value::Rows(_))) => {
-                group::in_place_of_list(name).unwrap_or(lower)(&mut call, arguments)
+                Operations::in_place_of_list(name).unwrap_or(lower)(&mut call, arguments)
             }
             (Some(Operation { lower, .. }), _) => lower(&mut call, arguments),
             (None, _) => Value::invalid("a call without a lowering"),

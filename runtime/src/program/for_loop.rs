@@ -4,9 +4,8 @@ use std::rc::Rc;
 
 use super::evaluate::{Activation, Variables};
 use super::syntax::{Label, Loop, Variable};
-use super::{Context, Program};
+use super::{Context, Library, Operations, Program};
 use crate::expr::Expr;
-use crate::ops::iter::fold;
 use crate::types::{Int, Type};
 use crate::value::Value;
 
@@ -24,13 +23,12 @@ impl Activation<'_> {
     pub fn for_loop(&mut self, looping: &'static Loop) -> Option<Value> {
         let items = self.evaluate(&looping.items)?;
         self.context.site.1 = looping.line;
-        let (pass, program) = (self.context.pass(&items), self.program);
+        let (pass, program) = (Operations::open(self.context, &items), self.program);
 
         // A trial shows what the body really changes, and the types that it leaves with.
         let mut trial = None;
-        pass.clone().run(self.context, |cx, item| {
+        Operations::try_item(self.context, pass.clone(), |cx, item| {
             trial = Some(turn(cx, program, looping, self.variables.clone(), &item));
-            Value::unit()
         });
         let Turn { variables: tried, exits, .. } = trial?;
         let changed = looping.changes.iter().filter_map(|&variable| {
@@ -65,7 +63,8 @@ impl Activation<'_> {
                 changed.iter().map(own).chain(left).map(|value| value.unwrap_or(Value::Never));
             values.chain([Value::int(Int::I32, &taken)]).take(state.len()).collect()
         };
-        let state = fold(self.context, pass, start, |state| taken(state).above(0), step);
+        let state =
+            Operations::fold(self.context, pass, start, |state| taken(state).above(0), step);
 
         assign(&mut self.variables, &changed, &state);
         let (taken, mut values) = (taken(&state), state.into_iter().skip(changed.len()));

@@ -5,38 +5,11 @@
 
 use std::any::Any;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use super::Context;
+use super::{Context, Program};
 use crate::expr::Expr;
-use crate::types::{Int, Type};
-use crate::value::{Datum, Value};
-
-/// A captured value that only translation looks into.
-#[derive(Debug, Clone)]
-pub struct Handle {
-    /// The marker of its type.
-    kind: &'static str,
-    value: Arc<dyn Any + Send + Sync>,
-}
-
-impl PartialEq for Handle {
-    fn eq(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.value, &other.value)
-    }
-}
-
-impl Handle {
-    /// The type of the handles of one kind.
-    pub(crate) fn ty(kind: &'static str) -> Type {
-        Type::marked(kind, Type::Int(Int::I32))
-    }
-
-    /// A copy of a value of the type [`Self::ty`].
-    pub(crate) fn datum(kind: &'static str, value: Arc<dyn Any + Send + Sync>) -> Datum {
-        Datum::Many(vec![Datum::Handle(Self { kind, value })])
-    }
-}
+use crate::types::Handle;
+use crate::value::Value;
 
 /// The handles that a translation has met.
 #[derive(Debug, Default)]
@@ -81,5 +54,19 @@ impl Context {
             }
         }
         self.case(arms, Value::Never).with_faults(number.faults())
+    }
+}
+
+impl Context {
+    /// Translates a call of a `Function`.
+    pub(super) fn call_function(&mut self, function: &Value, arguments: Vec<Value>) -> Value {
+        self.with_handle(function, |cx, program: &Program| {
+            // It can call only the functions that it has captured, and so never itself.
+            let outer = std::mem::take(&mut cx.handles.visible);
+            let result = cx.call_program(program, arguments.clone());
+            let result = cx.settled(result);
+            cx.handles.visible.extend(outer);
+            result
+        })
     }
 }

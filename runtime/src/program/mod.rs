@@ -7,42 +7,31 @@ mod context;
 mod control;
 mod evaluate;
 mod for_loop;
-mod function;
 mod handle;
+mod library;
 mod pattern;
 pub mod syntax;
+pub mod value;
 
 use std::sync::Arc;
 
-pub use context::{Call, Context, Outcome};
+pub use context::{Call, Context, NegativeZeros, Outcome};
 pub use evaluate::Closure;
-pub use function::{Function, Translation};
-pub use handle::Handle;
+pub use library::{Library, Operations};
 
-use crate::check::Method;
-use crate::types::Type;
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Type};
+use crate::value::Value;
 
 /// Translates one operation.
 pub type Lower = fn(&mut Call<'_>, Vec<Value>) -> Value;
 
-/// The implementation of [`Method`] that rustc chose.
+/// The implementation of an operation that rustc chose.
 #[derive(Debug, Clone, Copy)]
 pub struct Operation {
-    /// See [`Method::DECLARATION`].
+    /// The file, the name and the owner with which it is declared.
     pub declaration: &'static str,
-    name: u64,
-    lower: Lower,
-}
-
-impl Operation {
-    /// The method, with the translation that one of its types brings, if any does.
-    pub(crate) const fn of<const NAME: u64, Owner: Method<NAME, A, O>, A, O>(
-        own: Option<Lower>,
-    ) -> Self {
-        let lower = if let Some(own) = own { own } else { Owner::LOWER };
-        Self { declaration: Owner::DECLARATION, name: NAME, lower }
-    }
+    pub(crate) name: u64,
+    pub(crate) lower: Lower,
 }
 
 /// What rustc found out about one place in the closure.

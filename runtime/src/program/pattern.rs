@@ -6,8 +6,8 @@ use super::evaluate::{Activation, float};
 use super::syntax::{Node, Pattern};
 use crate::expr::{Comparison, Expr};
 use crate::sql;
-use crate::types::{Field, Int, SqlType, Type};
-use crate::value::{Datum, Value, bytes_as_array};
+use crate::types::{Datum, Field, Int, SqlType, Type};
+use crate::value::{Value, bytes_as_array};
 
 pub(super) const OPAQUE: &str = "a closure cannot look into a field with `#[row(with = …)]`: read its column as the stored type";
 

@@ -17,14 +17,14 @@ pub struct Source {
     /// How many [`Variable`]s there are.
     pub variables: usize,
     /// The closure.
-    pub lambda: Lambda,
+    pub definition: Definition,
     /// The type of its result.
     pub result: FactId,
 }
 
 /// A closure's parameters and body.
 #[derive(Debug)]
-pub struct Lambda(pub &'static [Pattern], pub Node);
+pub struct Definition(pub &'static [Pattern], pub Node);
 
 /// An expression or a statement.
 #[derive(Debug)]
@@ -78,7 +78,7 @@ pub enum Node {
     /// A `for` loop.
     For(&'static Loop),
     /// A closure.
-    Closure(&'static Lambda),
+    Closure(&'static Definition),
     /// A call of a local closure.
     Apply(&'static Node, &'static [Node]),
     /// A tuple.

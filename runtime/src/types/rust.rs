@@ -1,7 +1,6 @@
 use std::sync::Arc;
 
-use super::{Int, SqlField, SqlType};
-use crate::value::Datum;
+use super::{Datum, Int, SqlField, SqlType};
 
 /// A Rust type, with references and newtypes' storage details left out.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]

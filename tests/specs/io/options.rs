@@ -29,3 +29,24 @@ fn a_write_with_an_option_that_does_nothing_is_refused_and_touches_nothing() {
         assert_rows(rows(session.read().parquet(&out)).await, &all);
     });
 }
+
+#[test]
+fn a_read_with_an_option_that_does_nothing_is_refused() {
+    on_both(async |session| {
+        let folder = Folder::new();
+        let (json, csv) =
+            (folder.put("a.json", "{\"value\":1}"), folder.put("a.csv", "value\n1\n"));
+        let read = || session.read();
+        for (outcome, words) in [
+            (read().delimiter(';').json::<i32>(&json).await, ["`delimiter`", "json"]),
+            (read().decimal_comma().parquet(&json).await, ["`decimal_comma`", "parquet"]),
+            (read().without_header().table("never_read").await, ["`without_header`", "a table"]),
+            (read().verbatim().source("jdbc").await, ["`verbatim`", "jdbc"]),
+            (read().option("allowComments", "true").json(&json).await, ["`allowComments`", "json"]),
+            (read().option("coment", "#").csv(&csv).await, ["`coment`", "comment"]),
+        ] {
+            assert_fails(outcome, ErrorKind::Schema, &words);
+        }
+        assert_rows(rows(read().option("comment", "#").csv(&csv)).await, &[1]);
+    });
+}

@@ -24,32 +24,71 @@ fn readings() -> Vec<(i32, f64)> {
 
 #[test]
 fn quantiles_are_rusts_to_the_last_digit() {
-    pipeline!(Rows, [r = readings()] r.group_by(|r| r.0).map_groups(|group, rows| {
-        let values = rows.iter().map(|r| r.1);
-        let own = values.clone().quantile(f64::from(group) / 14.0);
-        (group, values.clone().median(), values.clone().quantile(0.0), values.clone().quantile(0.9), own, values.filter(|v| *v > 1.0).median())
-    }));
-    pipeline!(Rows, [r = readings()] r.filter(|r| r.0 < 0).aggregate(|rows| rows.iter().map(|r| r.1).median()));
-    pipeline!(Rows, [r = readings()] r.group_by(|r| (r.0 % 2, r.0 % 3)).rollup(|key, rows| (key, rows.iter().map(|r| r.1).median())));
-    pipeline!(Rows, [r = readings()] r.window(|r| r.0, |r| Ordered(r.1))
-        .map(|r, w| (r.0, w.rows(-2..=0).iter().map(|r| r.1).median())));
+    pipeline!(
+        Rows,
+        [r = readings()],
+        r.group_by(|r| r.0).map_groups(|group, rows| {
+            let values = rows.iter().map(|r| r.1);
+            let own = values.clone().quantile(f64::from(group) / 14.0);
+            (
+                group,
+                values.clone().median(),
+                values.clone().quantile(0.0),
+                values.clone().quantile(0.9),
+                own,
+                values.filter(|v| *v > 1.0).median(),
+            )
+        })
+    );
+    pipeline!(
+        Rows,
+        [r = readings()],
+        r.filter(|r| r.0 < 0).aggregate(|rows| rows.iter().map(|r| r.1).median())
+    );
+    pipeline!(
+        Rows,
+        [r = readings()],
+        r.group_by(|r| (r.0 % 2, r.0 % 3))
+            .rollup(|key, rows| (key, rows.iter().map(|r| r.1).median()))
+    );
+    pipeline!(
+        Rows,
+        [r = readings()],
+        r.window(|r| r.0, |r| Ordered(r.1))
+            .map(|r, w| (r.0, w.rows(-2..=0).iter().map(|r| r.1).median()))
+    );
 }
 
 #[test]
 fn a_discrete_quantile_is_one_of_the_items() {
-    pipeline!(Rows, [r = readings()] r.group_by(|r| r.0 % 4).map_groups(|group, rows| (
-        rows.iter().map(|r| Decimal::from(r.0) * dec!(0.25)).discrete_quantile(0.5),
-        rows.iter().map(|r| (r.0 > 5).then(|| r.0.to_string())).discrete_quantile(0.3).flatten(),
-        rows.iter().map(|r| (-r.0, r.1 > 0.0)).discrete_quantile(f64::from(group) / 3.0),
-        rows.iter().map(|r| r.0).filter(|n| *n < 0).discrete_quantile(1.0),
-    )));
+    pipeline!(
+        Rows,
+        [r = readings()],
+        r.group_by(|r| r.0 % 4).map_groups(|group, rows| (
+            rows.iter().map(|r| Decimal::from(r.0) * dec!(0.25)).discrete_quantile(0.5),
+            rows.iter()
+                .map(|r| (r.0 > 5).then(|| r.0.to_string()))
+                .discrete_quantile(0.3)
+                .flatten(),
+            rows.iter().map(|r| (-r.0, r.1 > 0.0)).discrete_quantile(f64::from(group) / 3.0),
+            rows.iter().map(|r| r.0).filter(|n| *n < 0).discrete_quantile(1.0),
+        ))
+    );
 }
 
 #[test]
 fn a_fraction_past_one_panics() {
-    pipeline!(FailsToCollect, [r = readings()] r.aggregate(|rows| rows.iter().map(|r| r.1).quantile(1.5)));
-    pipeline!(FailsToCollect, [r = readings()] r.group_by(|r| r.0)
-        .map_groups(|group, rows| rows.iter().map(|r| r.0).discrete_quantile(f64::from(group))));
+    pipeline!(
+        FailsToCollect,
+        [r = readings()],
+        r.aggregate(|rows| rows.iter().map(|r| r.1).quantile(1.5))
+    );
+    pipeline!(
+        FailsToCollect,
+        [r = readings()],
+        r.group_by(|r| r.0)
+            .map_groups(|group, rows| rows.iter().map(|r| r.0).discrete_quantile(f64::from(group)))
+    );
 }
 
 #[test]

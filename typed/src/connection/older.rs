@@ -2,7 +2,7 @@
 //! What that Spark cannot do exactly is refused here, before anything is sent.
 
 use colure_runtime::Capabilities;
-use colure_runtime::lower::{dialect, expression, function, quoted};
+use colure_runtime::lower::{exact_lower, exact_upper, expression, function, quoted};
 use colure_runtime::types::SqlType;
 use spark_connect_proto as proto;
 use spark_connect_proto::expression::cast::{CastToType, EvalMode};
@@ -56,8 +56,8 @@ pub(super) fn fit_expressions(
                     && engine.maps_case_by_old_unicode()
                 {
                     match call.function_name.as_str() {
-                        "lower" => *next = dialect::exact_lower(engine, std::mem::take(operand)),
-                        "upper" => *next = dialect::exact_upper(std::mem::take(operand)),
+                        "lower" => *next = exact_lower(engine, std::mem::take(operand)),
+                        "upper" => *next = exact_upper(std::mem::take(operand)),
                         _ => {}
                     }
                 }

@@ -20,20 +20,11 @@ pub(crate) fn parts(step: &mut RelType) -> Option<(Vec<&mut Relation>, Vec<&mut 
                     inputs.extend(sort.input.as_deref_mut());
                     expressions.extend(sort.order.iter_mut().filter_map(|it| it.child.as_deref_mut()));
                 }
-                WithColumns(with) => {
-                    inputs.extend(with.input.as_deref_mut());
-                    expressions.extend(with.aliases.iter_mut().filter_map(|it| it.expr.as_deref_mut()));
-                }
                 Aggregate(step) => {
                     inputs.extend(step.input.as_deref_mut());
                     expressions.extend(&mut step.grouping_expressions);
                     expressions.extend(&mut step.aggregate_expressions);
                     expressions.extend(step.pivot.iter_mut().flat_map(|it| &mut it.col));
-                }
-                Unpivot(step) => {
-                    inputs.extend(step.input.as_deref_mut());
-                    expressions.extend(&mut step.ids);
-                    expressions.extend(step.values.iter_mut().flat_map(|it| &mut it.values));
                 }
                 Join(join) => {
                     inputs.extend(join.left.as_deref_mut());
@@ -54,10 +45,10 @@ pub(crate) fn parts(step: &mut RelType) -> Option<(Vec<&mut Relation>, Vec<&mut 
         };
     }
     steps!(
-        Project(expressions) Filter(condition) Limit() Offset() Tail() Sample() Deduplicate()
-        SubqueryAlias() Repartition() RepartitionByExpression(partition_exprs) ToDf() ToSchema()
-        WithColumnsRenamed() Drop(columns) Hint(parameters) ShowString() CollectMetrics(metrics)
-        Parse() WithWatermark()
+        Project(expressions) Filter(condition) Limit() Offset() Deduplicate()
+        SubqueryAlias() Repartition()
+        Drop(columns) Hint(parameters) ShowString() CollectMetrics(metrics)
+        WithWatermark()
     );
     Some((inputs, expressions))
 }
@@ -73,13 +64,11 @@ pub(crate) fn operands(expression: &mut ExprType) -> Option<Vec<&mut Expression>
     }
     Some(match expression {
         UnresolvedFunction(call) => call.arguments.iter_mut().collect(),
-        CallFunction(call) => call.arguments.iter_mut().collect(),
         Alias(alias) => present([&mut alias.expr]),
         Cast(cast) => present([&mut cast.expr]),
         SortOrder(order) => present([&mut order.child]),
         LambdaFunction(lambda) => present([&mut lambda.function]),
         UnresolvedExtractValue(it) => present([&mut it.child, &mut it.extraction]),
-        UpdateFields(it) => present([&mut it.struct_expression, &mut it.value_expression]),
         Window(window) => {
             let mut operands = present([&mut window.window_function]);
             operands.extend(&mut window.partition_spec);
@@ -93,7 +82,6 @@ pub(crate) fn operands(expression: &mut ExprType) -> Option<Vec<&mut Expression>
         Literal(_)
         | UnresolvedAttribute(_)
         | UnresolvedStar(_)
-        | UnresolvedRegex(_)
         | UnresolvedNamedLambdaVariable(_)
         | ExpressionString(_) => Vec::new(),
         _ => return None,

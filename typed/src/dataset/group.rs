@@ -43,11 +43,32 @@ subtotals!(A B C D E F G H);
 
 impl<T: Row> TypedDataset<T> {
     /// Puts the rows with equal keys into groups.
+    ///
+    /// An action fails if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { day: NaiveDate }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let counts = query!(sales.group_by(|s| s.day).map_groups(|day, rows| (day, rows.len())));
+    /// # }
+    /// ```
     pub fn group_by<K: Key>(&self, key: impl Translated<(Ref<T>,), K>) -> Grouped<T, K> {
         Grouped { dataset: self.clone(), key: Token::redeem(key), key_type: PhantomData }
     }
 
     /// One row that sums up all rows, even if there are none.
+    ///
+    /// Code that depends on the order of the rows does not compile. An action fails if the closure
+    /// panics, as on a sum that overflows.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { amount: Decimal }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let total = query!(sales.aggregate(|rows| rows.iter().map(|s| s.amount).sum::<Decimal>()));
+    /// # }
+    /// ```
     #[must_use]
     pub fn aggregate<U: Row>(
         &self,
@@ -60,6 +81,19 @@ impl<T: Row> TypedDataset<T> {
 impl<T: Row, K> Grouped<T, K> {
     /// One row for each group, from its key and its rows. Iterator code over the rows becomes the
     /// engine's own aggregates, so no group is held in memory.
+    ///
+    /// Code that depends on the order of the rows does not compile. An action fails if the closure
+    /// panics, as on a sum that overflows.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { shop: String, day: NaiveDate }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let latest = query!(sales
+    ///     .group_by(|s| s.shop.clone())
+    ///     .map_groups(|shop, rows| (shop, rows.iter().map(|s| s.day).max())));
+    /// # }
+    /// ```
     #[must_use]
     pub fn map_groups<U: Row>(
         &self,
@@ -70,6 +104,18 @@ impl<T: Row, K> Grouped<T, K> {
 
     /// As [`map_groups`](Self::map_groups), with subtotals: for the key `(a, b)` also the groups
     /// `(Some(a), None)` and `(None, None)`.
+    ///
+    /// It fails as `map_groups` does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { shop: String, day: NaiveDate }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let counts = query!(sales
+    ///     .group_by(|s| (s.shop.clone(), s.day))
+    ///     .rollup(|(shop, day), rows| (shop, day, rows.len())));
+    /// # }
+    /// ```
     #[must_use]
     pub fn rollup<U: Row>(
         &self,
@@ -82,6 +128,18 @@ impl<T: Row, K> Grouped<T, K> {
     }
 
     /// As [`rollup`](Self::rollup), with a subtotal for every set of the key's parts.
+    ///
+    /// It fails as `map_groups` does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { shop: String, day: NaiveDate }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let counts = query!(sales
+    ///     .group_by(|s| (s.shop.clone(), s.day))
+    ///     .cube(|(shop, day), rows| (shop, day, rows.len())));
+    /// # }
+    /// ```
     #[must_use]
     pub fn cube<U: Row>(
         &self,

@@ -46,6 +46,7 @@ pub struct Report {
 
 /// How many quarantined rows a gate lets pass.
 #[derive(Debug, Clone, Copy, PartialEq)]
+#[non_exhaustive]
 pub enum Threshold {
     /// At most this many.
     Rows(usize),
@@ -55,6 +56,14 @@ pub enum Threshold {
 
 impl<T: Row> TypedDataset<T> {
     /// Starts a list of rules for the rows.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { units: i32 }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let rules = query!(sales.rules().rule("sold", |s| s.units > 0));
+    /// # }
+    /// ```
     pub fn rules(&self) -> Rules<T> {
         Rules { dataset: self.clone(), rules: Vec::new(), others: Vec::new(), rejects: None }
     }
@@ -62,6 +71,16 @@ impl<T: Row> TypedDataset<T> {
 
 impl<T: Row> Rules<T> {
     /// Adds a rule, which a row keeps if `holds` is true of it. Every rule is tried on every row.
+    ///
+    /// An action fails if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { amount: Decimal }
+    /// # fn example(sales: TypedDataset<Sale>) {
+    /// let rules = query!(sales.rules().rule("has a price", |s| s.amount > dec!(0)));
+    /// # }
+    /// ```
     pub fn rule(
         mut self,
         name: impl Into<String>,
@@ -72,6 +91,8 @@ impl<T: Row> Rules<T> {
     }
 
     /// Adds the rule that no other row has the same key. All the rows that share a key break it.
+    ///
+    /// An action fails if the closure panics on a row.
     ///
     /// ```
     /// # use colure::prelude::*;
@@ -116,6 +137,14 @@ impl<T: Row> Rules<T> {
     }
 
     /// The rows that keep every rule, and the others. Nothing runs yet.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # fn example(rules: colure::Rules<Sale>) {
+    /// let (valid, quarantined) = rules.split();
+    /// # }
+    /// ```
     #[must_use]
     pub fn split(&self) -> (TypedDataset<T>, TypedDataset<Quarantined<T>>) {
         let quarantined = Verdicts::Quarantined(Quarantined::<T>::row_type());
@@ -123,6 +152,16 @@ impl<T: Row> Rules<T> {
     }
 
     /// Counts the rows that break each rule, in one query.
+    ///
+    /// It fails as [any action](TypedDataset#how-steps-and-actions-fail) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(rules: colure::Rules<Sale>) -> colure::Result<()> {
+    /// println!("{}", rules.report().await?);
+    /// # Ok(()) }
+    /// ```
     pub async fn report(&self) -> Result<Report> {
         let counts = self.judged::<Vec<usize>>("report", Verdicts::Counted);
         let (counts, rejected) = match &self.rejects {
@@ -146,6 +185,17 @@ impl<T: Row> Rules<T> {
 
     /// The [`report`](Self::report), or an error of kind [`ErrorKind::Quality`] that quotes it if
     /// more rows than `threshold` are quarantined.
+    ///
+    /// It also fails as `report` does, and with [`Limit`](crate::ErrorKind::Limit) for a fraction
+    /// that is not from 0 to 1.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(rules: colure::Rules<Sale>) -> colure::Result<()> {
+    /// rules.gate(colure::Threshold::Fraction(0.01)).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn gate(&self, threshold: Threshold) -> Result<Report> {
         if matches!(threshold, Threshold::Fraction(fraction) if !(0.0..=1.0).contains(&fraction)) {
             return Err(Error::new(

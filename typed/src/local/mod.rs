@@ -50,20 +50,20 @@ impl LocalEngine {
     ) -> Result<(Self, Vec<(String, String)>)> {
         let failed =
             |why: String| Error::new(ErrorKind::Setup, format!("cannot start {engine:?}: {why}"));
-        let io_failed = |error: std::io::Error| failed(error.to_string());
+        let io_failed = |error: std::io::Error| failed(error.to_string()).with_source(error);
         let scratch = private_folder().map_err(io_failed)?;
         let warehouse = scratch.path().join("warehouse").display().to_string();
         settings.insert(0, ("spark.sql.warehouse.dir".to_owned(), warehouse));
         let mut coordinates = Vec::new();
         match engine {
-            Engine::Spark => {
+            Engine::Sail => std::fs::write(scratch.path().join("sail.py"), include_str!("sail.py")),
+            _ => {
                 coordinates = packages.merge(&mut settings).map_err(failed)?;
                 // Spark's launcher ignores the other keys.
                 let at_launch: Vec<_> =
                     settings.extract_if(.., |(key, _)| key.starts_with("spark.")).collect();
                 spark::write_configuration(scratch.path(), &at_launch)
             }
-            Engine::Sail => std::fs::write(scratch.path().join("sail.py"), include_str!("sail.py")),
         }
         .map_err(io_failed)?;
         let token = uuid::Uuid::new_v4().simple().to_string();
@@ -74,6 +74,7 @@ impl LocalEngine {
                 NotFound => "it needs Python 3, and there is no `python3` on PATH".to_owned(),
                 _ => error.to_string(),
             })
+            .with_source(error)
         })?;
         let limit =
             if coordinates.is_empty() { START_TIMEOUT } else { START_TIMEOUT_WITH_PACKAGES };

@@ -1,11 +1,11 @@
 //! Groups, lowered to the engine's own partial aggregates.
 
 use colure_runtime::expr::{Expr, Fault, Faults, IdSet};
-use colure_runtime::lower::{self, dialect};
-use colure_runtime::ops::group::{Aggregate, Frame as Extent, Rows};
+use colure_runtime::ops::group::{Aggregate, Extent, Rows};
 use colure_runtime::program::{Context, Outcome};
 use colure_runtime::types::SqlType;
 use colure_runtime::value::Value;
+use colure_runtime::{dialect, lower};
 
 use super::Frame;
 use super::table::name_of;

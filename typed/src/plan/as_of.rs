@@ -1,10 +1,10 @@
 //! Joins that give each row its nearest match, or all its matches.
 
 use colure_runtime::expr::{Expr, Faults};
-use colure_runtime::ops::group::{Frame as Extent, Rows};
+use colure_runtime::ops::group::{Extent, Rows};
 use colure_runtime::program::{Context, Outcome, Program};
 use colure_runtime::types::{Int, SqlType, Type};
-use colure_runtime::value::{SortKey, Value};
+use colure_runtime::value::{SortColumn, Value};
 
 use super::aggregate::key_parts;
 use super::frame::bundle;
@@ -56,8 +56,8 @@ impl Frame {
         let (key, time, is_own) =
             (bundle(columns[..parts].to_vec()), &columns[parts], &columns[parts + 1]);
         let order = vec![
-            SortKey { expr: time.clone(), descending: nearest.is_forward },
-            SortKey { expr: is_own.clone(), descending: false },
+            SortColumn { expr: time.clone(), descending: nearest.is_forward },
+            SortColumn { expr: is_own.clone(), descending: false },
         ];
         // Rows that tie find the same time, so nothing need tell them apart.
         both.row = Value::unit();

@@ -1,13 +1,13 @@
 //! A frame as plain columns, faults included, for a union or a cache.
 
+use colure_runtime::dialect;
 use colure_runtime::expr::{Expr, Fault, Faults};
-use colure_runtime::lower::dialect;
 use colure_runtime::program::Context;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::set_operation::SetOpType;
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::types::{SqlField, SqlType, Type};
-use colure_runtime::value::{SortKey, Value};
+use colure_runtime::value::{SortColumn, Value};
 
 use super::lowering::no_input;
 use super::stream::EventTime;
@@ -81,7 +81,8 @@ impl Layout {
     }
 
     fn read(&self, table: Table, columns: &[Expr], ty: &Type) -> Frame {
-        // One side's ranges and faults do not hold for the whole.
+        // The columns are made anew, since what is known of one side's ranges and faults is not
+        // true of all the rows.
         let mut columns = columns.iter().zip(&self.has_lambda).map(|(column, has_lambda)| {
             Expr::column(name_of(column), column.ty().clone()).hiding_lambda(*has_lambda)
         });
@@ -101,7 +102,7 @@ impl Layout {
         frame.order = self
             .descending
             .iter()
-            .map(|descending| SortKey { expr: read(&false), descending: *descending })
+            .map(|descending| SortColumn { expr: read(&false), descending: *descending })
             .collect();
         frame.time =
             self.may_be_late.map(|may_be_late| EventTime { column: read(&false), may_be_late });

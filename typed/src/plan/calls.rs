@@ -1,7 +1,8 @@
 //! Calls of aggregate functions, as protobuf.
 
+use colure_runtime::dialect;
 use colure_runtime::expr::{Expr, Kind, Literal};
-use colure_runtime::lower::{self, Lowerer, dialect};
+use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::ops::group::Aggregate;
 use colure_runtime::program::Context;
 use colure_runtime::proto::aggregate::GroupType;
@@ -20,7 +21,7 @@ impl Table {
     pub(super) fn lower_calls(&mut self, calls: &[Aggregate]) -> Result<Vec<Expression>> {
         let mut computed: Vec<Expr> = Vec::new();
         for argument in calls.iter().flat_map(|call| call.call.children()) {
-            // A NULL has its type from a cast.
+            // A NULL is sent as a cast, so it is computed like any other expression.
             let is_null = argument.as_literal() == Some(&Literal::Null);
             if (is_null || !argument.children().is_empty())
                 && computed.iter().all(|known| known.id() != argument.id())

@@ -1,8 +1,8 @@
 //! Filters, which keep the rows that have a fault so that it can be raised later.
 
 use colure_runtime::expr::{Expr, Fault, Faults, Kind};
-use colure_runtime::lower::{self, dialect};
 use colure_runtime::program::Context;
+use colure_runtime::{dialect, pushdown};
 
 use super::{Frame, Table};
 use crate::Result;
@@ -31,7 +31,7 @@ impl Condition {
             let own = nulls.iter().filter(|null| null.id() == column.is_null().id());
             Self { test, spoiled: Expr::any(own.cloned()) }
         };
-        lower::implied_by_alternatives(&self.test).into_iter().map(narrow).collect()
+        pushdown::implied_by_alternatives(&self.test).into_iter().map(narrow).collect()
     }
 }
 
@@ -52,7 +52,7 @@ pub(super) fn tolerant(predicate: &Expr) -> (Vec<Condition>, Faults) {
     let faults: Faults = predicate.faults().iter().map(shorten).collect();
     let conditions = conjuncts.iter().flat_map(|conjunct| {
         let spoiled = faults.filter(|fault| conjunct.faults().contains(fault)).occurs();
-        let parts = lower::pushable(&conjunct.without_faults()).conjuncts();
+        let parts = pushdown::pushable(&conjunct.without_faults()).conjuncts();
         parts
             .into_iter()
             .map(move |test| Condition { test: test.without_faults(), spoiled: spoiled.clone() })

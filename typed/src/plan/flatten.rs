@@ -1,11 +1,11 @@
 //! A row for each element of a collection.
 
 use colure_runtime::expr::{Expr, Fault, Faults};
-use colure_runtime::lower::{self, dialect};
 use colure_runtime::program::Context;
 use colure_runtime::proto::expression::{Alias, ExprType};
 use colure_runtime::types::{SqlType, Type};
-use colure_runtime::value::{self, SortKey, Value};
+use colure_runtime::value::{self, SortColumn, Value};
+use colure_runtime::{dialect, lower};
 
 use super::Frame;
 use super::table::name_of;
@@ -73,7 +73,8 @@ impl Frame {
         if !self.order.is_empty() {
             let digests = self.row.digests();
             let digests = self.table(context)?.add_columns(&digests)?;
-            self.order.extend(digests.into_iter().map(|expr| SortKey { expr, descending: false }));
+            self.order
+                .extend(digests.into_iter().map(|expr| SortColumn { expr, descending: false }));
         }
         let identity = (!self.order.is_empty())
             .then(|| Expr::call("monotonically_increasing_id", [], SqlType::Long));
@@ -85,7 +86,7 @@ impl Frame {
             metadata: None,
         })))]);
         let keys = identity.into_iter().flat_map(|identity| [identity, position.clone()]);
-        self.order.extend(keys.map(|expr| SortKey { expr, descending: false }));
+        self.order.extend(keys.map(|expr| SortColumn { expr, descending: false }));
         Ok(())
     }
 }

@@ -5,7 +5,7 @@ use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::program::{Context, Program};
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{Field, SqlField, Struct, Type};
-use colure_runtime::value::{SortKey, Value};
+use colure_runtime::value::{SortColumn, Value};
 
 use super::Table;
 use crate::Result;
@@ -20,7 +20,7 @@ pub(crate) struct Frame {
     /// The faults that fail a row whichever of its fields are used.
     pub pending: Faults,
     /// The order, which is applied last since Sail keeps none.
-    pub(super) order: Vec<SortKey>,
+    pub(super) order: Vec<SortColumn>,
     /// Whether the table is a join.
     pub(super) is_joined: bool,
     /// How many closures have run on the row since the frame was made or cut.

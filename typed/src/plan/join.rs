@@ -1,7 +1,8 @@
 //! Joins.
 
+use colure_runtime::dialect;
 use colure_runtime::expr::{Expr, Fault, Faults};
-use colure_runtime::lower::{self, Lowerer, dialect};
+use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::program::{Context, Outcome, Program};
 use colure_runtime::proto::join::JoinType;
 use colure_runtime::proto::relation::RelType;
@@ -162,7 +163,8 @@ impl Frame {
         let (conditions, faults) = tolerant(condition);
         let mut clauses: Vec<_> =
             conditions.iter().map(|condition| condition.test.or(&condition.spoiled)).collect();
-        // Naming both keys keeps the check from being pushed into one side.
+        // The check mentions the keys of both sides, so no optimiser can run it on one side's
+        // unmatched rows.
         let mut faults = faults.under(&left.equals(right));
         let is_constant = |(a, b): (&Expr, &Expr)| a.reads_no_column() || b.reads_no_column();
         if !faults.is_empty() && key_parts(left).iter().zip(&key_parts(right)).all(is_constant) {

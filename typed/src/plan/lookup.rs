@@ -93,7 +93,7 @@ fn local(columns: &[(Expr, ArrayRef)]) -> Result<Relation> {
         writer.write(&batch)?;
         writer.into_inner()
     };
-    let data = write().map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?;
+    let data = write().map_err(|error| Error::caused_by(ErrorKind::Internal, error))?;
     if data.len() > MAX_BYTES {
         let message = format!(
             "a captured map or set has more than {} MiB: make it a dataset with `from_rows`, and join that",

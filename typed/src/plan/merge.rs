@@ -6,9 +6,8 @@
 
 use std::sync::Arc;
 
-use colure_runtime::Capabilities;
 use colure_runtime::expr::{Expr, Faults, Kind};
-use colure_runtime::lower::{self, Lowerer, dialect};
+use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::program::{Context, Outcome, Program};
 use colure_runtime::proto::expression::ExprType;
 use colure_runtime::proto::merge_action::{ActionType, Assignment};
@@ -16,6 +15,7 @@ use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression, MergeIntoTableCommand, Relation};
 use colure_runtime::types::{Field, SqlType, Type};
 use colure_runtime::value::Value;
+use colure_runtime::{Capabilities, dialect};
 
 use super::aggregate::key_parts;
 use super::filter::tolerant;
@@ -55,14 +55,16 @@ pub(crate) enum Change {
     Optional(Program),
 }
 
+/// Gives the name of a field's column, and its value as that column stores it.
+type Store<'a> = &'a (dyn Fn(&Field, &Expr) -> Result<(String, Expr)> + Sync);
+
 /// The table, during the translation of a change to it.
 pub(crate) struct Target<'a> {
     pub ty: &'a Type,
     pub relation: &'a Relation,
     /// Over the relation's own columns.
     pub row: Value,
-    /// Gives the name of a field's column, and its value as that column stores it.
-    pub store: &'a (dyn Fn(&Field, &Expr) -> Result<(String, Expr)> + Sync),
+    pub store: Store<'a>,
 }
 
 /// What is sent for a change.

@@ -1,13 +1,12 @@
 //! Sorts and limits.
 
 use colure_runtime::expr::Expr;
-use colure_runtime::lower;
 use colure_runtime::program::Context;
-use colure_runtime::proto;
 use colure_runtime::proto::expression::SortOrder;
 use colure_runtime::proto::expression::sort_order::{NullOrdering, SortDirection};
 use colure_runtime::proto::relation::RelType;
-use colure_runtime::value::{SortKey, Value};
+use colure_runtime::value::{SortColumn, Value};
+use colure_runtime::{lower, proto};
 
 use super::table::name_of;
 use super::{Frame, Table};
@@ -22,15 +21,15 @@ impl Frame {
             if key.expr.as_literal().is_none()
                 && self.order.iter().all(|known| known.expr.id() != key.expr.id())
             {
-                self.order.push(SortKey { expr: key.expr.without_faults(), ..key });
+                self.order.push(SortColumn { expr: key.expr.without_faults(), ..key });
             }
         }
     }
 
     /// Keys by which only equal rows tie. A pick by them does not depend on the engine's timing.
-    pub(super) fn tie_breakers(&self) -> Vec<SortKey> {
+    pub(super) fn tie_breakers(&self) -> Vec<SortColumn> {
         let digests = self.row.digests().into_iter().filter(|it| it.as_literal().is_none());
-        digests.map(|expr| SortKey { expr, descending: false }).collect()
+        digests.map(|expr| SortColumn { expr, descending: false }).collect()
     }
 
     /// As [`Self::take`], but without an order it takes whichever rows come first, and reads no more.
@@ -73,7 +72,7 @@ impl Frame {
         let first = goes_first
             .as_literal()
             .is_none()
-            .then(|| SortKey { expr: goes_first.clone(), descending: true });
+            .then(|| SortColumn { expr: goes_first.clone(), descending: true });
         let keys: Vec<_> =
             first.into_iter().chain(self.order.clone()).chain(self.tie_breakers()).collect();
         let table = self.table(context)?;
@@ -85,7 +84,7 @@ impl Frame {
 
 impl Table {
     /// The keys as columns. An engine would read an integer literal as a column's position.
-    pub(super) fn add_order(&mut self, keys: &[SortKey]) -> Result<Vec<SortOrder>> {
+    pub(super) fn add_order(&mut self, keys: &[SortColumn]) -> Result<Vec<SortOrder>> {
         let columns =
             self.add_columns(&keys.iter().map(|key| key.expr.clone()).collect::<Vec<_>>())?;
         Ok(columns

@@ -6,7 +6,7 @@ use colure_runtime::program::Context;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::types::{SqlType, Type};
-use colure_runtime::value::{SortKey, null_message};
+use colure_runtime::value::{SortColumn, null_message};
 
 use super::Frame;
 use super::order::sort_order;
@@ -75,7 +75,7 @@ impl Frame {
             // Sail keeps an order only through a projection of plain columns.
             false => {
                 // A key that is an output is not copied: Sail loses track of which copy is sorted.
-                let place = |key: &SortKey| {
+                let place = |key: &SortColumn| {
                     exprs.iter().position(|expr| expr.id() == key.expr.id()).unwrap_or_else(|| {
                         exprs.push(key.expr.clone());
                         exprs.len() - 1

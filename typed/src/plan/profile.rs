@@ -7,7 +7,7 @@ use colure_runtime::value::Value;
 
 use super::Frame;
 use crate::Result;
-use crate::storage::format;
+use crate::text::format;
 
 impl Frame {
     /// For each column: its place, its name, how many values and `None`s it has, and its ends as text.

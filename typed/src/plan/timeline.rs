@@ -1,7 +1,7 @@
 //! The versions that some changes add to a history, or alter in it.
 
 use colure_runtime::expr::{Expr, Faults};
-use colure_runtime::ops::group::Frame as Extent;
+use colure_runtime::ops::group::Extent;
 use colure_runtime::program::{Context, Program};
 use colure_runtime::types::Type;
 use colure_runtime::value::Value;

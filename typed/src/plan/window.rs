@@ -1,24 +1,25 @@
 //! Window functions.
 
 use colure_runtime::expr::{Expr, Faults, Kind};
-use colure_runtime::lower::{self, Lowerer, dialect};
-use colure_runtime::ops::group::{Aggregate, Frame as Extent, Rows};
+use colure_runtime::lower::{self, Lowerer};
+use colure_runtime::ops::group::{Aggregate, Extent, Rows};
 use colure_runtime::program::{Context, Program};
 use colure_runtime::proto::Expression;
 use colure_runtime::proto::expression::window::WindowFrame;
 use colure_runtime::proto::expression::window::window_frame::frame_boundary::Boundary;
 use colure_runtime::proto::expression::window::window_frame::{FrameBoundary, FrameType};
 use colure_runtime::proto::expression::{self, ExprType, SortOrder};
-use colure_runtime::sql;
 use colure_runtime::types::{Int, SqlType};
-use colure_runtime::value::{SortKey, Value};
+use colure_runtime::value::{SortColumn, Value};
+use colure_runtime::{dialect, sql};
 
 use super::aggregate::{conditions, key_parts, used};
 use super::order::sort_order;
 use super::table::name_of;
 use super::{Frame, Table};
 use crate::Result;
-use crate::storage::{format, value_fault};
+use crate::storage::value_fault;
+use crate::text::format;
 
 /// What the window functions of one step have in common.
 #[derive(Default)]
@@ -95,7 +96,7 @@ impl Frame {
         count: usize,
     ) -> Result<()> {
         let (group, key) = (self.evaluate(context, group), self.evaluate(context, key));
-        let turned = |key: SortKey| SortKey { descending: !key.descending, ..key };
+        let turned = |key: SortColumn| SortColumn { descending: !key.descending, ..key };
         let over = self.over(
             context,
             &group,
@@ -158,11 +159,11 @@ impl Frame {
         &mut self,
         context: &Context,
         partition: &Value,
-        mut order: Vec<SortKey>,
+        mut order: Vec<SortColumn>,
         faults: &Faults,
     ) -> Result<Over> {
         self.pending = self.pending.union(faults).union(&partition.faults());
-        let is_new = |key: &&SortKey| order.iter().all(|known| known.expr.id() != key.expr.id());
+        let is_new = |key: &&SortColumn| order.iter().all(|known| known.expr.id() != key.expr.id());
         let is_key = |part: &Value| {
             let mut keys = order.iter().map(|key| key.expr.clone()).chain(key_parts(partition));
             keys.any(|key| [part.pack().id(), part.key().id()].contains(&key.id()))
@@ -174,9 +175,9 @@ impl Frame {
         };
         let mut tie_breakers = if is_settled { Vec::new() } else { self.tie_breakers() };
         tie_breakers.extend(self.order.iter().filter(is_new).cloned());
-        // Sail ranks by no first key of bytes.
+        // Sail cannot rank if the first sort key is binary, so a constant goes before it.
         if order.first().is_none_or(|key| *key.expr.ty() == SqlType::Binary) {
-            order.insert(0, SortKey { expr: 0.into(), descending: false });
+            order.insert(0, SortColumn { expr: 0.into(), descending: false });
         }
         order[0].expr = order[0].expr.raising(&self.pending);
         let table = self.table(context)?;
@@ -211,7 +212,7 @@ impl Table {
         // Sail turns a window back if it can tell that the rows are in the other order already.
         let mut opposite = |key: &Expr| {
             let hidden = Expr::array([key.clone()], key.ty().clone()).at(0);
-            self.add_order(&[SortKey {
+            self.add_order(&[SortColumn {
                 expr: sql!(negative(hidden) -> key.ty().clone()),
                 descending: false,
             }])

@@ -9,8 +9,9 @@ use colure_runtime::{Capabilities, schema, value};
 use super::{Part, absent};
 use crate::plan::{Frame, Table};
 use crate::storage::partition::Partition;
-use crate::storage::reshape::reshape;
-use crate::storage::{Listing, parse, value_fault};
+use crate::storage::{Listing, value_fault};
+use crate::text::parse;
+use crate::text::reshape::reshape;
 use crate::{Error, ErrorKind, Result, Session};
 
 #[derive(Clone, PartialEq)]

@@ -16,8 +16,8 @@ use super::Reader;
 use super::columns::{self, Column};
 use super::peek::Stamp;
 use crate::plan::{Frame, Table, relation};
-use crate::storage::format::replaced;
 use crate::storage::{DataFile, Listing, Location, Options, project, scan};
+use crate::text::format::replaced;
 use crate::{Error, ErrorKind, Result};
 
 /// Up to this many files are named to the engine one by one, so that it reads just those that were

@@ -16,8 +16,9 @@ use super::files::{File, Files, Layout, TextScan, grouped};
 use super::{Part, Reader, few_at_once, not_utf8, rejects};
 use crate::dataset::collect;
 use crate::plan::Frame;
-use crate::storage::format::replaced;
-use crate::storage::{Location, limit, parse, value_fault};
+use crate::storage::{Location, limit, value_fault};
+use crate::text::format::replaced;
+use crate::text::parse;
 use crate::{ErrorKind, Result, Session};
 
 /// How many records show which keys there are.

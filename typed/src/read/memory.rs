@@ -35,6 +35,16 @@ const MAX_ROW_BYTES: usize = 100 * MIB;
 
 impl Session {
     /// A dataset of these rows: at most 10 million, and 512 MiB as Arrow.
+    ///
+    /// It fails with [`Limit`](crate::ErrorKind::Limit) for more, and with
+    /// [`Value`](crate::ErrorKind::Value) for a value that no column holds.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let pairs = session.from_rows([(1, "a".to_owned()), (2, "b".to_owned())]).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn from_rows<T: Row>(
         &self,
         rows: impl IntoIterator<Item = T>,
@@ -52,6 +62,19 @@ impl Session {
     /// A dataset of these Arrow batches, which share a schema that is checked against `T`.
     ///
     /// The limits are those of [`from_rows`](Self::from_rows).
+    ///
+    /// It fails with [`Schema`](crate::ErrorKind::Schema) if the columns do not fit.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session, sales: TypedDataset<Sale>) -> colure::Result<()> {
+    /// use futures::TryStreamExt;
+    ///
+    /// let batches: Vec<_> = sales.to_arrow().try_collect().await?;
+    /// let again = session.from_arrow::<Sale>(batches).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn from_arrow<T: Row>(
         &self,
         batches: impl IntoIterator<Item = RecordBatch>,
@@ -245,5 +268,5 @@ fn plain_type(ty: &DataType, finest: TimeUnit) -> DataType {
 }
 
 fn internal(error: ArrowError) -> Error {
-    Error::new(ErrorKind::Internal, error.to_string())
+    Error::caused_by(ErrorKind::Internal, error)
 }

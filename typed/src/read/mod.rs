@@ -37,6 +37,10 @@ type Part = Box<dyn Fn(&mut Context) -> Result<Frame> + Send + Sync>;
 /// Reads files and tables, from [`Session::read`].
 ///
 /// The columns are checked against the row type at once, and again by each action, which reads the rows.
+///
+/// Opening a source fails with [`ErrorKind::Schema`] if its columns do not fit the row type or an option
+/// does nothing in its format, with [`ErrorKind::Analysis`] if it does not exist, and with
+/// [`ErrorKind::Conflict`] if a write to it is unfinished.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Reader {
@@ -44,11 +48,19 @@ pub struct Reader {
     options: Options,
     is_exact: bool,
     keeps_rejects: bool,
-    csv: storage::cells::Dialect,
+    csv: crate::text::cells::Dialect,
 }
 
 impl Session {
     /// A reader of files and tables.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().parquet::<Sale>("sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn read(&self) -> Reader {
         let (options, csv) = Default::default();
         Reader { session: self.clone(), options, is_exact: false, keeps_rejects: false, csv }
@@ -57,31 +69,94 @@ impl Session {
 
 impl Reader {
     /// Makes a column that the row type lacks an error. By default it is dropped.
+    ///
+    /// That error is of the kind [`Schema`](crate::ErrorKind::Schema).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().exact().csv::<Sale>("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn exact(self) -> Self {
         Self { is_exact: true, ..self }
     }
 
     /// Passes an option to the engine's reader.
+    ///
+    /// Opening fails with [`Schema`](crate::ErrorKind::Schema) if Parquet, CSV or JSON would ignore
+    /// the option, or if a method here sets it.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().option("comment", "#").csv::<Sale>("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn option(self, name: impl Into<String>, value: impl Into<String>) -> Self {
         Self { options: self.options.with(name, value), ..self }
     }
 
     /// Parquet files, or folders of them.
+    ///
+    /// It fails as [opening any source](Reader) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().parquet::<Sale>(["sales/2023", "sales/2024"]).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn parquet<T: Row>(&self, paths: impl Paths) -> Result<TypedDataset<T>> {
         self.format("parquet", paths).await
     }
 
     /// CSV files, or folders of them. Fields bind to the names in each file's header.
+    ///
+    /// It fails as [opening any source](Reader) does. A cell that does not fit its field fails an
+    /// action with [`Value`](crate::ErrorKind::Value).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().csv::<Sale>("inbox/*.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn csv<T: Row>(&self, paths: impl Paths) -> Result<TypedDataset<T>> {
         self.format("csv", paths).await
     }
 
     /// JSON files, or folders of them. Each holds an object on each line, or one array of objects.
+    ///
+    /// It fails as [opening any source](Reader) does. A value that does not fit its field fails an
+    /// action with [`Value`](crate::ErrorKind::Value).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().json::<Sale>("sales.jsonl").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn json<T: Row>(&self, paths: impl Paths) -> Result<TypedDataset<T>> {
         self.format("json", paths).await
     }
 
     /// Files in any format that the engine has, such as `delta` or `orc`.
+    ///
+    /// It fails as [opening any source](Reader) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().format::<Sale>("delta", "sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn format<T: Row>(&self, name: &str, paths: impl Paths) -> Result<TypedDataset<T>> {
         let format = name.to_ascii_lowercase();
         let step = ["parquet", "csv", "json"].into_iter().find(|known| *known == format);
@@ -89,12 +164,34 @@ impl Reader {
     }
 
     /// A table or a view in the catalog, such as `sales` or `shop.sales`.
+    ///
+    /// It fails as [opening any source](Reader) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().table::<Sale>("shop.sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn table<T: Row>(&self, name: impl AsRef<str>) -> Result<TypedDataset<T>> {
         self.open("table", Origin::Table(name.as_ref().to_owned()), T::row_type()).await
     }
 
     /// A source that has no path, such as `jdbc`, and is set up by its [options](Self::option).
+    ///
+    /// It fails as [opening any source](Reader) does.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let reader = session.read().option("url", "jdbc:postgresql://localhost/shop");
+    /// let sales = reader.option("dbtable", "sales").source::<Sale>("jdbc").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn source<T: Row>(&self, format: &str) -> Result<TypedDataset<T>> {
+        crate::ignored::refuse_dialect(format, &self.csv, ErrorKind::Schema)?;
         self.checked("source", storage::scan(format, Vec::new(), &self.options, &[])).await
     }
 

@@ -194,7 +194,7 @@ impl Files<'_> {
         let read_one = move |path: PathBuf| {
             read(&path).map_err(|error| {
                 let message = format!("`{}` cannot be read: {error}", path.display());
-                Error::new(ErrorKind::Analysis, message)
+                Error::new(ErrorKind::Analysis, message).with_source(error)
             })
         };
         self.reader.blocking(move || paths.into_iter().map(read_one).collect()).await

@@ -1,15 +1,14 @@
 //! Records of text that do not become rows.
 
-use colure_runtime::Failure;
 use colure_runtime::expr::{Expr, Fault, Faults};
-use colure_runtime::sql;
 use colure_runtime::types::SqlType;
 use colure_runtime::value::Value;
+use colure_runtime::{Failure, sql};
 
 use super::Reader;
 use crate::plan::{Frame, Step};
 use crate::storage::Paths;
-use crate::storage::format::replaced;
+use crate::text::format::replaced;
 use crate::{Result, Row, Rules, TypedDataset};
 
 /// A record of a CSV or JSON file that does not fit the row type.
@@ -72,6 +71,14 @@ impl Reader {
 
 impl<T: Row> Records<T> {
     /// The rows, and the records that are none. Nothing runs yet.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # fn example(sales: TypedDataset<Sale>, records: colure::Records<Sale>) {
+    /// let (sales, rejects) = records.split();
+    /// # }
+    /// ```
     #[must_use]
     pub fn split(&self) -> (TypedDataset<T>, TypedDataset<Reject>) {
         let half = |are_rejected| Step::Records { are_rejected };
@@ -79,6 +86,14 @@ impl<T: Row> Records<T> {
     }
 
     /// Starts a list of rules for the rows, whose report and gate count the rejects as quarantined.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(records: colure::Records<Sale>) -> colure::Result<()> {
+    /// records.rules().gate(colure::Threshold::Rows(10)).await?;
+    /// # Ok(()) }
+    /// ```
     pub fn rules(&self) -> Rules<T> {
         let (rows, rejects) = self.split();
         rows.rules().with_rejects(rejects)

@@ -11,7 +11,7 @@ use colure_runtime::types::{SqlField, SqlType, Type};
 use super::columns::{Column, Form, reported};
 use crate::plan::relation;
 use crate::storage::project;
-use crate::storage::reshape::{leaves, retype};
+use crate::text::reshape::{leaves, retype};
 use crate::{Error, Result, Session};
 
 /// The columns of `source`. Where some cannot be described, at least those that `ty` names.
@@ -51,7 +51,7 @@ async fn one_by_one(
             // Any other error is a missing column, which the schema check reports.
             Err(error) => columns.extend(undescribed(&error).map(|arrow| {
                 let meant = counterpart(&arrow)
-                    .filter(|_| crate::storage::parse::is_scalar(&field.ty.stored()));
+                    .filter(|_| crate::text::parse::is_scalar(&field.ty.stored()));
                 let found = SqlField::new(field.column, SqlType::Other(arrow.into()));
                 Column { form: Form::Typed(meant.unwrap_or(found.ty.clone())), found }
             })),

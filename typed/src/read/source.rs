@@ -11,7 +11,7 @@ use super::peek::dangling_link;
 use super::{Part, Reader, csv, few_at_once, json, parquet};
 use crate::plan::{self, Frame, Plan};
 use crate::storage::{self, Listing, Location, marks};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, ignored};
 
 /// Up to this many paths are each scanned on their own.
 const SEPARATE_PATHS: usize = 16;
@@ -61,10 +61,17 @@ impl Source {
         empty: Option<Arc<Plan>>,
     ) -> BoxFuture<'static, Result<Arc<Plan>>> {
         Box::pin(async move {
+            let format = match &origin {
+                Origin::Paths { format, .. } => format.clone(),
+                _ => "a table".to_owned(),
+            };
+            ignored::refuse_dialect(&format, &reader.csv, ErrorKind::Schema)?;
             let nothing = Look { parts: Vec::new(), files: Vec::new(), depth: Depth::Columns };
             let source =
                 Arc::new(Self { reader, origin, ty, rows, empty, last: Arc::new(nothing).into() });
             source.look(Depth::Columns).await?;
+            // This comes second, since the look refuses some options with a better remedy.
+            ignored::refuse_in_read(&format, &source.reader.options)?;
             Ok(Plan::source(step, source))
         })
     }
@@ -201,7 +208,7 @@ impl Reader {
         work: impl FnOnce() -> Result<T> + Send + 'static,
     ) -> Result<T> {
         let done = self.session.connection().runtime().spawn_blocking(work).await;
-        done.map_err(|error| Error::new(ErrorKind::Internal, error.to_string()))?
+        done.map_err(|error| Error::caused_by(ErrorKind::Internal, error))?
     }
 }
 

@@ -7,8 +7,7 @@ use colure_runtime::program::Context;
 use colure_runtime::proto::command::CommandType;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
-use colure_runtime::types::{SqlType, Type};
-use colure_runtime::value::Datum;
+use colure_runtime::types::{Datum, SqlType, Type};
 
 use crate::plan::relation;
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
@@ -34,12 +33,33 @@ impl Session {
     /// The result of a SQL query, checked against `T`.
     ///
     /// A statement that is not a query, such as `SHOW TABLES`, runs once, now.
+    ///
+    /// It fails with [`Analysis`](crate::ErrorKind::Analysis) if the engine rejects the SQL, and
+    /// with [`Schema`](crate::ErrorKind::Schema) if the result does not fit `T`.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.sql::<Sale>("SELECT * FROM shop.sales").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn sql<T: Row>(&self, query: impl Into<String>) -> Result<TypedDataset<T>> {
         let query = proto::Sql { query: query.into(), ..Default::default() };
         self.read().checked("sql", self.run_sql(query).await?).await
     }
 
     /// As [`sql`](Self::sql), with values for its `?` or `:name` markers. They never become SQL text.
+    ///
+    /// It fails as `sql` does, also if a marker has no value.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session, since: NaiveDate) -> colure::Result<()> {
+    /// let sales = session.sql_with::<Sale>("SELECT * FROM sales WHERE day >= ?", since).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn sql_with<T: Row>(
         &self,
         query: impl Into<String>,
@@ -50,11 +70,31 @@ impl Session {
     }
 
     /// Runs a SQL statement that returns nothing of interest, such as `CREATE TABLE`.
+    ///
+    /// It fails with [`Analysis`](crate::ErrorKind::Analysis) if the engine rejects the SQL. After
+    /// any other error, [`is_outcome_unknown`](crate::Error::is_outcome_unknown) says whether it
+    /// may have taken effect.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// session.execute("CREATE DATABASE IF NOT EXISTS shop").await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn execute(&self, statement: impl Into<String>) -> Result<()> {
         self.run_sql(proto::Sql { query: statement.into(), ..Default::default() }).await.map(drop)
     }
 
     /// As [`execute`](Self::execute), with values for its `?` or `:name` markers.
+    ///
+    /// It fails as `execute` does. Sail takes parameters only in queries.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # async fn example(session: Session, since: NaiveDate) -> colure::Result<()> {
+    /// session.execute_with("DELETE FROM sales WHERE day < ?", since).await?;
+    /// # Ok(()) }
+    /// ```
     pub async fn execute_with(
         &self,
         statement: impl Into<String>,

@@ -1,14 +1,12 @@
-//! What readers and writers share: paths, listings, partition folders, and values as text.
+//! What readers and writers share: paths, listings, options and partition folders.
 
-pub mod cells;
-pub mod format;
 mod listing;
 pub mod marks;
 mod options;
-pub mod parse;
+
 pub mod partition;
 mod path;
-pub mod reshape;
+
 pub mod view;
 
 use colure_runtime::expr::{Expr, Fault, Faults};

@@ -7,7 +7,8 @@ use colure_runtime::types::SqlType;
 use percent_encoding::percent_decode_str;
 use rust_decimal::Decimal;
 
-use super::{Listing, format, value_fault};
+use super::{Listing, value_fault};
+use crate::text::format;
 
 /// Hive's name for NULL, which other tools know.
 pub const NULL: &str = "__HIVE_DEFAULT_PARTITION__";

@@ -4,6 +4,7 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 
 use colure_runtime::Capabilities;
+use wildmatch::WildMatch;
 
 use crate::{Error, ErrorKind, Result, Session};
 
@@ -110,9 +111,9 @@ impl Location {
     /// Whether the pattern matches a file with these names below its base, or a folder above the file.
     pub fn matches(&self, names: &[&str]) -> bool {
         let patterns = self.text[self.pattern_start()..].split('/').filter(|it| !it.is_empty());
-        patterns
-            .enumerate()
-            .all(|(depth, pattern)| names.get(depth).is_some_and(|name| matches(pattern, name)))
+        patterns.enumerate().all(|(depth, pattern)| {
+            names.get(depth).is_some_and(|name| WildMatch::new(pattern).matches(name))
+        })
     }
 
     fn pattern_start(&self) -> usize {
@@ -208,20 +209,6 @@ impl Location {
     fn is_wildcard(&self, character: char) -> bool {
         self.is_pattern && WILDCARDS.contains(&character)
     }
-}
-
-fn matches(pattern: &str, name: &str) -> bool {
-    let name: Vec<_> = name.chars().collect();
-    // For each length, whether the pattern so far matches that much of the name.
-    let mut reached: Vec<_> = (0..=name.len()).map(|length| length == 0).collect();
-    for symbol in pattern.chars() {
-        let step = |length: usize| match symbol {
-            '*' => reached[..=length].contains(&true),
-            _ => length > 0 && reached[length - 1] && (symbol == '?' || symbol == name[length - 1]),
-        };
-        reached = (0..=name.len()).map(step).collect();
-    }
-    reached[name.len()]
 }
 
 /// Without a URL's user, password or query, which may be secret.

@@ -7,9 +7,9 @@ use std::sync::Once;
 
 use arrow::array::RecordBatch;
 use colure_runtime::Failure;
-use colure_runtime::check::Capture;
+use colure_runtime::check::{Capture, Translation};
 use colure_runtime::codec::decode_rows;
-use colure_runtime::program::{Program, Translation};
+use colure_runtime::program::Program;
 use colure_runtime::types::Type;
 
 use super::{Agreement, CheckError, Verdict, same};
@@ -126,7 +126,7 @@ fn decode<U: Row + Capture>(batch: &RecordBatch) -> Result<Vec<Verdict>> {
 }
 
 /// The result or the panic, which is not printed.
-fn quietly(run: &dyn Fn() -> colure_runtime::value::Datum) -> Verdict {
+fn quietly(run: &dyn Fn() -> colure_runtime::types::Datum) -> Verdict {
     thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();
     HOOK.call_once(|| {

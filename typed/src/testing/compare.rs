@@ -1,7 +1,6 @@
 //! Equality within the promise's tolerances.
 
-use colure_runtime::types::{Field, Type};
-use colure_runtime::value::Datum;
+use colure_runtime::types::{Datum, Field, Type};
 use rust_decimal::Decimal;
 
 /// Whether two values of type `ty` are the same but for a zero's sign, a NaN's payload, a decimal's

@@ -28,8 +28,7 @@ use colure_runtime::check::Capture;
 use colure_runtime::codec::decode_rows;
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::program::{Context, Outcome};
-use colure_runtime::types::Type;
-use colure_runtime::value::Datum;
+use colure_runtime::types::{Datum, Type};
 use futures::TryStreamExt;
 
 pub use case::Case;

@@ -29,7 +29,7 @@ impl<T: Row> TypedDataset<T> {
         self.session().connection().keep_checkpoints(&mut rows);
         let view = proto::CreateDataFrameViewCommand {
             input: Some(rows),
-            name: name,
+            name,
             is_global: false,
             replace: true,
         };

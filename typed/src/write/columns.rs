@@ -10,9 +10,10 @@ use colure_runtime::value::{Value, map_entries};
 
 use super::{Job, refusal};
 use crate::Result;
-use crate::storage::parse::is_scalar;
-use crate::storage::reshape::{reshape, retype};
-use crate::storage::{format, value_fault};
+use crate::storage::value_fault;
+use crate::text::format;
+use crate::text::parse::is_scalar;
+use crate::text::reshape::{reshape, retype};
 
 /// The rows as they are to be written, with every fault raised.
 pub(super) struct Output {

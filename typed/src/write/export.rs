@@ -22,7 +22,8 @@ use super::{Job, Writer, refusal};
 use crate::dataset::collect;
 use crate::plan::relation;
 use crate::storage::marks::Store;
-use crate::storage::{Location, cells, format, project, scan};
+use crate::storage::{Location, project, scan};
+use crate::text::{cells, format};
 use crate::{Error, ErrorKind, Result, Row, TypedDataset};
 
 /// The column by which all the rows go into one partition, and so into one file.

@@ -9,7 +9,8 @@ use super::request::Request;
 use super::stated::with_stated_times;
 use super::{Job, SaveMode, refusal};
 use crate::storage::marks::Store;
-use crate::storage::{Location, cells, partition};
+use crate::storage::{Location, partition};
+use crate::text::cells;
 use crate::{ErrorKind, Result, ignored};
 
 impl Job {

@@ -17,7 +17,7 @@ use super::folder::{self, Staging, Survey, check_shared, fresh_id};
 use super::matching::{self, Match};
 use super::request::Request;
 use super::route::{Route, Target};
-use super::table::{Table, check_key_types, check_keys};
+use super::table::{CatalogTable, check_key_types, check_keys};
 use super::{Job, SaveMode, conflict, exists, refusal, unsettled, untouched};
 use crate::dataset::collect;
 use crate::plan::relation;
@@ -99,7 +99,11 @@ impl Job {
         finish(staging, committed).await
     }
 
-    pub(super) async fn write_logged_table(&self, table: &Table, format: &str) -> Result<usize> {
+    pub(super) async fn write_logged_table(
+        &self,
+        table: &CatalogTable,
+        format: &str,
+    ) -> Result<usize> {
         let route = self.route(Target::Logged { is_named: true })?;
         let (request, columns) =
             self.evolve(self.request(format, &[])?, table.shown(), &table.columns)?;
@@ -350,7 +354,7 @@ async fn check_vacant(
     let found = Survey::of(store, target).await?;
     let what = match (&found.log, found.files.first()) {
         (Some((UNBORN, _)), _) | (None, None) => return Ok(()),
-        // Its first commit may be under way, or have failed.
+        // The table has a log but no commit: its creation is under way, or has failed.
         (Some((log, _)), _) if *log == format && found.is_unborn => return Ok(()),
         (Some((log, root)), _) if *log == format && root.segments() == target.segments() => {
             return Err(unreadable);

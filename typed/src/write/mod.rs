@@ -31,8 +31,8 @@ use route::{Intent, Route, Target};
 pub(crate) use streamed::Streamed;
 
 use crate::plan::Plan;
-use crate::storage::cells::Dialect;
 use crate::storage::{FILE_FORMATS, Location, Options};
+use crate::text::cells::Dialect;
 use crate::{Error, ErrorKind, Result, Row, Session, Translated, TypedDataset, ignored};
 
 /// Formats whose log commits a write as a whole, or not at all.

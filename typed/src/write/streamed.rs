@@ -9,7 +9,7 @@ use super::request::Request;
 use super::{Writer, refusal};
 use crate::storage::marks::Store;
 use crate::storage::{Location, Options, project, scan};
-use crate::{Result, Row};
+use crate::{Result, Row, ignored};
 
 pub(crate) struct Streamed {
     pub rows: Relation,
@@ -36,7 +36,9 @@ impl<T: Row> Writer<T> {
 
     pub(crate) async fn streamed_files(&self, format: &str) -> Result<Streamed> {
         let (job, keys) = (&self.job, self.job.keys()?);
+        job.refuse_ignored(format)?;
         let request = job.file_request(format, &keys)?;
+        ignored::refuse_in_write(format, &ignored::without_stream_options(&job.options))?;
         job.plan.prepare().await?;
         Ok(Streamed::new(job.file_output(format, &job.ty.columns(), &keys)?.rows, request))
     }
@@ -44,6 +46,7 @@ impl<T: Row> Writer<T> {
     /// Each row as a JSON object, with the fields of `partition_by` as its key.
     pub(crate) async fn streamed_messages(&self) -> Result<Streamed> {
         let (job, keys) = (&self.job, self.job.keys()?);
+        job.refuse_ignored("kafka")?;
         job.file_request("json", &[])?;
         job.plan.prepare().await?;
         let fields = job.ty.columns();
@@ -65,6 +68,7 @@ impl<T: Row> Writer<T> {
         target: &Location,
         has_written: bool,
     ) -> Result<Streamed> {
+        self.job.refuse_ignored("delta")?;
         let (session, keys) = (self.job.session.clone(), self.job.keys()?);
         let path = target.for_writing(session.capabilities())?;
         let table = scan("delta", vec![path], &self.job.options.of_file_system(), &[]);

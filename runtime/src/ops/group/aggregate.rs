@@ -1,14 +1,14 @@
 //! The aggregates that a closure needs, each of which stands in it as a column.
 
 use super::Rows;
+use crate::dialect;
 use crate::expr::{Expr, Faults};
-use crate::lower::dialect;
 use crate::program::Context;
 use crate::types::SqlType;
 
 /// The rows around the current one that a window function looks at.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Frame {
+pub enum Extent {
     /// The function has no frame, as `rank` has none.
     None,
     /// From and to these offsets in rows, without a limit for `None`.
@@ -27,7 +27,7 @@ pub struct Aggregate {
     /// Whether equal arguments count once.
     pub distinct: bool,
     /// The frame, for a window function.
-    pub frame: Option<Frame>,
+    pub frame: Option<Extent>,
 }
 
 /// The aggregates so far, each after those that its arguments use.
@@ -40,7 +40,7 @@ pub struct Aggregates {
 
 impl Aggregates {
     /// The column that holds the result of `call`.
-    pub fn add(&mut self, call: Expr, distinct: bool, frame: Option<Frame>) -> Expr {
+    pub fn add(&mut self, call: Expr, distinct: bool, frame: Option<Extent>) -> Expr {
         let is_same = |known: &&Aggregate| {
             known.call.id() == call.id() && (known.distinct, known.frame) == (distinct, frame)
         };

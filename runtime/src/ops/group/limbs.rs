@@ -26,7 +26,7 @@ impl Rows {
         total.unwrap_or(0.into())
     }
 
-    /// The total of decimals that [`crate::lower::dialect::decimal_sum_is_slow`] names.
+    /// The total of decimals that [`crate::dialect::decimal_sum_is_slow`] names.
     pub(super) fn split_decimal_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
         let own = digits(addend);
         let limit = 10i128.pow(own.whole().into());

@@ -99,7 +99,7 @@ methods! {
     }
     impl[T] Iter<T, InGroup> | Iter<T, InStream> | Iter<T, InWindow> | Iter<T, InFrame> {
         "copied" | "into_iter" => |_, rows| rows;
-        "clone repeatedly" as Aggregates => |_, rows| rows;
+        "clone"::Repeated as Aggregates => |_, rows| rows;
         "cloned" where HasExactClone<T> => |call, rows| crate::ops::general::copy(call, rows);
         "map" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, change| rows.rows().map(call, &change).into();
         "filter" [F](Self, F) where IsPerRow<(Self, F)> => |call, rows, test| rows.rows().filter(call, &test).into();
@@ -167,7 +167,7 @@ fn collect(call: &mut Call<'_>, rows: &Rows, ty: &Type) -> Value {
     let function = if is_set { "collect_set" } else { "collect_list" };
     let array = rows.gather(call, function, &element);
     let array = if wrapped { array.transform(|item| item.field(0)) } else { array };
-    if is_set && matches!(rows.frame, None | Some(super::Frame::Rows(None, None))) {
+    if is_set && matches!(rows.frame, None | Some(super::Extent::Rows(None, None))) {
         let size = rows.count_distinct(call);
         call.aggregates.sizes.push((array.clone(), size));
     }

@@ -1,6 +1,7 @@
 //! The rows of a group or of a window's frame, whose iterator code becomes the engine's aggregates.
 
 mod aggregate;
+mod as_slice;
 mod extremes;
 mod fold;
 mod helper;
@@ -15,7 +16,7 @@ mod window;
 
 use std::rc::Rc;
 
-pub use aggregate::{Aggregate, Aggregates, Frame};
+pub use aggregate::{Aggregate, Aggregates, Extent};
 pub(crate) use helper::{in_place_of_list, listed};
 pub use native::{Group, GroupIter};
 pub use statistics::Statistics;
@@ -35,7 +36,7 @@ pub struct Rows {
     /// The faults of the closures that it went through.
     faults: Faults,
     /// The rows that are aggregated, if not the whole group.
-    frame: Option<Frame>,
+    frame: Option<Extent>,
     /// Whether there is a row before any filter, as there is in a key's group.
     is_filled: bool,
     /// Whether a frame is searched from its end.
@@ -58,7 +59,7 @@ impl Rows {
 
     /// The window around `row`.
     pub fn of_window(row: Value) -> Value {
-        Self { frame: Some(Frame::None), ..Self::of_group(row, false).rows() }.into()
+        Self { frame: Some(Extent::None), ..Self::of_group(row, false).rows() }.into()
     }
 
     /// The closure's result for a row that is kept, and the rows with its faults.

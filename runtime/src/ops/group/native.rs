@@ -21,6 +21,14 @@ pub struct GroupIter<'a, T, Source = InGroup>(
 
 impl<T, Source> Group<T, Source> {
     /// The rows, in no particular order.
+    ///
+    /// In a query, a method that depends on their order does not compile.
+    ///
+    /// ```
+    /// # fn example(rows: &colure_runtime::ops::group::Group<i32>) {
+    /// let total: i32 = rows.iter().sum();
+    /// # }
+    /// ```
     pub fn iter(&self) -> GroupIter<'_, T, Source> {
         GroupIter::new(&self.0)
     }

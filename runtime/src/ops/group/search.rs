@@ -1,6 +1,6 @@
 //! Searching a window's frame, whose rows have an order. Searching it from the end fills forward.
 
-use super::{Frame, Rows};
+use super::{Extent, Rows};
 use crate::check::methods;
 use crate::expr::Expr;
 use crate::ops::group::methods::IsPerRow;
@@ -38,9 +38,13 @@ impl Rows {
         let faults = self.faults.union(self.kept.faults()).union(&item.faults().under(&self.kept));
         let stop = Value::tuple([self.item.clone(), Value::text(faults.first_message())]).pack();
         let stop = stop.only_if(&self.kept.or(faults.occurs())).without_faults();
-        // The plan walks such a frame in the opposite order.
+        // On such an engine the plan reverses the sort for a frame with no end, so first and last
+        // change places.
         let is_walked_backwards = context.engine.subtracts_from_frames()
-            && matches!(self.frame, Some(Frame::Rows(Some(_), None) | Frame::Range(Some(_), None)));
+            && matches!(
+                self.frame,
+                Some(Extent::Rows(Some(_), None) | Extent::Range(Some(_), None))
+            );
         let function = if self.is_reversed == is_walked_backwards { "first" } else { "last" };
         let call = Expr::call(function, [stop.clone(), true.into()], stop.ty().clone());
         let found = context.aggregates.add(call, false, self.frame);

@@ -2,7 +2,7 @@
 //! They go through a list of the frame's values.
 
 use super::extremes::End;
-use super::{Frame, Rows};
+use super::{Extent, Rows};
 use crate::expr::{Comparison, Expr};
 use crate::ops::iter::{Pass, fold, reduce};
 use crate::ops::number::float::operate;
@@ -13,8 +13,9 @@ use crate::value::Value;
 impl Rows {
     /// A frame that runs to the end does not slide: the plan walks it backwards.
     pub(super) fn slides(&self, context: &Context) -> bool {
-        let is_bounded =
-            |frame| matches!(frame, Frame::Rows(Some(_), Some(_)) | Frame::Range(Some(_), Some(_)));
+        let is_bounded = |frame| {
+            matches!(frame, Extent::Rows(Some(_), Some(_)) | Extent::Range(Some(_), Some(_)))
+        };
         self.frame.is_some_and(is_bounded) && context.engine.subtracts_from_frames()
     }
 

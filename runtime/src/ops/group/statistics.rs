@@ -22,6 +22,11 @@ use crate::value::Value;
 /// in any order, and the `approx_` methods give an estimate.
 pub trait Statistics: Iterator + Sized {
     /// The arithmetic mean, or `None` of no values.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([1.0, 2.0].into_iter().mean(), Some(1.5));
+    /// ```
     fn mean(self) -> Option<f64>
     where
         Self: Iterator<Item = f64>,
@@ -31,6 +36,11 @@ pub trait Statistics: Iterator + Sized {
     }
 
     /// The sample variance, or `None` of fewer than two values.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([1.0, 3.0, 5.0].into_iter().sample_variance(), Some(4.0));
+    /// ```
     fn sample_variance(self) -> Option<f64>
     where
         Self: Iterator<Item = f64>,
@@ -44,6 +54,11 @@ pub trait Statistics: Iterator + Sized {
     }
 
     /// The sample standard deviation, or `None` of fewer than two values.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([1.0, 3.0, 5.0].into_iter().sample_std_dev(), Some(2.0));
+    /// ```
     fn sample_std_dev(self) -> Option<f64>
     where
         Self: Iterator<Item = f64>,
@@ -125,6 +140,11 @@ pub trait Statistics: Iterator + Sized {
     }
 
     /// The number of distinct values, estimated in little memory with a typical error of 5%.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([7, 7, 8].into_iter().approx_distinct_count(), 2);
+    /// ```
     fn approx_distinct_count(self) -> usize
     where
         Self::Item: Eq + Hash,
@@ -133,6 +153,11 @@ pub trait Statistics: Iterator + Sized {
     }
 
     /// An estimate of the middle one of the values that are not NaN, or `None` if there are none.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([9.0, 1.0, 2.0].into_iter().approx_median(), Some(2.0));
+    /// ```
     fn approx_median(self) -> Option<f64>
     where
         Self: Iterator<Item = f64>,

@@ -2,12 +2,11 @@
 
 use super::Rows;
 use crate::expr::Expr;
-use crate::lower::dialect;
 use crate::ops::number::{decimal, integer};
 use crate::program::Context;
-use crate::sql;
 use crate::types::{Digits, Int, SqlType, Type};
 use crate::value::Value;
+use crate::{dialect, sql};
 
 /// The engines' sum of decimals has this many more digits than its addends.
 const HEADROOM: u8 = 10;
@@ -62,7 +61,7 @@ impl Rows {
         } else {
             (self.long_sum(context, addend), (i128::MIN, i128::MAX))
         };
-        integer::Outcome { value: total, bounds }.narrowed(int)
+        integer::Computed { value: total, bounds }.narrowed(int)
     }
 
     pub(super) fn plain_sum(&self, context: &mut Context, addend: &Expr) -> Expr {

@@ -6,7 +6,7 @@ use std::ops::{Bound, Deref, RangeBounds};
 
 use chrono::{DateTime, NaiveDate, Utc};
 
-use super::{Frame, GroupIter, Rows};
+use super::{Extent, GroupIter, Rows};
 use crate::check::{ArgumentsAreFixed, Describe, Described, describe, methods};
 use crate::expr::Expr;
 use crate::ops::iter::InFrame;
@@ -66,6 +66,12 @@ impl Distance for DateTime<Utc> {
 
 impl<T, K: Ord> Window<T, K> {
     /// What `dataset.window(partition, order).map(step)` gives, computed in Rust.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |n, w| (n, w.rank()));
+    /// assert_eq!(each, [(10, 1), (10, 1), (30, 3)]);
+    /// ```
     pub fn map_each<P: Eq + Hash, U>(
         rows: impl IntoIterator<Item = T>,
         partition: impl Fn(&T) -> P,
@@ -92,43 +98,99 @@ impl<T, K: Ord> Window<T, K> {
     }
 
     /// The row's number in its partition, from 1.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.row_number());
+    /// assert_eq!(each, [1, 2, 3]);
+    /// ```
     pub fn row_number(&self) -> usize {
         self.current + 1
     }
 
     /// One more than the number of rows with a lesser key.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.rank());
+    /// assert_eq!(each, [1, 1, 3]);
+    /// ```
     pub fn rank(&self) -> usize {
         self.keys.partition_point(|key| *key < self.keys[self.current]) + 1
     }
 
     /// One more than the number of distinct lesser keys.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.dense_rank());
+    /// assert_eq!(each, [1, 1, 2]);
+    /// ```
     pub fn dense_rank(&self) -> usize {
         self.keys[..=self.current].chunk_by(K::eq).count()
     }
 
     /// The row `offset` rows earlier.
+    ///
+    /// A query does not compile if the argument depends on the row.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.lag(1).copied());
+    /// assert_eq!(each, [None, Some(10), Some(10)]);
+    /// ```
     pub fn lag(&self, offset: usize) -> Option<&T> {
         self.rows.get(self.current.checked_sub(offset)?)
     }
 
     /// The row `offset` rows later.
+    ///
+    /// A query does not compile if the argument depends on the row.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.lead(1).copied());
+    /// assert_eq!(each, [Some(10), Some(30), None]);
+    /// ```
     pub fn lead(&self, offset: usize) -> Option<&T> {
         self.rows.get(self.current.checked_add(offset)?)
     }
 
     /// All the rows of the partition.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.partition().len());
+    /// assert_eq!(each, [3, 3, 3]);
+    /// ```
     pub fn partition(&self) -> FrameRows<'_, T> {
         FrameRows(&self.rows)
     }
 
     /// The rows at these offsets from the current one: `..=0` for a running total, `-2..=0` for
     /// this row and the two before it.
+    ///
+    /// A query does not compile if the argument depends on the row.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.rows(..=0).len());
+    /// assert_eq!(each, [1, 2, 3]);
+    /// ```
     pub fn rows(&self, offsets: impl RangeBounds<i64>) -> FrameRows<'_, T> {
         self.frame(&offsets, |index| (index as i128 - self.current as i128) * STEPS)
     }
 
     /// The rows whose key is at these distances from the current one's, in days for a date and in
     /// seconds for a time: `-6..=0` for a week of dates. `a..b` means `a..=b - 1`.
+    ///
+    /// A query does not compile if the argument depends on the row.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.range(-5..=0).len());
+    /// assert_eq!(each, [2, 2, 1]);
+    /// ```
     pub fn range(&self, distances: impl RangeBounds<i64>) -> FrameRows<'_, T>
     where
         K: Distance,
@@ -157,6 +219,12 @@ impl<T, K: Ord> Window<T, K> {
 
 impl<'a, T> FrameRows<'a, T> {
     /// The rows.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Window;
+    /// let each = Window::map_each([10, 10, 30], |_| (), |n| *n, |_, w| w.rows(..=0).iter().sum::<i32>());
+    /// assert_eq!(each, [10, 20, 50]);
+    /// ```
     pub fn iter(&self) -> GroupIter<'a, T, InFrame> {
         GroupIter::new(self.0)
     }
@@ -194,32 +262,32 @@ methods! {
         "dense_rank" as Aggregates => |call| ranking(call, "dense_rank");
         "lag" as Aggregates where ArgumentsAreFixed => |call, window, offset| neighbour(call, &window, "lag", &offset);
         "lead" as Aggregates where ArgumentsAreFixed => |call, window, offset| neighbour(call, &window, "lead", &offset);
-        "partition" as Aggregates => |_, window| Rows { frame: Some(Frame::Rows(None, None)), ..window.rows() }.into();
-        "rows" as Aggregates where ArgumentsAreFixed => |_, window, offsets| framed(&window, &offsets, Frame::Rows);
-        "range" as Aggregates where ArgumentsAreFixed => |_, window, distances| framed(&window, &distances, Frame::Range);
+        "partition" as Aggregates => |_, window| Rows { frame: Some(Extent::Rows(None, None)), ..window.rows() }.into();
+        "rows" as Aggregates where ArgumentsAreFixed => |_, window, offsets| framed(&window, &offsets, Extent::Rows);
+        "range" as Aggregates where ArgumentsAreFixed => |_, window, distances| framed(&window, &distances, Extent::Range);
     }
 }
 
 fn ranking(context: &mut Context, function: &str) -> Value {
     let rank =
-        context.aggregates.add(Expr::call(function, [], SqlType::Int), false, Some(Frame::None));
+        context.aggregates.add(Expr::call(function, [], SqlType::Int), false, Some(Extent::None));
     Value::usize(rank.within(1, i32::MAX.into()))
 }
 
 fn neighbour(context: &mut Context, window: &Value, function: &str, offset: &Value) -> Value {
-    // No partition that the engines can number has more rows.
+    // The engines number rows in 32 bits, so a larger offset finds no row either.
     let offset = Expr::from(
         offset.expr().as_integer().and_then(|offset| offset.try_into().ok()).unwrap_or(i32::MAX),
     );
     let mut shifted = |expr: &Expr| {
         let call = Expr::call(function, [expr.checked(), offset.clone()], expr.ty().clone());
-        context.aggregates.add(call, false, Some(Frame::None))
+        context.aggregates.add(call, false, Some(Extent::None))
     };
     let present = shifted(&true.into()).is_not_null();
     window.rows().item.map_exprs(&mut shifted).some_if(present)
 }
 
-fn framed(window: &Value, limits: &Value, frame: fn(Option<i64>, Option<i64>) -> Frame) -> Value {
+fn framed(window: &Value, limits: &Value, frame: fn(Option<i64>, Option<i64>) -> Extent) -> Value {
     let limit = |name| limits.field(name).and_then(|limit| limit.expr().as_integer());
     let (first, last) = (limit("start"), limit("last").or(limit("end").map(|end| end - 1)));
     let rows = window.rows();
@@ -227,9 +295,9 @@ fn framed(window: &Value, limits: &Value, frame: fn(Option<i64>, Option<i64>) ->
     let held = |offset: i128| offset.clamp((-i32::MAX).into(), i32::MAX.into()) as i64;
     let rows = match first.zip(last) {
         Some((first, last)) if first > last => {
-            Rows { frame: Some(Frame::Rows(Some(0), Some(0))), ..rows.keep(&false.into()) }
+            Rows { frame: Some(Extent::Rows(Some(0), Some(0))), ..rows.keep(&false.into()) }
         }
-        _ if matches!(frame(None, None), Frame::Rows(..)) => {
+        _ if matches!(frame(None, None), Extent::Rows(..)) => {
             Rows { frame: Some(frame(first.map(held), last.map(held))), ..rows }
         }
         _ => Rows {

@@ -9,7 +9,7 @@ use super::Pass;
 use crate::expr::{Expr, IdSet, Kind};
 use crate::program::Context;
 use crate::types::{SqlType, Type};
-use crate::value::{SortKey, Value};
+use crate::value::{SortColumn, Value};
 
 const MOST_KEYS: usize = 5;
 /// The closure is walked as a tree, without its sharing.
@@ -18,7 +18,7 @@ const MOST_NODES: u64 = 2000;
 /// What a closure sorts by.
 pub(super) struct Keys {
     pub pass: Pass,
-    pub keys: Vec<SortKey>,
+    pub keys: Vec<SortColumn>,
     /// Whether an element is one for which the closure does something else, such as a NaN.
     pub is_odd: Expr,
 }
@@ -118,7 +118,7 @@ impl Pair {
     }
 
     /// The keys from the first to decide to the last, if that is all there is to the closure.
-    fn lexical_order(&self, verdict: &Expr) -> Option<Vec<SortKey>> {
+    fn lexical_order(&self, verdict: &Expr) -> Option<Vec<SortColumn>> {
         let count = self.keys.len();
         let decode = |code: usize| {
             let order = |key| (code / 3usize.pow(key as u32) % 3).cmp(&1);
@@ -146,7 +146,7 @@ impl Pair {
             cases.retain(|(_, orders)| orders[key].is_eq());
             left.retain(|other| *other != key);
             // A float's key makes `-0.0` equal to `0.0`, as the comparator's `<` and `>` do.
-            keys.push(SortKey {
+            keys.push(SortColumn {
                 expr: Value::Scalar(Type::F64, self.keys[key].clone()).key(),
                 descending,
             });

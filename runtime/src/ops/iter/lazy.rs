@@ -222,19 +222,3 @@ pub(crate) fn case(arms: Vec<(Expr, Value)>, otherwise: Value) -> Value {
     };
     Lazy::combine(parts, choose).into()
 }
-
-impl Context {
-    /// The value with each iterator in it run to its end, as a list.
-    pub fn settled(&mut self, value: Value) -> Value {
-        match value {
-            Value::Iter(..) => Lazy::of(&value).open(self, End::Front).list(self),
-            Value::Struct(shape, fields) => {
-                Value::Struct(shape, fields.into_iter().map(|field| self.settled(field)).collect())
-            }
-            Value::Option(present, content) => {
-                self.under(&present, |cx| cx.settled(*content)).some_if(present)
-            }
-            other => other,
-        }
-    }
-}

@@ -6,7 +6,7 @@ use crate::expr::Expr;
 use crate::program::Context;
 use crate::sql;
 use crate::types::{SqlType, Type};
-use crate::value::{SortKey, Value};
+use crate::value::{SortColumn, Value};
 
 /// The items in the order of `key`, and those with equal keys in their own. The caller accounts
 /// for the elements' faults.
@@ -19,7 +19,7 @@ pub fn by(pass: &Pass, key: &Value) -> Pass {
     by_keys(pass, &key.sort_keys())
 }
 
-fn by_keys(pass: &Pass, keys: &[SortKey]) -> Pass {
+fn by_keys(pass: &Pass, keys: &[SortColumn]) -> Pass {
     let (mut pass, ty, item) = (pass.clone(), pass.item.ty(), pass.item.pack());
     let row = |key: Expr, place: Expr, item: Expr| {
         Expr::structure([("k", key), ("i", place), ("v", item)])
@@ -27,23 +27,24 @@ fn by_keys(pass: &Pass, keys: &[SortKey]) -> Pass {
     // Spark sorts no struct that holds a map, even where it never gets to compare one.
     let sorted = if ty.contains(&|ty| matches!(ty, Type::Map(..))) {
         let index = pass.index();
-        let rows = pass.gather(row(SortKey::ordinal(keys), index, item));
+        let rows = pass.gather(row(SortColumn::ordinal(keys), index, item));
         sql!(array_sort(&rows, comparator(&rows.ty().element(), keys)) -> rows.ty().clone())
     } else {
         // The engines' own sort only ascends. So the keys of each direction get a stable sort of
         // their own, from the last to the first, and each takes one wrapping off the item.
         let mut runs = Vec::from_iter(keys.chunk_by(|a, b| a.descending == b.descending));
         let last = runs.pop().unwrap_or_default();
-        let wrap =
-            |item, run: &&[SortKey]| Expr::structure([("k", SortKey::ordinal(run)), ("v", item)]);
-        let sort = |mut pass: Pass, run: &[SortKey], key: Expr, item: Expr| {
+        let wrap = |item, run: &&[SortColumn]| {
+            Expr::structure([("k", SortColumn::ordinal(run)), ("v", item)])
+        };
+        let sort = |mut pass: Pass, run: &[SortColumn], key: Expr, item: Expr| {
             let descends = run.first().is_some_and(|key| key.descending);
             let place = if descends { Expr::from(0).minus(pass.index()) } else { pass.index() };
             let rows = pass.gather(row(key, place, item));
             let rows = sql!(sort_array(&rows) -> rows.ty().clone());
             if descends { array::reversed(&rows) } else { rows }
         };
-        let rows = sort(pass, last, SortKey::ordinal(last), runs.iter().fold(item, wrap));
+        let rows = sort(pass, last, SortColumn::ordinal(last), runs.iter().fold(item, wrap));
         runs.iter().rev().fold(rows, |rows, run| {
             let pass = Pass::over(&rows, &Type::Transient("sorted row"));
             let wrapped = pass.element.field(2);
@@ -56,7 +57,7 @@ fn by_keys(pass: &Pass, keys: &[SortKey]) -> Pass {
 }
 
 /// A total order on garbage too, since the engines raise on any other.
-fn comparator(row: &SqlType, keys: &[SortKey]) -> Expr {
+fn comparator(row: &SqlType, keys: &[SortColumn]) -> Expr {
     let (a, b) = (Expr::variable(row.clone()), Expr::variable(row.clone()));
     // `Value::ordinal` makes two fields of each sort key, and both take the key's direction.
     let signs = keys.iter().flat_map(|key| [if key.descending { -1 } else { 1 }; 2]);

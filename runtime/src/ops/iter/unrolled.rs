@@ -4,8 +4,8 @@ use super::pass::Stored;
 use super::{Lazy, array};
 use crate::expr::Expr;
 use crate::program::Context;
-use crate::types::Type;
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Type};
+use crate::value::Value;
 
 /// The macro lets a closure aggregate only where there are no more elements than this.
 const MOST: usize = 64;

@@ -147,7 +147,7 @@ impl Decoder {
         if inner.is_empty() {
             return (value, own);
         }
-        // Sail would copy each problem for a `coalesce`.
+        // `coalesce` would do, but Sail would then compute each problem twice.
         (value, first(&Expr::array([vec![own], inner].concat(), SqlType::String)))
     }
 

@@ -5,8 +5,7 @@ use serde_json::value::RawValue;
 use super::syntax::{MAX_DEPTH, SPACES};
 use crate::check::Capture;
 use crate::ops::spelled::{self, native};
-use crate::types::{Enum, Field, SqlType, Struct, Type};
-use crate::value::Datum;
+use crate::types::{Datum, Enum, Field, SqlType, Struct, Type};
 
 /// The text without the spaces between its tokens, if it is one JSON value and not too deep.
 pub(super) fn compact(text: &str) -> Option<String> {

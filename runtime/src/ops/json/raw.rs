@@ -6,14 +6,14 @@ use std::str::FromStr;
 use super::syntax::{self, MAX_DEPTH, Numbers, Object};
 use super::{native, parse_node, typed};
 use crate::check::{capture, grant, methods, plain, totally_ordered};
-use crate::codec::{NotOption, Outcome, Reader, Row, Writer};
+use crate::codec::{CodecResult, NotOption, Reader, Row, Writer};
 use crate::expr::Expr;
 use crate::ops::result::{OPAQUE_ERROR, result};
 use crate::ops::text::display::Displayed;
 use crate::ops::text::parse::Parses;
 use crate::program::Lower;
-use crate::types::{Struct, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Struct, Type};
+use crate::value::Value;
 
 /// JSON of any shape, as a field or in a closure. It is stored as text.
 ///
@@ -71,16 +71,34 @@ impl<K: JsonKey + ?Sized> JsonKey for &K {
 impl Json {
     /// An object's value under exactly this key, or an array's element at this position. Of a
     /// repeated key the last counts.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::json::{self, Json};
+    /// let order: Json = json::parse(r#"{"id": 7, "note": null}"#).unwrap();
+    /// assert!(order.get("id").is_some() && order.get("total").is_none());
+    /// ```
     pub fn get(&self, key: impl JsonKey) -> Option<Self> {
         key.find(&self.0).map(|node| Self(node.into()))
     }
 
     /// The value as a `T`, if it fits, by the rules of [`parse`](super::parse()).
+    ///
+    /// ```
+    /// # use colure_runtime::ops::json::{self, Json};
+    /// let order: Json = json::parse(r#"{"id": 7, "note": null}"#).unwrap();
+    /// assert_eq!(order.get("id").and_then(|id| id.parse()), Some(7));
+    /// ```
     pub fn parse<T: Row>(&self) -> Option<T> {
         parse_node(&self.0)
     }
 
     /// Whether it is `null`.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::json::{self, Json};
+    /// let order: Json = json::parse(r#"{"id": 7, "note": null}"#).unwrap();
+    /// assert!(order.get("note").is_some_and(|note| note.is_null()));
+    /// ```
     pub fn is_null(&self) -> bool {
         self.0 == "null"
     }
@@ -118,11 +136,11 @@ impl Row for Json {
         Type::marked(Struct::JSON, Type::String)
     }
 
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         reader.text(index)?.parse().map_err(|error| reader.invalid(&error))
     }
 
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         writer.text(&self.0)
     }
 }

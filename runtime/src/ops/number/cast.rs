@@ -4,12 +4,12 @@ use rust_decimal::Decimal;
 
 use super::integer::{ABOVE_I64, Integer};
 use crate::check::{grant, methods, requirement};
+use crate::dialect;
 use crate::expr::Expr;
-use crate::lower::dialect;
 use crate::ops::general::Converts;
 use crate::program::{Call, Context};
-use crate::types::{Enum, Int, SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Enum, Int, SqlType, Type};
+use crate::value::Value;
 
 requirement! {
     /// A type whose `as To` is translated.

@@ -15,9 +15,9 @@ use crate::types::Type;
 use crate::value::Value;
 
 requirement! {
-    /// A type whose conversion that gives `Outcome` is known.
-    TriesInto<Outcome> as IsTried:
-    "Colure does not know the conversion of `{Self}` that gives `{Outcome}`",
+    /// A type whose conversion that gives `Computed` is known.
+    TriesInto<Computed> as IsTried:
+    "Colure does not know the conversion of `{Self}` that gives `{Computed}`",
     "its implementation could be hand-written",
     "`try_into` is translated between integer types, and for an `impl TryFrom` that is marked with `#[colure::function]`",
 }
@@ -66,7 +66,7 @@ methods! {
             | "from_u8" | "from_u16" | "from_u32" | "from_u64" | "from_usize" => |call, value| {
             Value::Scalar(call.output.inner(), to_decimal(&value.expr())).some_if(true)
         };
-        "to_f64 rounded" => |call, rounded| match super::quotient::operands(&rounded) {
+        "to_f64"::Rounded => |call, rounded| match super::quotient::operands(&rounded) {
             Some((value, places)) => to_f64(call, &value, places.as_integer().unwrap_or(0).min(RUST_SCALE.into()) as u8),
             None => Value::invalid("a rounding without its places"),
         };

@@ -4,10 +4,9 @@ use rust_decimal::Decimal;
 
 use crate::check::methods;
 use crate::expr::{Expr, Fault};
-use crate::lower::dialect;
 use crate::program::Context;
 use crate::types::{Digits, SqlType};
-use crate::{Failure, sql};
+use crate::{Failure, dialect, sql};
 
 methods! {
     impl[] Decimal {

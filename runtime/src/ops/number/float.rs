@@ -11,7 +11,7 @@ methods! {
         "+" [](Self, Self) => |call, a, b| call.scalar(operate("+", &a.expr(), &b.expr()));
         "-" [](Self, Self) => |call, a, b| call.scalar(operate("-", &a.expr(), &b.expr()));
         "*" [](Self, Self) => |call, a, b| call.scalar(operate("*", &a.expr(), &b.expr()));
-        "/" | "/ rounded" [](Self, Self) => |call, a, b| call.scalar(divide(&a.expr(), &b.expr()));
+        "/" | "/"::Rounded [](Self, Self) => |call, a, b| call.scalar(divide(&a.expr(), &b.expr()));
         "%" [](Self, Self) => |call, a, b| call.scalar(remainder(&a.expr(), &b.expr()));
         "neg" => |call, a| call.scalar(negate(&a.expr()));
         "is_nan" => |_, a| Value::bool(a.expr().is_nan());

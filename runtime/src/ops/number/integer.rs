@@ -14,11 +14,11 @@ methods! {
     impl[T: Integer] T {
         "+" [](T, T) => |call, a, b| binary(call, &a, &b, add);
         "-" [](T, T) => |call, a, b| binary(call, &a, &b, |cx, int, a, b| {
-            checked(cx, int, Outcome::of(a, b, Expr::minus, |a, b| a - b), "subtract", None)
+            checked(cx, int, Computed::of(a, b, Expr::minus, |a, b| a - b), "subtract", None)
         });
         "*" [](T, T) => |call, a, b| binary(call, &a, &b, |cx, int, a, b| {
             let estimate = || super::float::operate("*", &as_double(a), &as_double(b)).below(U64_LIMIT * 1.000_001);
-            checked(cx, int, Outcome::of(a, b, Expr::times, |a, b| a * b), "multiply", Some(&estimate))
+            checked(cx, int, Computed::of(a, b, Expr::times, |a, b| a * b), "multiply", Some(&estimate))
         });
         "/" [](T, T) => |call, a, b| binary(call, &a, &b, |cx, int, a, b| {
             let faults = cx.panic_if(&b.equals(0), "attempt to divide by zero")
@@ -31,7 +31,7 @@ methods! {
             a.remainder(b).with_faults(&faults)
         });
         "neg" => |call, a| binary(call, &Value::int(Int::I64, 0), &a, |cx, int, zero, a| {
-            checked(cx, int, Outcome::of(zero, a, Expr::minus, |a, b| a - b), "negate", None)
+            checked(cx, int, Computed::of(zero, a, Expr::minus, |a, b| a - b), "negate", None)
         });
     }
 }
@@ -65,7 +65,13 @@ fn binary(
 }
 
 pub(crate) fn add(context: &mut Context, int: Int, a: &Expr, b: &Expr) -> Expr {
-    checked(context, int, Outcome::of(a, b, Expr::plus, |a, b| a + b), "add", Some(&|| true.into()))
+    checked(
+        context,
+        int,
+        Computed::of(a, b, Expr::plus, |a, b| a + b),
+        "add",
+        Some(&|| true.into()),
+    )
 }
 
 pub(super) fn as_double(value: &Expr) -> Expr {
@@ -77,12 +83,12 @@ pub(super) fn division_overflows(int: Int, a: &Expr, b: &Expr) -> Expr {
 }
 
 /// The result of an operation in 64 bits, and the bounds that it would have in unlimited ones.
-pub(crate) struct Outcome {
+pub(crate) struct Computed {
     pub value: Expr,
     pub bounds: (i128, i128),
 }
 
-impl Outcome {
+impl Computed {
     pub fn of(
         a: &Expr,
         b: &Expr,
@@ -112,7 +118,7 @@ impl Outcome {
 pub(crate) fn checked(
     context: &mut Context,
     int: Int,
-    outcome: Outcome,
+    outcome: Computed,
     verb: &str,
     fits_u64: Option<&dyn Fn() -> Expr>,
 ) -> Expr {

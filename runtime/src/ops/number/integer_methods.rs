@@ -1,7 +1,7 @@
 //! Integer methods that have one form only.
 
 use super::bits::binary_digits;
-use super::integer::{ABOVE_I64, Integer, Outcome, add, as_double, output};
+use super::integer::{ABOVE_I64, Computed, Integer, add, as_double, output};
 use super::overflow::absolute;
 use crate::check::methods;
 use crate::expr::Expr;
@@ -23,7 +23,7 @@ methods! {
             let (least, greatest) = a.bounds(&b, |a, b| a - b);
             let bounds = (0, greatest.max(-least));
             let value = a.below(&b).select(b.minus(&a), a.minus(&b)).within(bounds.0, bounds.1);
-            unsigned(call, Outcome { value, bounds })
+            unsigned(call, Computed { value, bounds })
         };
         "midpoint" => |call, a, b| {
             let (a, b) = (a.expr(), b.expr());
@@ -65,7 +65,7 @@ methods! {
 }
 
 /// A magnitude, which its unsigned type always holds, and its column may not.
-fn unsigned(call: &mut Call<'_>, magnitude: Outcome) -> Value {
+fn unsigned(call: &mut Call<'_>, magnitude: Computed) -> Value {
     let (value, unheld) = magnitude.narrowed(output(call));
     let faults = call.unheld(&unheld, ABOVE_I64);
     call.scalar(value.with_faults(&faults))

@@ -5,19 +5,8 @@
 
 use super::decimal::zero;
 use crate::expr::{Expr, Faults, IdMap, Kind};
-use crate::program::Context;
+use crate::program::{Context, NegativeZeros};
 use crate::types::SqlType;
-
-/// What a translation has seen of negative zeros.
-#[derive(Debug, Default)]
-pub struct NegativeZeros {
-    /// Some operation can give one.
-    pub are_made: bool,
-    /// Some `format!` shows a decimal that could have been one.
-    pub(crate) are_missed: bool,
-    /// Making one is a fault.
-    pub are_faults: bool,
-}
 
 const UNHELD: &str = "a `Decimal` is a negative zero, which `format!` would show and no column holds: \
                       write `Decimal::ZERO - x` for `-x`, or a `round_dp_with_strategy` for `trunc` and `ceil`";

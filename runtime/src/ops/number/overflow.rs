@@ -3,7 +3,7 @@
 use super::cast::wrap;
 use super::decimal::{exact_remainder, exact_sum};
 use super::float::operate;
-use super::integer::{ABOVE_I64, Integer, Outcome, as_double, division_overflows, output};
+use super::integer::{ABOVE_I64, Computed, Integer, as_double, division_overflows, output};
 use crate::check::{ArgumentsAreFixed, methods};
 use crate::expr::{Expr, Faults};
 use crate::program::Call;
@@ -83,15 +83,15 @@ impl Operation {
     }
 
     /// The result in 64 bits, or NULL.
-    fn outcome(self, a: &Expr, b: &Expr) -> Outcome {
-        let bounded = |value: Expr| Outcome { bounds: value.range(), value };
+    fn outcome(self, a: &Expr, b: &Expr) -> Computed {
+        let bounded = |value: Expr| Computed { bounds: value.range(), value };
         match self {
-            Add => Outcome::of(a, b, Expr::plus, |a, b| a + b),
-            Sub => Outcome::of(a, b, Expr::minus, |a, b| a - b),
-            Mul => Outcome::of(a, b, Expr::times, |a, b| a * b),
+            Add => Computed::of(a, b, Expr::plus, |a, b| a + b),
+            Sub => Computed::of(a, b, Expr::minus, |a, b| a - b),
+            Mul => Computed::of(a, b, Expr::times, |a, b| a * b),
             Neg => Sub.outcome(&0.into(), a),
             Abs => absolute(a),
-            Pow => Outcome { value: power(a, b), bounds: UNBOUNDED },
+            Pow => Computed { value: power(a, b), bounds: UNBOUNDED },
             Div => bounded(a.quotient(b)),
             Rem => bounded(a.remainder(b)),
             DivEuclid => {
@@ -173,7 +173,7 @@ impl Operation {
             // `i64::MIN`.
             _ => return self.outcome(a, b).value.or_else(i64::MIN),
         };
-        let Outcome { value, bounds: (least, greatest) } = self.outcome(a, b);
+        let Computed { value, bounds: (least, greatest) } = self.outcome(a, b);
         if Int::I64.min() <= least && greatest <= Int::I64.max() {
             return value;
         }
@@ -220,11 +220,11 @@ fn wrapping(call: &mut Call<'_>, operation: Operation, a: &Value, b: &Value) -> 
 }
 
 /// The magnitude, or NULL for `i64::MIN`.
-pub(super) fn absolute(value: &Expr) -> Outcome {
+pub(super) fn absolute(value: &Expr) -> Computed {
     let (least, greatest) = value.range();
     let bounds = (0, greatest.max(-least));
     let magnitude = value.below(0).select(Expr::from(0).minus(value), value);
-    Outcome { value: magnitude.within(bounds.0, bounds.1), bounds }
+    Computed { value: magnitude.within(bounds.0, bounds.1), bounds }
 }
 
 fn wide(value: &Expr) -> Expr {

@@ -11,8 +11,8 @@ use super::float_methods::nearest;
 use super::integer::as_double;
 use super::rounding::Rule;
 use crate::check::{methods, requirement};
+use crate::dialect;
 use crate::expr::Expr;
-use crate::lower::dialect;
 use crate::program::Context;
 use crate::types::{Digits, SqlType};
 use crate::value::Value;
@@ -32,19 +32,19 @@ const OVERFLOW: &str = "Division overflowed";
 methods! {
     impl[] Decimal {
         "/" | "checked_div" where IsRounded<Self> => |_| Value::Never;
-        "/ exactly" [](Self, Self) => |call, a, b| {
+        "/"::Exact [](Self, Self) => |call, a, b| {
             let quotient = match reciprocal(&b.expr()) {
                 Some(factor) => decimal::product(call, &a.expr(), &factor, OVERFLOW),
                 None => a.expr().with_faults(&call.unheld(&true.into(), UNSURE)),
             };
             call.scalar(quotient)
         };
-        "/ rounded" [](Self, Self) => |call, a, b| {
+        "/"::Rounded [](Self, Self) => |call, a, b| {
             let by_zero = call.panic_if(&b.expr().equals(zero()), "Division by zero");
             let faults = by_zero.union(&call.panic_if(&overflows(&a.expr(), &b.expr()), OVERFLOW));
             Value::tuple([a, b]).with_faults(&faults)
         };
-        "checked_div rounded" => |_, a, b| {
+        "checked_div"::Rounded => |_, a, b| {
             let fails = b.expr().equals(zero()).or(overflows(&a.expr(), &b.expr()));
             Value::tuple([a, b]).some_if(fails.not())
         };

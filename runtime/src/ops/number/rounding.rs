@@ -9,8 +9,8 @@ use super::quotient;
 use crate::check::{ArgumentsAreFixed, ExactClone, capture, grant, methods, plain};
 use crate::expr::Expr;
 use crate::program::Call;
-use crate::types::{Digits, SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Digits, SqlType, Type};
+use crate::value::Value;
 
 /// Which way a value between two neighbours goes.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -72,10 +72,10 @@ methods! {
             rounded(call, &value, places(&count), rule(&strategy))
         };
         // The macros choose these before `to_f64`, which needs the places too.
-        "round_dp converted" where ArgumentsAreFixed => |call, value, count| {
+        "round_dp"::Converted where ArgumentsAreFixed => |call, value, count| {
             Value::tuple([rounded(call, &value, places(&count), Rule::HalfEven), count])
         };
-        "round_dp_with_strategy converted" where ArgumentsAreFixed => |call, value, count, strategy| {
+        "round_dp_with_strategy"::Converted where ArgumentsAreFixed => |call, value, count, strategy| {
             Value::tuple([rounded(call, &value, places(&count), rule(&strategy)), count])
         };
     }

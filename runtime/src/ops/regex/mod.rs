@@ -12,9 +12,9 @@ pub use regex::{CaptureMatches, Captures, Match, Matches, NoExpand, Replacer, Sp
 use self::search::Search;
 use crate::check::{Capture, Described, ExactClone, describe, grant, methods, plain, requirement};
 use crate::ops::iter::{InOrder, Iter};
-use crate::program::{Context, Handle};
-use crate::types::Type;
-use crate::value::{Datum, Value};
+use crate::program::Context;
+use crate::types::{Datum, Handle, Type};
+use crate::value::Value;
 
 const KIND: &str = "\0regex";
 

@@ -6,8 +6,7 @@ use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, TimeDelta};
 
 use super::{MAX_EXPONENT, SPACES};
 use crate::check::Capture;
-use crate::types::{Digits, SqlType, Struct, Type};
-use crate::value::Datum;
+use crate::types::{Datum, Digits, SqlType, Struct, Type};
 
 /// As [`super::value`], for a type without parts.
 pub(crate) fn value(original: &str, ty: &Type) -> Option<Datum> {

@@ -27,7 +27,8 @@ methods! {
     impl[] String {
         "[]" [R](Self, R) where IsByteRange<R> => |call, text, range| {
             let slice = Slice::new(&text, range.limits());
-            // Rust's words for a range that includes its end follow no rule.
+            // Rust's message for an inclusive range differs from case to case, so it is left as
+            // `{…}`.
             let message = match range.field("last") {
                 Some(_) => "{…}: a range is outside its text, or inside a character".into(),
                 None => slice.problem(),

@@ -37,15 +37,15 @@ requirement! {
 methods! {
     impl[] NaiveDate {
         "iter_days" => |call, date| Value::from_fields(&call.output, vec![date]);
-        "< bound" [](Self, Self) => |_, _day, end| ending_at(&end.expr().days());
-        "<= bound" [](Self, Self) => |_, _day, last| ending_at(&last.expr().days().plus(1));
+        "<"::Limit [](Self, Self) => |_, _day, end| ending_at(&end.expr().days());
+        "<="::Limit [](Self, Self) => |_, _day, last| ending_at(&last.expr().days().plus(1));
     }
     impl[] NaiveDateDaysIterator {
         "take" => |_, days, count| {
             let (count, all) = (count.expr(), Expr::long(Expr::DATES.1 - Expr::DATES.0));
             until(days, move |_, start| sum(&start.expr().days(), &count.below(&all).select(&count, &all)))
         };
-        "take_while bounded" => |_, days, test| until(days, move |cx, start| {
+        "take_while"::Limited => |_, days, test| until(days, move |cx, start| {
             // chrono never yields its last date, so that the test does not run on it.
             let yielded = start.clone().some_if(start.expr().days().below(Expr::long(Expr::DATES.1)));
             let verdict = crate::ops::option::map(cx, &yielded, &test).1.expr();

@@ -17,8 +17,8 @@ use crate::expr::Expr;
 use crate::ops::text::display::Displayed;
 use crate::program::Call;
 use crate::sql;
-use crate::types::{SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, SqlType, Type};
+use crate::value::Value;
 
 /// The arguments of a call whose format suits the type `T`. The macro reads a literal format, and
 /// declares a type for it that has this trait.

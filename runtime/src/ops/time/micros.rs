@@ -8,8 +8,8 @@ use crate::Failure;
 use crate::check::Described;
 use crate::expr::{Expr, Fault};
 use crate::program::Context;
-use crate::types::{SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, SqlType, Type};
+use crate::value::Value;
 
 /// A duration, or a time since 1970.
 #[derive(Clone)]

@@ -25,7 +25,6 @@ pub(crate) use format::{display, ignores_width};
 pub(crate) use parse::from_str;
 pub use stated::{FitsFormat, format_of, parse_stated, write_stated};
 pub use types::{Dated, Timed, Zoned};
-pub(crate) use weekday::NAMES as WEEKDAYS;
 
 use crate::expr::Expr;
 use crate::program::Call;

@@ -15,8 +15,8 @@ use crate::check::{Capture, Described, methods};
 use crate::expr::Expr;
 use crate::ops::result::{ok_type, result};
 use crate::program::{Call, Context};
-use crate::types::{Int, SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Int, SqlType, Type};
+use crate::value::Value;
 
 methods! {
     impl[] NaiveDate {

@@ -127,7 +127,8 @@ impl Plain {
             _ => (fields, self.tail.as_ref()),
         };
         let part = |start: usize, length: usize| sql!(substring(text, start as i32 + 1, length as i32) -> SqlType::String);
-        // Fields that stand as they should are cut out together.
+        // Neighbouring fields that are already in the wanted order and spelling are taken with one
+        // `substring`.
         let (mut parts, mut run): (Vec<Expr>, Option<(usize, usize)>) = (Vec::new(), None);
         for (field, (_, before, _)) in FIELDS.iter().enumerate().take(fields) {
             let (start, width) = (self.starts[field]?, if field == 0 { 4 } else { 2 });

@@ -6,8 +6,8 @@ use chrono::{
 };
 
 use crate::check::{ExactClone, capture, grant, plain, totally_ordered};
-use crate::types::{Struct, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Struct, Type};
+use crate::value::Value;
 
 /// The first field of a time that has an offset, which is the second.
 pub(super) const INSTANT: &str = "\0instant";
@@ -19,7 +19,7 @@ plain! {
     IsoWeek = Type::record([("year", i32::ty()), ("week", u32::ty())]);
     NaiveWeek = Type::record([("day", Type::Date), ("elapsed", u32::ty())]);
     DateTime<FixedOffset> = Type::record([(INSTANT, Type::Timestamp), ("offset", i32::ty())]);
-    // Only ever captured, with the offset that it has then.
+    // A local time can only be captured, and then has the fixed offset of that moment.
     DateTime<Local> = DateTime::<FixedOffset>::ty();
 }
 

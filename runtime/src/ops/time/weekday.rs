@@ -8,14 +8,13 @@ use super::{between, expect};
 use crate::check::{Builtin, Described, ExactClone, ExactEq, Key, capture, grant, methods, plain};
 use crate::expr::Expr;
 use crate::sql;
-use crate::types::{Int, SqlType, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Int, SqlType, Type, WEEKDAYS};
+use crate::value::Value;
 
 pub(super) const LONG_NAMES: [&str; 7] =
     ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"];
-pub(crate) const NAMES: [&str; 7] = ["Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"];
 
-plain! { Weekday = Type::names(&NAMES); }
+plain! { Weekday = Type::names(&WEEKDAYS); }
 capture! { Weekday = |day| Datum::Variant(day.num_days_from_monday() as usize, Vec::new()); }
 grant!(ExactEq: Weekday);
 grant!(ExactClone: Weekday);
@@ -57,18 +56,19 @@ pub(super) fn numbered(number: &Expr) -> Value {
 }
 
 fn name(number: &Expr) -> Expr {
-    if let Some(name) = number.as_integer().and_then(|number| NAMES.get(number as usize)) {
+    if let Some(name) = number.as_integer().and_then(|number| WEEKDAYS.get(number as usize)) {
         return Expr::from(*name).with_faults(number.faults());
     }
     let start = number.times(3).plus(1).try_cast(SqlType::Int);
-    sql!(substring(NAMES.concat().as_str(), start, 3) -> SqlType::String)
+    sql!(substring(WEEKDAYS.concat().as_str(), start, 3) -> SqlType::String)
 }
 
 /// The days since Monday.
 pub(super) fn number(day: &Value) -> Expr {
     let tag = day.expr();
     tag.preimage("substring", &[SqlType::Long], name).unwrap_or_else(|| {
-        let arms = NAMES.iter().zip(0..6).map(|(name, number)| (tag.equals(*name), number.into()));
+        let arms =
+            WEEKDAYS.iter().zip(0..6).map(|(name, number)| (tag.equals(*name), number.into()));
         Expr::case(arms, 6.into())
     })
 }

@@ -14,8 +14,8 @@ use super::{SECOND, between};
 use crate::check::{Described, capture, grant, methods, plain, requirement};
 use crate::expr::Expr;
 use crate::program::Context;
-use crate::types::{Int, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, Int, Type};
+use crate::value::Value;
 
 plain! {
     Utc = Type::tuple([]);

@@ -5,14 +5,14 @@ use uuid::fmt::{Hyphenated, Simple};
 
 use super::{canonical, is_spelled};
 use crate::check::{ExactClone, capture, grant, methods, plain, requirement, totally_ordered};
-use crate::codec::{NotOption, Outcome, Reader, Row, Writer};
+use crate::codec::{CodecResult, NotOption, Reader, Row, Writer};
 use crate::ops::result::{OPAQUE_ERROR, result};
 use crate::ops::text::display::Displayed;
 use crate::ops::text::parse::Parses;
 use crate::program::{Call, Lower};
 use crate::sql;
-use crate::types::{SqlType, Struct, Type};
-use crate::value::{Datum, Value};
+use crate::types::{Datum, SqlType, Struct, Type};
+use crate::value::Value;
 
 plain! {
     Uuid = Uuid::row_type();
@@ -32,12 +32,12 @@ impl Row for Uuid {
         Type::marked(Struct::UUID, Type::String)
     }
 
-    fn read(reader: &Reader, index: usize) -> Outcome<Self> {
+    fn read(reader: &Reader, index: usize) -> CodecResult<Self> {
         let text = reader.text(index)?;
         text.parse().map_err(|_| reader.invalid(&format_args!("{text:?} is not a UUID")))
     }
 
-    fn write(&self, writer: &mut Writer) -> Outcome<()> {
+    fn write(&self, writer: &mut Writer) -> CodecResult<()> {
         writer.text(self.hyphenated().encode_lower(&mut Self::encode_buffer()))
     }
 }

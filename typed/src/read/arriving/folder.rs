@@ -13,9 +13,10 @@ use super::streaming;
 use crate::read::Reader;
 use crate::read::columns::{self, Column, Form};
 use crate::read::files::{Files, METADATA, TextScan, metadata};
-use crate::storage::format::replaced;
 use crate::storage::partition::Partition;
-use crate::storage::{Listing, Location, Options, parse, project, scan, value_fault};
+use crate::storage::{Listing, Location, Options, project, scan, value_fault};
+use crate::text::format::replaced;
+use crate::text::parse;
 use crate::{Error, ErrorKind, Result};
 
 /// Spark would silently pass over a file that is a week older than the newest.

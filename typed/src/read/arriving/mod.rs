@@ -21,7 +21,7 @@ use super::columns::{self, Column, Form};
 use super::{Part, Reader, csv, json, rejects};
 use crate::plan::{Plan, Step};
 use crate::storage::{Location, Options, scan};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, ignored};
 
 /// Where a stream's rows come from.
 pub(crate) enum Inlet<'a> {
@@ -62,6 +62,14 @@ impl Reader {
             );
             return Err(Error::new(ErrorKind::Setup, message));
         }
+        let format = match inlet {
+            Inlet::Folder(format, _) => format,
+            Inlet::Delta(_) => "delta",
+            Inlet::Kafka { .. } => "kafka",
+            Inlet::Rate(_) => "rate",
+        };
+        ignored::refuse_dialect(format, &self.csv, ErrorKind::Schema)?;
+        ignored::refuse_in_read(format, &ignored::without_stream_options(&self.options))?;
         self.keeps_rejects = keeps_rejects;
         let located = |path| Location::new(&self.session, path, ErrorKind::Analysis);
         let mut inspector = None;

@@ -17,9 +17,9 @@ use crate::read::files::TextScan;
 use crate::read::peek::LINES;
 use crate::read::source::Depth;
 use crate::read::{Part, rejects};
-use crate::storage::cells::{self, Dialect};
-use crate::storage::format::replaced;
 use crate::storage::value_fault;
+use crate::text::cells::{self, Dialect};
+use crate::text::format::replaced;
 use crate::{ErrorKind, Result};
 
 /// A line that is not blank, and the blank ones above it.

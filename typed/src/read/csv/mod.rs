@@ -23,7 +23,7 @@ use super::source::Depth;
 use super::{Part, Reader, absent, few_at_once, rejects};
 use crate::plan::Frame;
 use crate::storage::Options;
-use crate::storage::cells::{self, Dialect};
+use crate::text::cells::{self, Dialect};
 use crate::{Error, ErrorKind, Result};
 
 /// The column in which Spark gives the text of a row that has the wrong number of cells.
@@ -32,18 +32,49 @@ const UNFIT: &str = "_unfit_row";
 impl Reader {
     /// Sets the character between CSV cells. By default the header shows which of `,`, `;`, `|`
     /// and the tab it is.
+    ///
+    /// Opening any other format then fails with [`Schema`](crate::ErrorKind::Schema), and opening
+    /// CSV with [`Analysis`](crate::ErrorKind::Analysis) if the character cannot separate cells.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().delimiter(':').csv::<Sale>("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn delimiter(mut self, delimiter: char) -> Self {
         self.csv.delimiter = Some(delimiter);
         self
     }
 
     /// Sets the CSV cell that means `None`, such as `NA`. An empty cell is then the empty string.
+    ///
+    /// Opening any other format then fails with [`Schema`](crate::ErrorKind::Schema).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().null_text("NA").csv::<Sale>("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn null_text(mut self, text: impl Into<String>) -> Self {
         self.csv.null_text = Some(text.into());
         self
     }
 
     /// Reads CSV numbers with a comma before the fraction: `12,5`.
+    ///
+    /// Opening any other format then fails with [`Schema`](crate::ErrorKind::Schema).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().decimal_comma().csv::<Sale>("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn decimal_comma(mut self) -> Self {
         self.csv.has_decimal_comma = true;
         self
@@ -66,12 +97,32 @@ impl Reader {
     }
 
     /// Reads CSV files that have no header, and whose columns are the row's fields in order.
+    ///
+    /// Opening any other format then fails with [`Schema`](crate::ErrorKind::Schema).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().without_header().csv::<Sale>("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn without_header(mut self) -> Self {
         self.csv.has_no_header = true;
         self
     }
 
     /// Takes CSV text as it is, even where it shows a wrong encoding, an unclosed quote or mixed line ends.
+    ///
+    /// Opening any other format then fails with [`Schema`](crate::ErrorKind::Schema).
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Sale { id: i64 }
+    /// # async fn example(session: Session) -> colure::Result<()> {
+    /// let sales = session.read().verbatim().csv::<Sale>("sales.csv").await?;
+    /// # Ok(()) }
+    /// ```
     pub fn verbatim(mut self) -> Self {
         self.csv.is_verbatim = true;
         self
@@ -99,7 +150,7 @@ enum Splitter {
 /// A part for each header that the files have.
 pub(super) async fn parts(sets: &[Files<'_>], ty: &Type, depth: Depth) -> Result<Vec<Part>> {
     let mut scans = scans(sets, ty, depth).await;
-    // A column may be in a file that the shallow look left out.
+    // Opening looks at only some headers, and a missing column may be in one of the others.
     if depth == Depth::Columns
         && scans.as_ref().is_err_and(|error| error.kind() == ErrorKind::Schema)
     {

@@ -10,8 +10,9 @@ use super::grammar::Grammar;
 use super::{CsvScan, Splitter};
 use crate::Result;
 use crate::plan::Frame;
-use crate::storage::format::replaced;
-use crate::storage::{parse, value_fault};
+use crate::storage::value_fault;
+use crate::text::format::replaced;
+use crate::text::parse;
 
 /// A frame of records, whose pending faults are those of a record as a whole.
 pub(super) struct Split {

@@ -15,8 +15,8 @@ use crate::plan::relation;
 use crate::read::files::{File, Files, Layout, all_of};
 use crate::read::parquet::unless_refused;
 use crate::read::source::Depth;
-use crate::storage::format::replaced;
-use crate::storage::parse::matches;
+use crate::text::format::replaced;
+use crate::text::parse::matches;
 
 const LINE: &str = "line";
 

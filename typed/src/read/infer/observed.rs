@@ -8,8 +8,8 @@ use colure_runtime::types::{Digits, Field, Int, Type};
 use serde_json::value::RawValue;
 
 use super::{Omitted, field, record};
-use crate::storage::cells::Dialect;
-use crate::storage::format::replaced;
+use crate::text::cells::Dialect;
+use crate::text::format::replaced;
 use crate::{Error, ErrorKind, Json, Result, Row};
 
 /// An object with more keys than this is a map.

@@ -12,8 +12,8 @@ use crate::read::columns::{self, Column, Form};
 use crate::read::files::{File, Files, Layout};
 use crate::read::peek::select;
 use crate::read::sail;
-use crate::storage::reshape::retype;
 use crate::storage::{Options, limit, project};
+use crate::text::reshape::retype;
 
 /// Files that do not say which calendar they use are in Rust's, whatever the session assumes.
 pub(in crate::read) const CALENDAR: [(&str, &str); 2] =

@@ -16,9 +16,10 @@ pub(super) async fn run<T: Send + 'static>(
 ) -> Result<T> {
     let shown = path.display().to_string();
     let outcome = tokio::task::spawn_blocking(move || operation(&path)).await;
-    outcome
-        .unwrap_or_else(|stopped| Err(stopped.into()))
-        .map_err(|error| Error::new(ErrorKind::Execution, format!("cannot use `{shown}`: {error}")))
+    outcome.unwrap_or_else(|stopped| Err(stopped.into())).map_err(|error| {
+        Error::new(ErrorKind::Execution, format!("cannot use `{shown}`: {error}"))
+            .with_source(error)
+    })
 }
 
 /// Whether the engines leave a file or a folder of this name out of a dataset.

@@ -23,7 +23,7 @@ pub(super) use survey::{Survey, format_of};
 use super::columns::Output;
 use super::request::Request;
 use super::route::{Intent, Route, Target};
-use super::table::Table;
+use super::table::CatalogTable;
 use super::{SaveMode, conflict, refusal, unsettled, untouched};
 use crate::storage::marks::journal::BESIDE;
 use crate::storage::marks::store::RENAMING_COMMITTER;
@@ -66,7 +66,7 @@ pub(super) struct Delivery {
     /// For a path, whose columns another writer may change meanwhile.
     pub expected: Option<Expectations>,
     /// The table that the folder belongs to.
-    pub table: Option<Table>,
+    pub table: Option<CatalogTable>,
 }
 
 impl Delivery {

@@ -17,13 +17,13 @@ use crate::write::columns::{converted, guarded};
 use crate::write::folder::check_shared;
 use crate::write::matching::{self, Match};
 use crate::write::refusal;
-use crate::write::table::Table;
+use crate::write::table::CatalogTable;
 use crate::{Result, Row, Session, TypedDataset};
 
 impl Place {
     /// The catalog's table of this name.
     pub(crate) async fn named(session: &Session, name: &str) -> Result<Self> {
-        let table = Table::open(session, name).await?;
+        let table = CatalogTable::open(session, name).await?;
         let format = match table.description.format().as_deref() {
             Some("delta") => Format::Delta,
             Some("iceberg") => Format::Iceberg,

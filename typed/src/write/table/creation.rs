@@ -9,7 +9,7 @@ use colure_runtime::proto::write_operation::save_table::TableSaveMethod;
 use colure_runtime::schema::find;
 
 use super::newborn::Newborn;
-use super::{Table, check_key_types};
+use super::{CatalogTable, check_key_types};
 use crate::storage::marks::store::is_final;
 use crate::storage::marks::{BEING_CREATED, Store, column_list, quoted_parts};
 use crate::write::folder::{Survey, check_shared, fresh_id};
@@ -58,10 +58,11 @@ impl Job {
             quoted(format)
         );
         if let Err(error) = self.session.execute(statement).await {
-            let is_taken = is_final(&error) && Table::find(&self.session, name).await?.is_some();
+            let is_taken =
+                is_final(&error) && CatalogTable::find(&self.session, name).await?.is_some();
             return Err(if is_taken { conflict(name) } else { untouched(error) });
         }
-        self.fill_table(Table::open(&self.session, name).await?, keys, &id).await
+        self.fill_table(CatalogTable::open(&self.session, name).await?, keys, &id).await
     }
 
     async fn create_with_rows(&self, name: &str, format: &str, keys: &[String]) -> Result<usize> {
@@ -82,7 +83,7 @@ impl Job {
             newborn.finish().await;
         }
         // The catalog chooses a new table's folder, so that can be checked only after creating it.
-        let table = Table::open(&self.session, name).await.map_err(unsettled)?;
+        let table = CatalogTable::open(&self.session, name).await.map_err(unsettled)?;
         let Some(folder) = table.description.folder() else { return Ok(0) };
         match check_shared(&Store::new(&self.session, &folder, &self.options), &folder).await {
             Ok(()) => Ok(0),
@@ -92,7 +93,7 @@ impl Job {
     }
 
     /// Writes to a table whose creator has not finished, and may have been killed.
-    pub(super) async fn adopt_table(&self, table: Table, keys: &[String]) -> Result<usize> {
+    pub(super) async fn adopt_table(&self, table: CatalogTable, keys: &[String]) -> Result<usize> {
         let is_plain = table.description.format().is_some_and(|it| !LOGGED_FORMATS.contains(&&*it));
         if let Some(folder) = table.description.folder().filter(|_| is_plain) {
             Survey::of(&Store::new(&self.session, &folder, &self.options), &folder).await?;
@@ -107,7 +108,7 @@ impl Job {
         self.fill_table(table, keys, &id).await
     }
 
-    async fn fill_table(&self, table: Table, keys: &[String], id: &str) -> Result<usize> {
+    async fn fill_table(&self, table: CatalogTable, keys: &[String], id: &str) -> Result<usize> {
         let written = self.write_to(table.clone(), keys).await;
         if let Err(error) = &written {
             if is_final(error) && !error.is_outcome_unknown() {
@@ -120,10 +121,11 @@ impl Job {
     }
 
     /// Unless another writer has adopted the table.
-    async fn drop_unfilled(&self, table: &Table, id: &str) -> Result<(), Error> {
+    async fn drop_unfilled(&self, table: &CatalogTable, id: &str) -> Result<(), Error> {
         table.refresh().await?;
         if !self.has_rows(table).await?
-            && Table::open(&self.session, &table.name).await?.description.creator() == Some(id)
+            && CatalogTable::open(&self.session, &table.name).await?.description.creator()
+                == Some(id)
         {
             table.drop().await?;
         }
@@ -131,7 +133,7 @@ impl Job {
     }
 }
 
-impl Table {
+impl CatalogTable {
     pub(super) async fn alter(&self, change: &str) -> Result<()> {
         self.execute(format!("ALTER TABLE {} {change}", self.name)).await
     }

@@ -22,7 +22,7 @@ use crate::{Result, Session};
 
 /// A table that exists.
 #[derive(Clone)]
-pub(super) struct Table {
+pub(super) struct CatalogTable {
     session: Session,
     /// In backticks.
     pub name: String,
@@ -32,7 +32,7 @@ pub(super) struct Table {
     pub description: Description,
 }
 
-impl Table {
+impl CatalogTable {
     async fn find(session: &Session, name: &str) -> Result<Option<Self>> {
         let question = proto::TableExists { table_name: name.to_owned(), db_name: None };
         match collect::<bool>(session, catalog(CatType::TableExists(question))).await? == [true] {
@@ -67,13 +67,13 @@ impl Job {
     pub(super) async fn write_table(&self, name: &str) -> Result<usize> {
         let keys = self.keys()?;
         self.request("", &[])?;
-        let Some(table) = Table::find(&self.session, name).await? else {
+        let Some(table) = CatalogTable::find(&self.session, name).await? else {
             return self.create_table(name, &keys).await;
         };
         self.write_existing(table, &keys).await
     }
 
-    async fn write_existing(&self, table: Table, keys: &[String]) -> Result<usize> {
+    async fn write_existing(&self, table: CatalogTable, keys: &[String]) -> Result<usize> {
         if table.description.creator().is_some() {
             return self.adopt_table(table, keys).await;
         }
@@ -83,7 +83,7 @@ impl Job {
         self.write_to(table, keys).await
     }
 
-    async fn write_to(&self, table: Table, keys: &[String]) -> Result<usize> {
+    async fn write_to(&self, table: CatalogTable, keys: &[String]) -> Result<usize> {
         let name = table.shown();
         let is_computed = !table.description.transforms().is_empty();
         if !is_computed {
@@ -114,7 +114,7 @@ impl Job {
     }
 
     /// The engine's own insert, by position.
-    async fn insert(&self, table: &Table, target: Target) -> Result<usize> {
+    async fn insert(&self, table: &CatalogTable, target: Target) -> Result<usize> {
         self.route(target)?;
         let holds_none = !self.session.capabilities().loses_null_partitions();
         let output = self
@@ -129,7 +129,7 @@ impl Job {
             .map_err(left_to_connector)
     }
 
-    async fn has_rows(&self, table: &Table) -> Result<bool> {
+    async fn has_rows(&self, table: &CatalogTable) -> Result<bool> {
         marks::has_rows(&self.session, &table.name).await
     }
 }

@@ -10,7 +10,7 @@ use colure_runtime::lower;
 use colure_runtime::proto::catalog::CatType;
 use colure_runtime::proto::{self};
 
-use super::Table;
+use super::CatalogTable;
 use crate::dataset::collect;
 use crate::storage::marks::store::{is_final, location_of};
 use crate::storage::marks::{self, Store, UNBORN, name_parts, quoted_parts};
@@ -52,7 +52,7 @@ impl Newborn {
     }
 
     /// Marks a vacant folder. Returns the table if an earlier writer turns out to have committed it.
-    pub async fn prepare(&self, name: &str) -> Result<Option<Table>> {
+    pub async fn prepare(&self, name: &str) -> Result<Option<CatalogTable>> {
         let mark = format!("{LOG}/{UNBORN}");
         let (files, log) = tokio::try_join!(
             self.store.files(&self.folder),
@@ -69,9 +69,9 @@ impl Newborn {
     }
 
     /// Finishes the work of a writer that committed its rows, and never told the catalog.
-    async fn register(&self, name: &str) -> Result<Table> {
+    async fn register(&self, name: &str) -> Result<CatalogTable> {
         let session = &self.store.session;
-        if Table::find(session, name).await?.is_none() {
+        if CatalogTable::find(session, name).await?.is_none() {
             tokio::time::sleep(REGISTERING).await;
             let folder = self.folder.for_writing(session.capabilities())?;
             let create = proto::CreateTable {
@@ -80,12 +80,12 @@ impl Newborn {
                 source: Some("delta".into()),
                 ..Default::default()
             };
-            if Table::find(session, name).await?.is_none() {
+            if CatalogTable::find(session, name).await?.is_none() {
                 marks::has_any(session, catalog(CatType::CreateTable(create))).await?;
             }
         }
         self.finish().await;
-        Table::open(session, name).await
+        CatalogTable::open(session, name).await
     }
 
     pub async fn finish(&self) {

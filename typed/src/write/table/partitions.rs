@@ -6,7 +6,7 @@ use colure_runtime::proto::{self};
 use futures::{StreamExt, TryStreamExt, stream};
 use percent_encoding::percent_decode_str;
 
-use super::Table;
+use super::CatalogTable;
 use crate::Result;
 use crate::dataset::collect;
 use crate::plan::relation;
@@ -17,7 +17,7 @@ use crate::write::{SaveMode, refusal};
 /// How many partitions one statement names.
 const PER_STATEMENT: usize = 200;
 
-impl Table {
+impl CatalogTable {
     /// Lists the partitions with these folders, before their files arrive: an empty one changes no answer.
     pub async fn add_partitions(&self, folders: &Files, mode: SaveMode) -> Result<()> {
         let Some(listed) = self.listed_partitions().await? else { return Ok(()) };

@@ -4,7 +4,7 @@ use colure_runtime::proto::write_operation::SaveMode as EngineMode;
 use colure_runtime::proto::write_operation::save_table::TableSaveMethod;
 use colure_runtime::schema::find;
 
-use super::{Table, check_key_types};
+use super::{CatalogTable, check_key_types};
 use crate::Result;
 use crate::storage::marks::store::is_final;
 use crate::storage::marks::{self, Store, quoted_parts};
@@ -18,7 +18,7 @@ use crate::write::{Job, refusal};
 impl Job {
     pub(super) async fn write_plain_table(
         &self,
-        table: Table,
+        table: CatalogTable,
         format: &str,
         target: Location,
     ) -> Result<usize> {
@@ -64,7 +64,7 @@ impl Job {
     }
 }
 
-impl Table {
+impl CatalogTable {
     /// Whether the table has rules that files written by path would not follow.
     pub fn needs_own_insert(&self) -> bool {
         let format = self.description.format().unwrap_or_default();
@@ -121,7 +121,7 @@ impl Table {
 
 /// Dropping it removes the twin from the catalog, and leaves its files.
 struct Twin {
-    table: Table,
+    table: CatalogTable,
     name: String,
 }
 

@@ -5,7 +5,7 @@ mod table;
 
 use chrono::{DateTime, Offset, TimeDelta};
 use chrono_tz::Tz;
-use table::{Table, Zone};
+use table::{Transitions, Zone};
 
 use super::SECOND;
 use super::calendar::Date;
@@ -19,8 +19,8 @@ use super::zone::KnownZone;
 use crate::check::{Described, ExactClone, ExactEq, capture, grant, methods, plain};
 use crate::expr::Expr;
 use crate::ops::text::display::Displayed;
-use crate::program::{Call, Context, Handle};
-use crate::types::{Int, Type};
+use crate::program::{Call, Context};
+use crate::types::{Handle, Int, Type};
 use crate::value::Value;
 
 const KIND: &str = "\0time zone";
@@ -115,6 +115,6 @@ pub(super) fn offsets_on_clock(
     (part(&found, 0).expr(), [1, 2].map(|index| part(&found, index).expr()))
 }
 
-fn look_up(context: &mut Context, zone: &Value, ask: impl Fn(&Table) -> Value) -> Value {
+fn look_up(context: &mut Context, zone: &Value, ask: impl Fn(&Transitions) -> Value) -> Value {
     context.with_handle(zone, |_, zone: &Zone| ask(zone.table()))
 }

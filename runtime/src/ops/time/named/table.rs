@@ -19,10 +19,10 @@ const BIAS: i64 = 1 << 17;
 /// A captured zone.
 pub(super) struct Zone {
     pub tz: Tz,
-    table: OnceLock<Table>,
+    table: OnceLock<Transitions>,
 }
 
-pub(super) struct Table {
+pub(super) struct Transitions {
     offsets: Steps,
     /// The places in `abbreviations`.
     names: Steps,
@@ -39,12 +39,12 @@ impl Zone {
         zones.entry(tz).or_insert_with(|| Arc::new(Self { tz, table: OnceLock::new() })).clone()
     }
 
-    pub fn table(&self) -> &Table {
-        self.table.get_or_init(|| Table::of(self.tz))
+    pub fn table(&self) -> &Transitions {
+        self.table.get_or_init(|| Transitions::of(self.tz))
     }
 }
 
-impl Table {
+impl Transitions {
     fn of(tz: Tz) -> Self {
         let at = |second| tz.offset_from_utc_datetime(&time(second));
         let changes = changes(at);

@@ -11,7 +11,7 @@ pub(crate) const UNVERIFIED: &str = "`#[derive(Row)]` could not read a type's so
 
 /// One column of a sort order. NULL is least.
 #[derive(Debug, Clone)]
-pub struct SortKey {
+pub struct SortColumn {
     /// The column.
     pub expr: Expr,
     /// Whether greater values come first.
@@ -82,18 +82,18 @@ impl Value {
     }
 
     /// Columns whose order, taken in turn, is the value's `Ord`.
-    pub fn sort_keys(&self) -> Vec<SortKey> {
+    pub fn sort_keys(&self) -> Vec<SortColumn> {
         let keys = self.sort_keys_of_parts().into_iter();
-        keys.map(|key| SortKey { expr: self.verified(key.expr), ..key }).collect()
+        keys.map(|key| SortColumn { expr: self.verified(key.expr), ..key }).collect()
     }
 
-    fn sort_keys_of_parts(&self) -> Vec<SortKey> {
-        let ascending = |expr| vec![SortKey { expr, descending: false }];
+    fn sort_keys_of_parts(&self) -> Vec<SortColumn> {
+        let ascending = |expr| vec![SortColumn { expr, descending: false }];
         // The content of a `None` or of another variant is arbitrary, so it is made NULL and cannot
         // order two equal values.
         let guarded = |value: &Value, guard: &Expr| {
             let keys = value.sort_keys().into_iter();
-            keys.map(|key| SortKey { expr: key.expr.only_if(guard), ..key }).collect::<Vec<_>>()
+            keys.map(|key| SortColumn { expr: key.expr.only_if(guard), ..key }).collect::<Vec<_>>()
         };
         match self {
             Self::Struct(shape, fields) => {
@@ -127,7 +127,7 @@ impl Value {
         let keys = self.sort_keys();
         match (self, &keys[..]) {
             (Self::Scalar(..), [only]) => only.expr.clone(),
-            _ => SortKey::ordinal(&keys),
+            _ => SortColumn::ordinal(&keys),
         }
     }
 
@@ -146,9 +146,9 @@ impl Value {
     }
 }
 
-impl SortKey {
+impl SortColumn {
     /// The keys as one struct without NULL, which Sail misplaces there. Directions are ignored.
-    pub fn ordinal(keys: &[SortKey]) -> Expr {
+    pub fn ordinal(keys: &[SortColumn]) -> Expr {
         let parts: Vec<_> = (keys.iter())
             .flat_map(|key| [key.expr.is_not_null(), key.expr.or_else(Expr::zero(key.expr.ty()))])
             .collect();

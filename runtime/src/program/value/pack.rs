@@ -2,7 +2,7 @@
 
 use super::Value;
 use crate::expr::Expr;
-use crate::ops::time::of_day;
+use crate::program::{Library, Operations};
 use crate::sql;
 use crate::types::{Enum, Field, SqlType, Struct, Type};
 
@@ -19,7 +19,9 @@ impl Value {
             }
             Self::Scalar(_, expr) => expr.clone(),
             Self::Struct(shape, fields) => match &fields[..] {
-                _ if shape.marker() == Some(Struct::TIME_OF_DAY) => of_day::pack(self),
+                _ if shape.marker() == Some(Struct::TIME_OF_DAY) => {
+                    Operations::pack_time_of_day(self)
+                }
                 [only] if shape.transparent => only.pack(),
                 _ => pack_fields(&shape.fields, fields),
             },
@@ -49,7 +51,7 @@ impl Value {
             fields.map(|(index, field)| Self::unpack(&field.ty, &column.field(index))).collect()
         };
         match ty {
-            _ if ty.marker() == Some(Struct::TIME_OF_DAY) => of_day::unpack(column),
+            _ if ty.marker() == Some(Struct::TIME_OF_DAY) => Operations::unpack_time_of_day(column),
             Type::Struct(shape) => Self::Struct(
                 shape.clone(),
                 match &shape.fields[..] {
@@ -135,7 +137,7 @@ fn array_as_bytes(list: &Expr) -> Expr {
 
 /// A map as an array of structs with the fields `key` and `value`.
 pub fn map_entries(map: &Expr) -> Expr {
-    if let Some([keys, values]) = crate::ops::lookup::halves(map) {
+    if let Some([keys, values]) = super::halves(map) {
         let pairs = keys.children().iter().zip(values.children());
         let entries = pairs
             .map(|(key, value)| Expr::structure([("key", key.clone()), ("value", value.clone())]));

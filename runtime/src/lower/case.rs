@@ -5,9 +5,9 @@
 
 use std::sync::LazyLock;
 
+use super::literal::text;
+use super::message::function;
 use crate::Capabilities;
-use crate::lower::literal::text;
-use crate::lower::message::function;
 use crate::proto::Expression;
 use crate::proto::expression::ExprType;
 

@@ -18,7 +18,7 @@ pub fn reshape(value: &Expr, to: &SqlType, convert: Conversion) -> (Expr, Expr) 
         (SqlType::Map(..), SqlType::Array(_)) => reshape(&map_entries(value), to, convert),
         (SqlType::Map(..), SqlType::Map(..)) => {
             let (entries, lost) = reshape(&map_entries(value), &to.entries(), convert);
-            // Lost keys may be equal, which would raise.
+            // Keys that failed to convert may be equal, and a repeated key makes the engine raise.
             (map_from_entries(&entries.only_if(&lost.is_true().not())), lost)
         }
         (SqlType::Struct(own), SqlType::Struct(wanted)) => {

@@ -1,13 +1,14 @@
 //! Where the engines' optimisers may move an expression, and how often they compute it.
 
-use crate::expr::{Expr, IdSet, Kind};
-use crate::lower::literal::FIRST_GREGORIAN_DAY;
-use crate::lower::{pushdown, sharing};
+use crate::expr::{Expr, Faults, IdSet, Kind, MOVABLE_DEPTH};
 use crate::types::SqlType;
-use crate::{Capabilities, sql};
+use crate::{Capabilities, pushdown, sql};
 
-/// The deepest condition that an optimiser may move.
-pub(crate) const MOVABLE_DEPTH: usize = 30;
+/// 15 October 1582, in days since 1970.
+pub(crate) const FIRST_GREGORIAN_DAY: i128 = -141_427;
+
+/// A subexpression of up to this many nodes is repeated: that costs less than a lambda.
+pub(crate) const SMALL: u64 = 40;
 
 /// Whether a condition must be computed before its filter, where the optimiser cannot move it.
 ///
@@ -24,7 +25,7 @@ pub fn needs_barrier(engine: Capabilities, condition: &Expr) -> bool {
 /// Whether a join's clause must not be pushed into one side: Sail fails on a lambda in a scan, and
 /// what a large clause repeats is bound by one.
 pub fn must_stay_in_join(engine: Capabilities, clause: &Expr) -> bool {
-    engine.fails_on_lambdas_in_scans() && (clause.has_lambda() || clause.size() > sharing::SMALL)
+    engine.fails_on_lambdas_in_scans() && (clause.has_lambda() || clause.size() > SMALL)
 }
 
 /// Whether a part of a join's key must be computed where the optimiser cannot see into it.
@@ -43,7 +44,7 @@ pub fn key_needs_barrier(engine: Capabilities, part: &Expr, earlier: &[Expr]) ->
 /// Whether an expression of `size` nodes is worth a column if it is used twice. The engines take
 /// long to plan the copies, and to compute them for decimals. Spark shares nothing between the test
 /// for a fault and the value that `is_checked` by it.
-pub(in crate::lower) fn is_worth_a_column(expr: &Expr, size: u64, is_checked: bool) -> bool {
+pub(crate) fn is_worth_a_column(expr: &Expr, size: u64, is_checked: bool) -> bool {
     let is_decimal = |expr: &Expr| matches!(expr.ty(), SqlType::Decimal(_));
     let is_slow = match (expr.kind(), expr.children()) {
         (Kind::Call(name), _)
@@ -92,7 +93,7 @@ pub fn or_spoiled(engine: Capabilities, condition: &Expr, spoiled: &Expr) -> Exp
 /// The function that makes counts of the times that are compared with `constant`, if Spark must not
 /// push it into a scan. It would pass through the Julian calendar, which lacks ten days of 1582, and
 /// an instant through the JVM's zones, which lack their changes before 1900.
-pub(in crate::lower) fn compared_as_count(constant: &Expr) -> Option<&'static str> {
+pub(crate) fn compared_as_count(constant: &Expr) -> Option<&'static str> {
     const LEFT_OUT: std::ops::Range<i128> = FIRST_GREGORIAN_DAY - 10..FIRST_GREGORIAN_DAY;
     const SECOND_DAY_OF_1900: i128 = -25_566;
     match (constant.ty(), constant.as_integer()?) {
@@ -108,11 +109,47 @@ pub(in crate::lower) fn compared_as_count(constant: &Expr) -> Option<&'static st
 ///
 /// On a batch without rows, Sail evaluates the first result of a `CASE`, so the value comes first.
 /// It would make a `CASE` of `bool`s an `OR`, which guards nothing, so those pass as integers.
-pub(in crate::lower) fn raise_where(occurs: &Expr, message: Expr, value: Expr) -> Expr {
+pub(crate) fn raise_where(occurs: &Expr, message: Expr, value: Expr) -> Expr {
     if *value.ty() == SqlType::Boolean && occurs.as_bool() != Some(false) {
         let checked = raise_where(occurs, message, value.cast(SqlType::Int));
         return Expr::call("==", [checked, 1.into()], SqlType::Boolean);
     }
     let raise = sql!(raise_error(message) -> value.ty().clone());
     occurs.is_true().not().select(value, raise)
+}
+
+/// An expression that raises must stay where it was put.
+pub(crate) fn raises(expr: &Expr) -> bool {
+    // For a `bool`, `raise_where` puts the raising `CASE` inside a comparison.
+    let expr = expr.arguments_of("==").and_then(<[_]>::first).unwrap_or(expr);
+    std::iter::once(expr)
+        .chain(expr.results())
+        .any(|result| result.arguments_of("raise_error").is_some())
+}
+
+impl Expr {
+    /// The value, or an error on a row with one of `faults`. The one expression that can raise: it
+    /// belongs only where no engine evaluates it on rows that an earlier step drops.
+    pub fn raising(&self, faults: &Faults) -> Expr {
+        // Sail turns a boolean `CASE` into `AND` and `OR`, and then raises on rows without a fault.
+        if *self.ty() == SqlType::Boolean && !faults.is_empty() {
+            return self.cast(SqlType::Int).raising(faults).equals(1);
+        }
+        if let Some((occurs, message)) = faults.by_number() {
+            return raise_where(&occurs, message, self.without_faults());
+        }
+        let occurs = match faults.occurs() {
+            // A bare `raise_error` would have no type.
+            always if always.as_bool() == Some(true) => {
+                Expr::call("not", [false.into()], SqlType::Boolean)
+            }
+            sometimes => sometimes,
+        };
+        raise_where(&occurs, faults.known_message(), self.without_faults())
+    }
+
+    /// [`Self::raising`] for the value's own faults.
+    pub fn checked(&self) -> Expr {
+        self.raising(self.faults())
+    }
 }

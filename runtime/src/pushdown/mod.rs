@@ -1,6 +1,9 @@
 //! Rewrites a filter's condition into an equal one that a scan can use.
 
-use super::time::{self, Span};
+mod time;
+
+use time::Span;
+
 use crate::expr::{Comparison, Expr, Kind};
 use crate::types::SqlType;
 
@@ -134,7 +137,7 @@ pub fn implied_by_alternatives(condition: &Expr) -> Vec<(Expr, Expr)> {
     all.filter(|(_, test)| test.as_bool().is_none() && test.id() != condition.id()).collect()
 }
 
-pub(super) fn columns(expr: &Expr) -> Vec<&Expr> {
+pub(crate) fn columns(expr: &Expr) -> Vec<&Expr> {
     let mut columns = Vec::new();
     Expr::walk([expr], |part| {
         columns.extend(matches!(part.kind(), Kind::Column(_)).then_some(part))
@@ -143,7 +146,7 @@ pub(super) fn columns(expr: &Expr) -> Vec<&Expr> {
 }
 
 /// Whether a scan can use the condition: it compares columns with constants, and does nothing else.
-pub(super) fn is_scannable(condition: &Expr) -> bool {
+pub(crate) fn is_scannable(condition: &Expr) -> bool {
     fn is_column(expr: &Expr) -> bool {
         matches!(expr.kind(), Kind::Column(_))
             || matches!(expr.kind(), Kind::Field(_)) && expr.children().iter().all(is_column)

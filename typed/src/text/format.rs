@@ -13,7 +13,7 @@ pub fn text(value: &Expr) -> Expr {
         SqlType::Decimal(Digits::DEFAULT) => replaced(&cast, r"(\.[0-9]*[1-9])0*\z|\.0*\z", "$1"),
         SqlType::TimestampNtz => sql!(replace(cast, " ", "T") -> SqlType::String),
         SqlType::Timestamp => Expr::concat([utc_clock(value), "Z".into()]),
-        // Spark breaks the lines.
+        // Spark's Base64 has line breaks, which are removed.
         SqlType::Binary => replaced(&sql!(base64(value) -> SqlType::String), r"\s", ""),
         _ => cast,
     }

@@ -8,7 +8,8 @@ use colure_runtime::expr::Expr;
 use colure_runtime::types::{Field, SqlType, Type};
 use colure_runtime::{Capabilities, sql};
 
-use super::{Options, format, parse, value_fault};
+use super::{format, parse};
+use crate::storage::{Options, value_fault};
 use crate::{Error, ErrorKind, Result};
 
 /// The engines' options that would undo the checks, or that have a method here.

@@ -4,7 +4,7 @@ use colure_runtime::expr::Expr;
 pub use colure_runtime::ops::spelled::*;
 use colure_runtime::types::SqlType;
 
-use super::value_fault;
+use crate::storage::value_fault;
 
 /// The value that `text` spells, with a fault that shows `original` if there is none.
 pub fn checked(text: &Expr, original: &Expr, ty: &SqlType, column: &str) -> Expr {

@@ -63,7 +63,7 @@ pub fn decimal_sum_is_slow(engine: Capabilities, addend: Digits) -> bool {
 
 /// A constant decimal as an integer, if a cast from that is quicker to compare. Spark holds the
 /// cast's result in 64 bits, as it does a column's value, and a literal as a `BigDecimal`.
-pub(in crate::lower) fn quick_to_compare(constant: &Expr) -> Option<Literal> {
+pub(crate) fn quick_to_compare(constant: &Expr) -> Option<Literal> {
     let (SqlType::Decimal(digits), Some(mantissa)) = (constant.ty(), constant.as_integer()) else {
         return None;
     };

@@ -3,7 +3,7 @@
 use super::{Value, map_entries, map_from_entries};
 use crate::Failure;
 use crate::expr::{Expr, Fault, Faults};
-use crate::program::Context;
+use crate::program::{Context, Library, Operations};
 use crate::types::{Digits, SqlType, Type};
 
 impl Context {
@@ -23,7 +23,7 @@ impl Context {
             return otherwise;
         }
         if arms.iter().any(|(_, value)| matches!(value, Value::Iter(..))) {
-            return crate::ops::iter::case(arms, otherwise);
+            return Operations::choose_iterator(arms, otherwise);
         }
         let part = |pick: &dyn Fn(&Value) -> Option<Value>| {
             let pick = |value| pick(value).unwrap_or(Value::Never);
@@ -75,8 +75,8 @@ impl Context {
                 }
                 Value::Enum(shape.clone(), tag, merged)
             }
-            Value::Iter(..) => crate::ops::iter::case(arms, otherwise),
-            Value::Rows(_) => crate::ops::group::case(self, arms, otherwise),
+            Value::Iter(..) => Operations::choose_iterator(arms, otherwise),
+            Value::Rows(_) => Operations::choose_rows(self, arms, otherwise),
             Value::Closure(_) | Value::Never => Value::invalid("a choice between closures"),
         }
     }

@@ -6,10 +6,9 @@ use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Context, Handle, Program};
-use crate::check::{Capture, Describe, Described, ExactClone, Lambda, Ref, Token};
-use crate::types::Type;
-use crate::value::{Datum, Value};
+use super::{Capture, Describe, Described, ExactClone, Lambda, Ref, Token};
+use crate::program::Program;
+use crate::types::{Datum, Handle, Type};
 
 /// A closure from `&T` to `R` that has been translated, made by `closure!`.
 ///
@@ -85,17 +84,3 @@ impl<T, R> Capture for Function<T, R> {
 
 #[diagnostic::do_not_recommend]
 impl<T, R> ExactClone for Function<T, R> {}
-
-impl Context {
-    /// Translates a call of a [`Function`].
-    pub(super) fn call_function(&mut self, function: &Value, arguments: Vec<Value>) -> Value {
-        self.with_handle(function, |cx, program: &Program| {
-            // It can call only the functions that it has captured, and so never itself.
-            let outer = std::mem::take(&mut cx.handles.visible);
-            let result = cx.call_program(program, arguments.clone());
-            let result = cx.settled(result);
-            cx.handles.visible.extend(outer);
-            result
-        })
-    }
-}

@@ -2,12 +2,9 @@
 
 use super::{Value, map_entries, map_from_entries};
 use crate::expr::{Expr, Fault, Faults};
-use crate::lower::dialect;
-use crate::ops::json::syntax::{self, Numbers};
-use crate::ops::time::of_day;
-use crate::ops::uuid;
+use crate::program::{Library, Operations};
 use crate::types::{Enum, Field, Int, SqlField, SqlType, Struct, Type};
-use crate::{Capabilities, Failure, schema, sql};
+use crate::{Capabilities, Failure, dialect, schema, sql};
 
 /// The row of type `ty`, given the source's column for each of [`Type::columns`].
 pub fn read_row(engine: Capabilities, ty: &Type, columns: &[(SqlField, Expr)]) -> Value {
@@ -120,13 +117,7 @@ impl Place {
             true => sql!(hex(column) -> SqlType::String),
             false => column.cast(SqlType::String),
         };
-        let (fits, canonical, wanted) = match ty.marker() {
-            Some(Struct::JSON) => {
-                (syntax::is_valid(&text, Numbers::Strict), syntax::compact(&text), "JSON")
-            }
-            Some(Struct::UUID) => (uuid::is_spelled(&text), uuid::canonical(&text), "a UUID"),
-            _ => (text.has_match(of_day::SHAPE), text.clone(), "a time of day, such as `17:30:00`"),
-        };
+        let (fits, canonical, wanted) = Operations::respell(ty, &text);
         Value::unpack(ty, &canonical).with_faults(&self.unfit(&fits.not(), &text, wanted))
     }
 

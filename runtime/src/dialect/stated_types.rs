@@ -2,7 +2,6 @@
 
 use crate::Capabilities;
 use crate::expr::{Expr, Kind};
-use crate::lower::sharing;
 use crate::types::SqlType;
 
 /// The value as a key or an argument of an aggregate.
@@ -19,7 +18,7 @@ pub fn aggregated(value: &Expr) -> Expr {
         value.ty(),
         SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_) | SqlType::Null
     );
-    if has_choice && is_scalar && !sharing::raises(value) {
+    if has_choice && is_scalar && !super::raises(value) {
         value.maybe_null()
     } else {
         value.clone()

@@ -10,16 +10,14 @@ mod source;
 use std::rc::Rc;
 use std::sync::Arc;
 
-pub use compare::SortKey;
+pub use compare::SortColumn;
 pub(crate) use compare::UNVERIFIED;
-pub use constant::Datum;
+pub(crate) use constant::{FEW, halves};
 pub use pack::{bytes_as_array, map_entries, map_from_entries};
 pub use source::{null_message, read_column, read_row};
 
 use crate::expr::{Expr, Faults};
-use crate::ops::group::Rows;
-use crate::ops::iter::Lazy;
-use crate::program::Closure;
+use crate::program::{Closure, Library, Operations};
 use crate::types::{Enum, Int, Struct, Type};
 
 /// What a Rust expression evaluates to, for every row at once.
@@ -36,10 +34,10 @@ pub enum Value {
     /// A closure inside the closure.
     Closure(Rc<Closure>),
     /// The rows of a group, or an iterator over them.
-    Rows(Rc<Rows>),
+    Rows(Rc<<Operations as Library>::Rows>),
     /// An iterator with work still to do, and a constant that carries the faults of making it. A
     /// list stands for the iterator over itself.
-    Iter(Lazy, Expr),
+    Iter(<Operations as Library>::Lazy, Expr),
     /// The result of code that always panics.
     Never,
 }
@@ -147,7 +145,7 @@ impl Value {
             Self::Struct(shape, _) => Type::Struct(shape.clone()),
             Self::Option(_, content) => Type::Option(Arc::new(content.ty())),
             Self::Enum(shape, ..) => Type::Enum(shape.clone()),
-            Self::Iter(lazy, _) => Type::List(Arc::new(lazy.item.clone())),
+            Self::Iter(lazy, _) => Type::List(Arc::new(Operations::item_type(lazy))),
             Self::Closure(_) | Self::Rows(_) | Self::Never => Type::Transient("opaque"),
         }
     }

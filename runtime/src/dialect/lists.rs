@@ -55,12 +55,12 @@ pub fn collected(engine: Capabilities, list: &Expr) -> Expr {
 
 /// Whether a column with this value must come from a generator. Sail takes a constant for its
 /// column's bounds, and a filter above it then fails if Sail cannot compare them.
-pub(in crate::lower) fn needs_generator(value: &Expr) -> bool {
+pub(crate) fn needs_generator(value: &Expr) -> bool {
     let is_nested = match value.ty() {
         SqlType::Array(element) => has_list(element) || !element.fields().is_empty(),
         other => has_list(other),
     };
-    is_nested && value.reads_no_column() && !crate::lower::sharing::raises(value)
+    is_nested && value.reads_no_column() && !super::raises(value)
 }
 
 fn has_list(ty: &SqlType) -> bool {
