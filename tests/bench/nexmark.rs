@@ -54,33 +54,41 @@ pub async fn run(options: &Options) -> Result<Section> {
         figures.push(Figure::untargeted(name, Some(Engine::Spark), times));
     }
     let times = Vec::from_iter(figures.iter().map(|figure| figure.times));
-    if times.is_empty() {
-        return Err("`--only` names no query of Nexmark".into());
+    if !times.is_empty() {
+        figures.push(Figure::new(
+            "Geometric mean",
+            Some(Engine::Spark),
+            Times::mean(&times),
+            LIMIT,
+        ));
     }
+    let mut title = format!("Nexmark against streaming SQL, {} events", per_file * FILES);
     if options.includes("state") {
-        note_states(&session, per_file, &mut figures).await?;
+        title += &format!(
+            "\n\nRows in state after a tenth, and after all: {}",
+            states(&session, per_file).await?
+        );
     }
-    figures.push(Figure::new("Geometric mean", Some(Engine::Spark), Times::mean(&times), LIMIT));
-    let title = format!("Nexmark against streaming SQL, {} events", per_file * FILES);
     Ok(Section { title, figures })
 }
 
 /// How many rows each query holds after a tenth of the events, and after all.
-async fn note_states(session: &Session, per_file: usize, figures: &mut [Figure]) -> Result<()> {
+async fn states(session: &Session, per_file: usize) -> Result<String> {
     let few = Events::open(session, &generated(1, per_file, false)?).await?;
     let many = Events::open(session, &generated(FILES, per_file, false)?).await?;
-    for figure in figures {
+    let has_state = |text: &str| text.contains("timed_") || text.contains("GROUP BY");
+    let mut states = Vec::new();
+    for (name, _) in sql::QUERIES.into_iter().filter(|(_, text)| has_state(text)) {
         let state = async |events| {
             let home = TempDir::new()?;
-            let running = queries::query(&figure.work, events)(home.path()).await?;
+            let running = queries::query(name, events)(home.path()).await?;
             Result::Ok(running.finished().await?.rows_in_state)
         };
-        let first = state(&few).await?;
-        if first > 0 {
-            figure.note = format!("rows in state: {first}, then {}", state(&many).await?);
-        }
+        let both = format!("{name} {} and {}", state(&few).await?, state(&many).await?);
+        eprintln!("{both}");
+        states.push(both);
     }
-    Ok(())
+    Ok(states.join("; "))
 }
 
 /// A folder of events, which is kept for the next run.
