@@ -108,7 +108,7 @@ pub struct AnalyzePlanResponse {
     pub session_id: String,
     #[prost(string, tag = 15)]
     pub server_side_session_id: String,
-    #[prost(oneof = "analyze_plan_response::Result", tags = "2, 3, 7, 8")]
+    #[prost(oneof = "analyze_plan_response::Result", tags = "2, 3, 7, 8, 12, 13")]
     pub result: Option<analyze_plan_response::Result>,
 }
 
@@ -148,7 +148,17 @@ pub mod analyze_plan_response {
         InputFiles(InputFiles),
         #[prost(message, tag = 8)]
         SparkVersion(SparkVersion),
+        #[prost(message, tag = 12)]
+        Persist(Persist),
+        #[prost(message, tag = 13)]
+        Unpersist(Unpersist),
     }
+
+    #[derive(Clone, PartialEq, prost::Message)]
+    pub struct Persist {}
+
+    #[derive(Clone, PartialEq, prost::Message)]
+    pub struct Unpersist {}
 }
 
 #[derive(Clone, PartialEq, prost::Message)]

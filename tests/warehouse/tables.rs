@@ -16,7 +16,7 @@ enum State {
 #[derive(Row, Debug, Clone, PartialEq)]
 struct Account {
     id: i64,
-    #[row(rename = "theBranch")]
+    #[row(rename = "branch_office")]
     branch: Option<String>,
     fee: i32,
     rate: f64,
@@ -374,6 +374,29 @@ fn what_cannot_change_rows_is_refused_by_name() {
             &["`viewed_ids` is a view"],
         );
         assert!(session.delta::<i64>(Table::of(&[1_i64]).path()).await.is_err());
+    });
+}
+
+#[test]
+fn sail_is_kept_from_an_iceberg_table_whose_names_it_misreads() {
+    #[derive(Row)]
+    #[row(rename_all = "camelCase")]
+    struct Shop {
+        shop_id: i64,
+    }
+    colure_tests::block_on(async {
+        let session = colure_tests::session(Engine::Sail);
+        let shops = session.from_rows([1, 2].map(|shop_id| Shop { shop_id })).await.unwrap();
+        shops.write().table_format("iceberg").table("capital_shops").await.unwrap();
+        let table = session.table::<Shop>("capital_shops").await.unwrap();
+        assert_fails(
+            query!(table.delete(|s| s.shop_id == 1)).await,
+            ErrorKind::Write,
+            &["`shopId` has a capital"],
+        );
+        let merge = "MERGE INTO capital_shops USING (SELECT 1 AS id) ON shopId = id WHEN MATCHED THEN DELETE";
+        let plain = async { session.execute(merge).await.and(table.collect().await) };
+        assert!(plain.await.is_err(), "Sail no longer needs the refusal");
     });
 }
 

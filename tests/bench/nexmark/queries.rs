@@ -13,9 +13,9 @@ use super::events::{Bid, Events};
 pub type Start = Box<dyn Fn(&Path) -> LocalBoxFuture<'static, colure::Result<RunningStream>>>;
 
 const WINDOW: TimeDelta = TimeDelta::seconds(10);
-/// No auction lasts longer, and no bid names one that is further away.
+/// How far from its auction a bid is looked for. Auctions last a few seconds.
 const AUCTION_TIME: TimeDelta = TimeDelta::seconds(10);
-/// No auction's seller has joined further from it.
+/// How far from an auction its seller is looked for.
 const SELLER_TIME: TimeDelta = TimeDelta::seconds(60);
 
 colure::engine_function! {

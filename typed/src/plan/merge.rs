@@ -249,7 +249,10 @@ impl Change {
                 (is_kept, row, faults)
             }
         };
-        let row = if is_kept.as_bool() == Some(false) { target.row.clone() } else { row };
+        let row = match is_kept.as_bool() {
+            Some(false) => old.cloned().unwrap_or_else(|| Value::garbage(target.ty)),
+            _ => row,
+        };
         let (fields, before) = (target.ty.columns(), target.row.columns());
         let (mut values, mut differences) = (Vec::new(), Vec::new());
         for ((field, before), after) in
