@@ -493,3 +493,16 @@ fn a_null_is_looked_for_unless_every_file_rules_it_out() {
         std::fs::remove_file(late).unwrap();
     });
 }
+
+#[test]
+fn a_constant_key_of_a_group_panics_only_for_a_row() {
+    pipeline!(
+        Empty,
+        [n = [1, 2], m = [(7, true)]],
+        n.map(|n| (n, None::<i16>.is_some_and(|_| true))).intersect(&m).semi_join(
+            &m,
+            |r| if r.1 { 0 } else { panic!("no {}", r.1) },
+            |m| m.0
+        )
+    );
+}

@@ -59,7 +59,9 @@ impl Frame {
         let columns = self.table(context)?.add_columns(&keys)?;
         let (columns, pending) = carry_faults(context, &parts, &columns, &self.pending, grouping);
         let key = match grouping {
-            Grouping::Plain => from_parts(&key, &mut columns.iter().cloned()),
+            Grouping::Plain => {
+                from_parts(&key, &mut parts.iter().zip(&columns).map(unless_constant))
+            }
             _ => subtotal_key(context, &key, &columns),
         };
         let Outcome { value, faults } = step(
@@ -110,6 +112,11 @@ impl Frame {
             faults: Faults::default(),
         })
     }
+}
+
+/// A key's column, or its constant. Spark would put that back in, where later steps no longer allow for it.
+fn unless_constant((part, column): (&Expr, &Expr)) -> Expr {
+    part.as_literal().map_or(column.clone(), |_| part.replace_faults(column.faults().clone()))
 }
 
 /// The key's columns with the faults that they have as a group's, and the group's pending faults.

@@ -129,10 +129,15 @@ impl Staging {
             Some(rows) if rows == self.rows => Ok(()),
             Some(rows) => {
                 check_shared(&self.store, &self.home).await?;
-                Err(refusal(format!(
+                let message = format!(
                     "the query gave {rows} rows, and the files that it wrote in `{}` hold {}",
                     self.home, self.rows
-                )))
+                );
+                // Another writer may have deleted the files, and not yet the witness beside them.
+                Err(match self.rows < rows {
+                    true => conflict(&self.home).map_message(|text| format!("{text}: {message}")),
+                    false => refusal(message),
+                })
             }
             None if self.files.is_empty() && marks::has_any(&session, query).await? => {
                 Err(self.lost().await)
