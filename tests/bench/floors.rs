@@ -74,6 +74,18 @@ pub fn of_look_up(entries: impl Iterator<Item = (String, i64)>) -> String {
 pub fn of_tpch(number: i32) -> Option<String> {
     let held = |value: &str| checked(value, &format!("abs({value}) < 100000000000000000000"));
     Some(match number {
+        6 => format!(
+            "SELECT {} FROM lineitem WHERE l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01' \
+             AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24",
+            held(&format!("sum({})", held("l_extendedprice * l_discount")))
+        ),
+        15 => format!(
+            "WITH earnings AS (SELECT l_suppkey, {} AS revenue FROM lineitem \
+             WHERE l_shipdate >= DATE '1996-01-01' AND l_shipdate < DATE '1996-04-01' GROUP BY l_suppkey) \
+             SELECT s_suppkey, s_name, s_address, s_phone, revenue FROM supplier, earnings \
+             WHERE s_suppkey = l_suppkey AND revenue = (SELECT max(revenue) FROM earnings) ORDER BY s_suppkey",
+            held(&format!("sum({})", held("l_extendedprice * (1 - l_discount)")))
+        ),
         11 => {
             let stock = "partsupp, supplier, nation WHERE ps_suppkey = s_suppkey AND s_nationkey = n_nationkey AND n_name = 'GERMANY'";
             let value = held("sum(ps_supplycost * ps_availqty)");
