@@ -378,7 +378,7 @@ fn what_cannot_change_rows_is_refused_by_name() {
 }
 
 #[test]
-fn sail_is_kept_from_an_iceberg_table_whose_names_it_misreads() {
+fn sail_writes_no_iceberg_column_with_a_capital() {
     #[derive(Row)]
     #[row(rename_all = "camelCase")]
     struct Shop {
@@ -387,16 +387,8 @@ fn sail_is_kept_from_an_iceberg_table_whose_names_it_misreads() {
     colure_tests::block_on(async {
         let session = colure_tests::session(Engine::Sail);
         let shops = session.from_rows([1, 2].map(|shop_id| Shop { shop_id })).await.unwrap();
-        shops.write().table_format("iceberg").table("capital_shops").await.unwrap();
-        let table = session.table::<Shop>("capital_shops").await.unwrap();
-        assert_fails(
-            query!(table.delete(|s| s.shop_id == 1)).await,
-            ErrorKind::Write,
-            &["`shopId` has a capital"],
-        );
-        let merge = "MERGE INTO capital_shops USING (SELECT 1 AS id) ON shopId = id WHEN MATCHED THEN DELETE";
-        let plain = async { session.execute(merge).await.and(table.collect().await) };
-        assert!(plain.await.is_err(), "Sail no longer needs the refusal");
+        let written = shops.write().table_format("iceberg").table("capital_shops").await;
+        assert_fails(written, ErrorKind::Analysis, &["No field named shopid"]);
     });
 }
 

@@ -44,8 +44,6 @@ flags! {
     misplaces_escaped_tables: Sail;
     /// A merge that looks at unmatched rows fails if a side of its `=` is not a column.
     fails_on_computed_merge_keys: Sail;
-    /// A change to an Iceberg table takes its columns' names for SQL, and so fails on a capital or a dot.
-    parses_iceberg_column_names: Sail;
     /// No statement tells a table's current version, so its log is read.
     hides_table_versions: Sail;
     /// A session remembers a table's files until the table is refreshed.

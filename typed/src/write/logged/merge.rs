@@ -96,17 +96,7 @@ impl Place {
             session.analyze_schema(rows.clone())
         )?;
         let stored = columns_from_proto(&schema);
-        let is_odd =
-            |column: &&SqlField| column.name.contains(|c: char| c == '.' || c.is_uppercase());
-        if let Some(column) = stored.iter().find(is_odd)
-            && self.format == Format::Iceberg
-            && engine.parses_iceberg_column_names()
-        {
-            return Err(refusal(format!(
-                "Sail cannot change the Iceberg table `{}`, whose column `{}` has a capital or a dot: use Spark, or Delta",
-                self.shown, column.name
-            )));
-        }
+
         let own = |field: &Field| SqlField::new(field.column, field.ty.stored());
         // A new row needs every column. One that changes keeps those that its type lacks.
         if merging.new.is_some() {
