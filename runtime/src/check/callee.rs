@@ -1,7 +1,8 @@
-//! A name that is called or passed: a marked function, a [`Function`], or something to refuse.
+//! Works out what a called or passed name is: a marked function, a [`Function`], or something that
+//! must be refused.
 //!
-//! Method lookup takes the first receiver that fits, of a value and then of references to it. That
-//! lets generated code choose by type, with a fallback.
+//! This uses autoref specialisation: method lookup takes the first impl that fits as it adds or
+//! removes references, so generated code can choose by type and have a fallback.
 
 use std::any::type_name;
 use std::marker::PhantomData;
@@ -50,10 +51,11 @@ macro_rules! pointers {
 }
 pointers!(&F, Box<F>, std::sync::Arc<F>, std::sync::LazyLock<F>);
 
-/// The type that `#[colure::function]` declares beside a function.
+/// Implemented by the marker type that `#[colure::function]` declares under the function's name.
 pub trait Helper {}
 
-/// The type of a name's value, and the type `Marker` that has the same name.
+/// The receiver on which the traits below are looked up. `F` is the type of the named value, and
+/// `Marker` is the type that shares its name.
 #[derive(Debug)]
 pub struct Callee<F: ?Sized, Marker>(PhantomData<fn(&F, Marker)>);
 
@@ -75,7 +77,7 @@ methods! {
 
 /// Records a call of a [`Function`].
 pub trait CallsFunction<F> {
-    /// The slot for what is called.
+    /// Records the function's program as the fact at position `at`, and returns the callee's slot.
     fn called<Gate>(
         self,
         recorder: &mut Recorder<Gate>,
@@ -99,7 +101,7 @@ impl<F: IsFunction, Marker> CallsFunction<F> for Callee<F, Marker> {
 
 /// Records a call of anything else.
 pub trait CallsItem<F: ?Sized, Marker> {
-    /// The slot for what is called.
+    /// Returns the callee's slot, and records an error if a variable hides the marked function.
     fn called<Gate>(self, recorder: &mut Recorder<Gate>, at: usize, value: &F) -> Slot<(), Marker>;
 }
 
@@ -110,8 +112,8 @@ impl<F: ?Sized, Marker> CallsItem<F, Marker> for &Callee<F, Marker> {
     }
 }
 
-/// The message for a variable that hides the marked function of its name. No type tells them apart
-/// but the function's own, which cannot be written.
+/// An error message if the called value is a variable that hides a marked function of the same
+/// name. This compares type names, because a function item's type cannot be written in a bound.
 fn impostor<F: ?Sized, Marker>() -> Option<Datum> {
     let (value, marker) = (type_name::<F>(), type_name::<Marker>());
     let is_item =
@@ -121,7 +123,7 @@ fn impostor<F: ?Sized, Marker>() -> Option<Datum> {
     (!is_item && marker != type_name::<super::TupleStruct>()).then(|| Datum::Text(problem()))
 }
 
-/// The one parameter of a dataset's closure, which the function `F` takes.
+/// A one-element parameter list, by value or by reference, that the function `F` accepts.
 pub trait Parameter<F, R> {
     /// Its type, without the reference.
     type Row;
@@ -135,20 +137,20 @@ impl<T, F: Fn(T) -> R, R> Parameter<F, R> for (Own<T>,) {
     type Row = T;
 }
 
-/// The one parameter of a dataset's closure, which is a `T` or a reference to one.
+/// A one-element parameter list that can lend a `&T`: it holds a `T` or a reference to one.
 pub trait Lends<T> {}
 
 impl<T> Lends<T> for (Ref<T>,) {}
 impl<T> Lends<T> for (Own<T>,) {}
 
-/// Each way in which a value is passed where a dataset wants a closure, best first.
+/// The kinds of value that can be passed in place of a dataset's closure, in order of preference.
 pub mod passed {
     use super::*;
 
     /// A [`Function`].
     #[derive(Debug)]
     pub struct AsFunction;
-    /// What `expr!` gave.
+    /// A closure that `expr!` has already translated.
     #[derive(Debug)]
     pub struct AsItIs;
     /// A marked function.
@@ -221,7 +223,7 @@ pub mod passed {
         }
     }
 
-    /// Never met.
+    /// No type implements this, so requiring it reports the error below.
     #[diagnostic::on_unimplemented(
         message = "Colure cannot see the body of this function",
         label = "the engine has no Rust code to call",
@@ -232,13 +234,13 @@ pub mod passed {
     pub trait Visible {}
 
     impl Refused {
-        /// Does not compile.
+        /// Any call fails to compile, which is how the value is refused.
         pub fn pass<F: Visible, P, R>(self, _: F, _: &'static Source) -> fn(Token<P>) -> Lambda<R> {
             |_| unreachable!("nothing is `Visible`")
         }
     }
 
-    /// The closure `|row| function(row)`, written at this place.
+    /// The syntax tree of `|row| function(row)`, as if written at `file` and `line`.
     pub const fn source(file: &'static str, line: u32) -> Source {
         const CALL: Node = Node::Named(0, &Node::Call(1, &[Node::Variable(0)], 0));
         let definition = syntax::Definition(&[Pattern::Bind(0, &Pattern::Any)], CALL);

@@ -1,4 +1,4 @@
-//! From the types in a closure to the types that operations are declared on.
+//! Maps the types in a closure to the reference-free types on which operations are declared.
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
@@ -34,7 +34,7 @@ pub trait Described {
     fn ty() -> Type;
 }
 
-/// Declares that a type describes itself, and what it is as data.
+/// Implements `Described` for each type, with the given `Type` as its run-time form.
 macro_rules! described {
     ($($(@[$($generic:ident),*])? $ty:ty = $data:expr;)*) => {$(
         impl$(<$($generic: $crate::check::Described),*>)? $crate::check::Described for $ty {
@@ -46,7 +46,7 @@ macro_rules! described {
 }
 pub(crate) use described;
 
-/// Declares what types are described as.
+/// Implements `Describe`: `A as B` makes values of type `A` use the operations declared on `B`.
 macro_rules! describe {
     ($($(@[$($generics:tt)*])? $ty:ty as $described:ty $(where [$($bounds:tt)*])?;)*) => {$(
         #[diagnostic::do_not_recommend]
@@ -138,7 +138,8 @@ macro_rules! tuple {
 }
 for_tuples!(tuple);
 
-/// A closure with the result `R`, and what its syntax shows.
+/// Stands for a closure that returns `R`. `Reads` says whether it uses outer variables, and `Shape`
+/// whether its body is a recognised way to combine its parameters.
 #[derive(Debug)]
 pub struct Closure<R, Reads, Shape>(PhantomData<(R, Reads, Shape)>);
 
@@ -148,9 +149,9 @@ pub struct ReadsLocals;
 /// The closure uses only its parameters and constants.
 #[derive(Debug)]
 pub struct Isolated;
-/// The closure joins its first parameter to an operand that does not use it, by the operation
-/// whose [`super::Name`] is `Operation`: `+`, `min`, `max`, `&&` or `||`. `PLAIN` says that the
-/// operand is the second parameter itself.
+/// The closure has the form `|total, item| total + operand`, where the operand does not use
+/// `total`. `Operation` is the [`super::Name`] of `+`, `min`, `max`, `&&` or `||`, and `PLAIN` is
+/// true if the operand is just `item`.
 #[derive(Debug)]
 pub struct Combines<Operation, const PLAIN: bool>(pub Operation);
 /// The closure has any other shape.

@@ -25,7 +25,8 @@ where
     Some(DefaultValue(|| converted_datum::<C, T>(&T::default())))
 }
 
-/// Tells whether closures know `T`: an inherent constant comes before that of [`Foreign`].
+/// Tells whether `T` implements `Describe`. If so, the inherent `IS_FOREIGN` applies and takes
+/// precedence over the one from [`Foreign`].
 #[derive(Debug)]
 pub struct Probe<T>(PhantomData<T>);
 

@@ -23,7 +23,8 @@ pub struct Function<T, R> {
 pub type Translation<T, R> = (Program, PhantomData<fn(&T) -> R>);
 
 impl<T, R> Function<T, R> {
-    /// Takes the translation first, since that only borrows what the closure then moves.
+    /// The translation is the first argument because it only borrows the captured variables, and
+    /// must be evaluated before the closure moves them.
     #[doc(hidden)]
     pub fn new(
         (program, _): Translation<T, R>,

@@ -8,9 +8,11 @@ pub trait Plain: Describe<As = Self> + Described + Capture<Sent = Self> + Sized 
 
 impl<T: Describe<As = T> + Described + Capture<Sent = T> + 'static> Plain for T {}
 
-/// A row type that closures can work with: the bound for a type parameter that a closure meets.
+/// A row type that closures can work with. Use it as the bound of a type parameter whose values
+/// appear in a closure.
 ///
-/// Every type that derives `Row` has it, unless it holds a set or a map whose keys are no `Key`.
+/// Every type that derives `Row` implements it, unless it holds a set or a map whose keys do not
+/// implement `Key`.
 pub trait Translatable: Row + Plain {}
 
 impl<T: Row + Plain> Translatable for T {}
@@ -33,7 +35,8 @@ impl From<AnyText> for String {
     }
 }
 
-/// What a helper takes for a slice of which it only computes totals.
+/// A type that can be passed for a helper's slice parameter, if the helper only aggregates that
+/// slice: a `Vec` or a group of rows.
 pub trait Rows {
     /// The effect of the call.
     type Effect;
@@ -43,5 +46,6 @@ pub trait Rows {
     type Element;
 }
 
-/// Compiles only for two names of one function. Its own name then shows in rustc's error.
+/// Compiles only if both arguments are the same function item. It is named so that rustc's type
+/// error explains the problem.
 pub fn another_function_hides_this_marked_one<F>(_: F, _: F) {}

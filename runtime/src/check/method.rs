@@ -17,11 +17,11 @@ pub const fn name(name: &str) -> u64 {
     hash
 }
 
-/// A spelling in which an operation has a translation of its own. The macros recognise it, and a
-/// `methods!` block declares it as in `"/"::Rounded`.
+/// A surrounding pattern of code that gives an operation a different translation. The macros
+/// recognise the pattern, and `methods!` declares the translation as in `"/"::Rounded`.
 #[derive(Debug, Clone, Copy)]
 pub enum Form {
-    /// A division by a constant that leaves no endless fraction, as in `a / dec!(100)`.
+    /// A division by a constant that always gives a terminating decimal, as in `a / dec!(100)`.
     Exact = 1,
     /// A division that is rounded at once, as in `(a / b).round_dp(2)`, or `to_f64` of a rounding.
     Rounded,
@@ -42,8 +42,8 @@ impl Form {
     }
 }
 
-/// An operator, a method or an associated function of `Self`, with arguments `A`, receiver first,
-/// and result `O`. The result's type is not known before the implementation is chosen.
+/// An operator, a method or an associated function of `Self`, with the argument types `A` (receiver
+/// first) and the result type `O`. `O` may still be unknown when rustc chooses the implementation.
 #[diagnostic::on_unimplemented(
     message = "Colure has no exact translation for this operation on `{Self}`",
     label = "the engine has nothing that is known to give Rust's answer",
@@ -58,16 +58,17 @@ pub trait Method<const NAME: u64, A, O> {
     type Needs;
     /// The translation.
     const LOWER: Lower;
-    /// The file, the name and the owner with which it is declared. A program's binary holds this
-    /// text if the program uses the operation, which is how a test finds one that has no spec.
+    /// The file, name and owner of the declaration. This text ends up in a binary only if the
+    /// operation is used, so a test can find the operations that no spec covers.
     const DECLARATION: &'static str = "";
 
-    /// A type that contains those of the helpers that this one calls, so that recursion is an error.
+    /// Returns an opaque type built from the `callees` of every helper that this one calls.
+    /// Recursive helpers make that type cyclic, which rustc rejects.
     fn callees() -> impl Sized {}
 }
 
 impl Operation {
-    /// The method, with the translation that one of its types brings, if any does.
+    /// The operation for this method. `own`, if given, replaces the method's default translation.
     pub(crate) const fn of<const NAME: u64, Owner: Method<NAME, A, O>, A, O>(
         own: Option<Lower>,
     ) -> Self {
@@ -76,9 +77,11 @@ impl Operation {
     }
 }
 
-/// A requirement that is met by a call whose arguments are [`Fixed`] or [`Varying`].
+/// A requirement of an operation that is met. `Arguments` is [`Fixed`] or [`Varying`], so that a
+/// requirement can demand constant arguments.
 pub trait Allowed<Arguments> {
-    /// The translation that the type which meets it brings, in place of the operation's.
+    /// A translation supplied by the type that meets the requirement, such as a marked `Display`
+    /// impl. It replaces the operation's default one.
     const OWN: Option<Lower> = None;
 }
 
@@ -109,7 +112,8 @@ pub struct ArgumentsAreFixed;
 
 impl<Arguments: Constant> Allowed<Arguments> for ArgumentsAreFixed {}
 
-/// Declares a trait with a refusal's text, and a type that is [`Allowed`] if its parameter has it.
+/// Declares a trait whose absence reports the given error, and a wrapper type for `Method::Needs`
+/// that is [`Allowed`] only if its parameter implements that trait.
 macro_rules! requirement {
     ($(#[$attribute:meta])* $name:ident as $need:ident: $message:literal, $label:literal $(, $note:literal)* $(,)?) => {
         $(#[$attribute])*
@@ -220,24 +224,26 @@ macro_rules! methods {
 }
 pub(crate) use methods;
 
-/// Only gives a result.
+/// The effect of an operation that only returns a result.
 #[derive(Debug)]
 pub struct Pure;
-/// Changes its receiver, and says how in [`crate::program::Call::receiver`].
+/// The effect of an operation that changes its receiver. The translation puts the new value in
+/// [`crate::program::Call::receiver`].
 #[derive(Debug)]
 pub struct Mutates;
-/// Uses up a part of its iterator, and does not say how much.
+/// The effect of an operation that consumes part of an iterator, without tracking what is left.
 #[derive(Debug)]
 pub struct Advances;
-/// Looks at all the rows of a group.
+/// The effect of an operation that reads all the rows of a group.
 #[derive(Debug)]
 pub struct Aggregates;
 
-/// Looks at the rows of a frame until it finds one, and does not say how many are left.
+/// The effect of an operation that reads a frame's rows up to a match, without tracking what is
+/// left.
 #[derive(Debug)]
 pub struct Searches;
 
-/// An effect that may happen where `Rule` holds.
+/// Implemented by each effect that is allowed in a context described by `Rule`.
 pub trait Obeys<Rule> {}
 
 impl<Effect> Obeys<()> for Effect {}
@@ -246,12 +252,12 @@ impl<Effect: Obeys<A> + Obeys<B>, A, B> Obeys<(A, B)> for Effect {}
 /// The receiver is a `mut` variable of this closure, or a field of one.
 #[derive(Debug)]
 pub struct OwnPlace;
-/// The receiver belongs to someone else, who would not see a change.
+/// The receiver lives outside this closure, so a change to it would be lost.
 #[derive(Debug)]
 pub struct SharedPlace;
 
 requirement! {
-    /// An effect that can be followed on a variable.
+    /// An effect after which the interpreter still knows the variable's value.
     Trackable as IsTrackable:
     "Colure cannot tell how much of this iterator is left afterwards",
     "uses up a part of a variable",
@@ -280,7 +286,8 @@ requirement! {
 }
 grant!(CallsOnce: bool, @[T] Option<T>);
 
-// The rule is the receiver of the call whose closure the operation stands in.
+// For an operation inside a nested closure or a loop, the rule is the slot of the value that is
+// iterated over. Aggregating is allowed only if the closure runs at most once.
 impl<Gate, S: CallsOnce> Obeys<Slot<Gate, S>> for Aggregates {}
 impl<Gate, S: CallsOnce> Obeys<Slot<Gate, S>> for Searches {}
 impl<Gate, S> Obeys<Slot<Gate, S>> for Pure {}
@@ -300,8 +307,8 @@ where
     Owner::callees()
 }
 
-/// Makes rustc look into the bodies of a helper's [`Method::callees`], which it cannot do in a circle.
-/// Its error then shows this function's name.
+/// Proving `Send` makes rustc resolve the opaque types of [`Method::callees`], which fails if
+/// helpers call each other in a cycle. The error then shows this function's name.
 pub fn helpers_cannot_be_recursive<Callees: Send>(callees: Callees) -> Callees {
     callees
 }

@@ -1,4 +1,5 @@
-//! What a bare name stands for. Its spelling never decides: a function may look like a constructor.
+//! Finds out from types what a bare name refers to. Spelling is not enough, because a function may
+//! be named like a constructor.
 
 use std::cmp::Reverse;
 use std::marker::PhantomData;
@@ -7,7 +8,7 @@ use super::{described, methods, requirement};
 use crate::types::Type;
 use crate::value::Value;
 
-/// The type that a name has as the pattern `Name { .. }`.
+/// Classifies the type that the pattern `Name { .. }` matches.
 #[diagnostic::on_unimplemented(
     message = "Colure has no column for a value of type `{Self}`",
     label = "the engine cannot hold this",
@@ -18,7 +19,8 @@ pub trait Named {
     type As;
 }
 
-/// Settles a generic parameter that nothing else would: it has one implementation.
+/// A bound with a single implementation, so that rustc can infer a generic parameter that nothing
+/// else constrains.
 pub trait Settle<T> {}
 
 impl Settle<i32> for () {}
@@ -34,10 +36,10 @@ pub struct TupleStruct;
 /// A struct with named fields.
 #[derive(Debug)]
 pub struct BracedStruct;
-/// A variant without its enum's name, which an import may have renamed.
+/// A variant written without its enum. It is refused, because an import may have renamed it.
 #[derive(Debug)]
 pub struct BareVariant;
-/// A function without `#[colure::function]`, which declares a type of the same name.
+/// Stands for a function without `#[colure::function]`, which has no marker type of its own.
 #[derive(Debug)]
 pub struct Unmarked {}
 
@@ -62,7 +64,7 @@ where
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so a call of an unmarked function is always refused.
     Marked as IsMarked:
     "Colure cannot see the body of this function",
     "the closure runs in the engine, which has no Rust code to call",
@@ -73,14 +75,14 @@ requirement! {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so a variant written without its enum is always refused.
     Qualified as IsQualified:
     "Colure cannot tell which variant this is",
     "an import may have renamed it",
     "write it with its enum, as in `Shape::Circle(radius)`",
 }
 
-// "()" is a call of the name, and "{}" a struct literal or a pattern with it.
+// The operation "()" is a call of the name, and "{}" is its use in a struct literal or a pattern.
 methods! {
     impl[] TupleStruct {
         "()" => |call; fields| Value::from_fields(&call.output, fields.collect());
@@ -96,12 +98,13 @@ methods! {
     }
 }
 
-/// The type of a value that is never made.
+/// Infers the type that a pattern matches, without needing a value of it.
 pub fn type_of<T>(_pattern: impl FnOnce(&T)) -> PhantomData<T> {
     PhantomData
 }
 
-/// Whether every quotient by `divisor` ends.
+/// Whether dividing by `divisor` always gives a terminating decimal: without trailing zeros, its
+/// digits must divide 10^10.
 pub const fn divides_exactly(divisor: rust_decimal::Decimal) -> bool {
     let mut digits = divisor.mantissa();
     while digits != 0 && digits % 10 == 0 {
@@ -110,8 +113,8 @@ pub const fn divides_exactly(divisor: rust_decimal::Decimal) -> bool {
     digits != 0 && 10_i128.pow(10) % digits == 0
 }
 
-/// The standard names that the macros read by their spelling. A glob import of these is ambiguous,
-/// and so an error, wherever one of them means something else.
+/// The standard items that the macros recognise by name. Generated code glob-imports them, so a
+/// name that the user has redefined becomes ambiguous and fails to compile.
 pub mod genuine {
     pub use std::borrow::ToOwned;
     pub use std::clone::Clone;
@@ -133,7 +136,8 @@ pub mod genuine {
     pub use rust_decimal::Decimal;
 }
 
-/// Receivers on which generated code, which never runs, looks for an extension trait's method.
+/// Sample receivers for generated code that never runs. It calls methods on them to detect a user's
+/// extension trait that has a method of the same name.
 #[allow(missing_docs)]
 pub mod probe {
     pub use chrono::{DateTime, NaiveDate, NaiveDateTime, Utc};

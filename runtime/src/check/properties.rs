@@ -1,4 +1,4 @@
-//! Standard traits whose implementation is known to be the structural one.
+//! Markers for types whose `==`, `<` and `clone` are known to work field by field, as derived.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
@@ -45,7 +45,7 @@ requirement! {
 }
 
 requirement! {
-    /// A type whose order the engine has too when it is held in one column.
+    /// A type that the engine orders as Rust does, even when it is packed into a single column.
     Ordinal as IsOrdinal:
     "`{Self}` cannot be the key of a least or greatest element here",
     "the engine compares it as one value, in ascending order only",
@@ -67,7 +67,7 @@ requirement! {
 #[diagnostic::do_not_recommend]
 impl<T: super::Capture> Data for T {}
 
-/// Grants everything to types with a total order that the engine shares.
+/// Implements all the marker traits of this module for types that the engine orders as Rust does.
 macro_rules! totally_ordered {
     ($($ty:ty),*) => {
         $crate::check::grant!($crate::check::ExactEq: $($ty),*);

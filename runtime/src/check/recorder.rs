@@ -1,8 +1,8 @@
 //! Collects a closure's facts, and asks for each operation's lowering.
 //!
-//! Those bounds wait for an integer literal to fall back to `i32`. Rustc does that last, and only in
-//! a function without type errors, so an ordinary type error is reported alone. It looks at all
-//! waiting bounds again and again, so each operation makes exactly one.
+//! The bounds are checked only after an integer literal falls back to `i32`. Rustc does that last,
+//! and only in a function without type errors, so an ordinary type error is reported alone. Each
+//! operation adds just one bound, because rustc rechecks all pending bounds repeatedly.
 
 use std::marker::PhantomData;
 
@@ -16,7 +16,7 @@ use crate::types::Type;
 
 /// With two implementations, an integer literal's type stays open until the fallback.
 pub trait Fallback {
-    /// Known once the literal's type is.
+    /// A type that rustc can resolve only after the fallback, and so delays the bounds on it.
     type Done;
 }
 
@@ -28,7 +28,8 @@ impl Fallback for u8 {
     type Done = ();
 }
 
-/// Checks an operation, but not before `Self` is known.
+/// The bound that checks one operation. `Self` is a gate: rustc postpones the check until it has
+/// inferred that type.
 pub trait Translates<const NAME: u64, Owner, A, O, Place> {
     /// The translation.
     const OPERATION: Operation;
@@ -72,7 +73,8 @@ impl<Gate> Recorder<Gate> {
         slot()
     }
 
-    /// An operation, and the rules of the place where it stands.
+    /// Records an operation's translation and result type, and checks that its effect is allowed in
+    /// this `Place`.
     pub fn method<const NAME: u64, P, Owner, A: Arguments, Q, O, Place>(
         &mut self,
         position: usize,
@@ -112,5 +114,5 @@ pub fn named<T: Named>(_: PhantomData<T>) -> Slot<(), T::As> {
     slot()
 }
 
-/// Gives two slots one type.
+/// Makes rustc unify the types of two slots.
 pub fn alike<G, H, S>(_: Slot<G, S>, _: Slot<H, S>) {}

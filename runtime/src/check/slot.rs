@@ -1,13 +1,15 @@
 //! Slots, through which the types of a closure's values reach the code around it.
 //!
-//! Each tap waits for the type that the tap before it resolves, so a value that has no column is
-//! reported once, and not again for everything that is made from it.
+//! A tap is an identity function that ties a value's type to a slot. Each is checked only after the
+//! previous tap's type is known, so an unsupported type is reported once, and not again for every
+//! value derived from it.
 
 use std::marker::PhantomData;
 
 use super::Describe;
 
-/// Stands for a value of the described type `S`, which is looked at once `Gate` is known.
+/// Carries the described type `S` of a value. The value is checked only once rustc has inferred
+/// `Gate`, which is the type of the previous slot.
 ///
 /// It is a reference so that a closure which uses it borrows no variable, and can be part of a
 /// result, as in an iterator chain.
@@ -24,12 +26,12 @@ pub(super) const fn slot<Gate: ?Sized, S: ?Sized>() -> Slot<Gate, S> {
 /// The first slot of a closure.
 pub const START: Slot<(), ()> = slot();
 
-/// A slot that waits for the one before it.
+/// A new slot that is checked only once the type of the given slot is known.
 pub fn after<P: ?Sized, Gate: ?Sized, S: ?Sized>(_: Slot<P, Gate>) -> Slot<Gate, S> {
     slot()
 }
 
-/// Describes `T`, but not before `Self` is known.
+/// Binds `S` to the described type of `T`. Rustc postpones this until it has inferred `Self`.
 pub trait Taps<T: ?Sized, S: ?Sized> {}
 
 impl<Gate: ?Sized, T: Describe + ?Sized> Taps<T, T::As> for Gate {}
@@ -40,7 +42,7 @@ pub fn tap<Gate: Taps<T, S> + ?Sized, S: ?Sized, T>(_: Slot<Gate, S>, value: T) 
     (value,)
 }
 
-/// As [`tap`], after some [`tie`]s.
+/// Like [`tap`], with an extra argument in which [`tie`]s are evaluated before the value.
 pub fn tap_after<Gate: Taps<T, S> + ?Sized, S: ?Sized, T, Ties>(
     _: Slot<Gate, S>,
     _: Ties,
@@ -49,7 +51,7 @@ pub fn tap_after<Gate: Taps<T, S> + ?Sized, S: ?Sized, T, Ties>(
     (value,)
 }
 
-/// Ties the type of a place to a slot, and leaves the place where it is.
+/// Ties the type of a place expression to a slot, without moving out of it.
 pub fn tie<Gate: Taps<T, S> + ?Sized, S: ?Sized, T: ?Sized>(_: Slot<Gate, S>, _place: &T) {}
 
 /// As [`tie`], and gives the place back.

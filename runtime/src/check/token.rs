@@ -15,7 +15,8 @@ pub struct Own<T>(PhantomData<T>);
 /// Carries a tuple of parameters, each a [`Ref`] or an [`Own`].
 pub type Token<Parameters> = WrapThisInQueryMacro<Parameters>;
 
-/// The parameter of a closure that no macro has translated gets this type, and rustc then names it.
+/// The token's real name. If the user forgets `query!`, the closure's parameter gets this type, so
+/// rustc's error says what to do.
 #[derive(Debug)]
 pub struct WrapThisInQueryMacro<Parameters>(PhantomData<fn(Parameters)>);
 
@@ -35,7 +36,8 @@ impl<R> Lambda<R> {
 
 /// The type that a dataset gets for a closure's result, which may borrow: `String` for `&str`.
 ///
-/// Method lookup tries these in turn. A result that is a row, or still unknown, stays as it is.
+/// Autoref specialisation tries the traits below in order. A result that is already a row type, or
+/// is not yet inferred, is left unchanged.
 #[allow(missing_docs)]
 pub mod result {
     use std::borrow::Cow;
@@ -82,14 +84,14 @@ impl<R> Checked<R> {
         self
     }
 
-    /// Its translation.
+    /// Attaches the closure's program.
     pub fn with(self, program: Program) -> Lambda<R> {
         Lambda(program, PhantomData)
     }
 }
 
 impl<Parameters> Token<Parameters> {
-    /// The program of what `expr!` or `query!` made of a closure.
+    /// Calls the `|token| …` wrapper that `expr!` or `query!` generated, to get its program.
     pub fn redeem<R>(closure: impl FnOnce(Self) -> Lambda<R>) -> Program {
         closure(Self(PhantomData)).0
     }

@@ -52,12 +52,12 @@ impl Expr {
         self.convert(if fits { Kind::Cast } else { Kind::TryCast }, ty)
     }
 
-    /// The value with a type in which every part may be NULL, whatever the engine inferred.
+    /// Casts the value to its own type, so that the engine treats every nested part as nullable.
     pub fn nullable(&self) -> Self {
         Self::new(Kind::Cast, vec![self.clone()], self.ty().clone())
     }
 
-    /// The value, which the engine takes to be nullable.
+    /// Wraps the value in a `try_cast` to its own type, so that the engine treats it as nullable.
     pub fn maybe_null(&self) -> Self {
         let (least, greatest) = self.range();
         Self::new(Kind::TryCast, vec![self.clone()], self.ty().clone()).within(least, greatest)
@@ -74,7 +74,7 @@ impl Expr {
             return Self::new(kind, vec![self.clone()], ty);
         }
         let (least, greatest) = self.range();
-        // A lossless cast between integers changes nothing that a second one can see.
+        // An inner cast between integers is lossless, so convert its operand directly.
         let operand = match (self.kind(), self.children()) {
             (Kind::Cast, [inner]) if inner.ty().integer_range().is_some() => inner,
             _ => self,
@@ -133,7 +133,8 @@ impl Expr {
         Self::call("array", elements, SqlType::array(element))
     }
 
-    /// The value as a generator that gives one row for each, which must be a whole column.
+    /// The value as `explode(array(value))`, a generator that yields one row per input row. It must
+    /// be a whole column of a projection, not part of a larger expression.
     pub fn generated(&self) -> Self {
         sql!(explode(Self::array([self.clone()], self.ty().clone())) -> self.ty().clone())
     }
@@ -168,8 +169,8 @@ impl Expr {
         Self::new(Kind::Variable(fresh_number()), Vec::new(), ty)
     }
 
-    /// A lambda. It drops the faults that are newer than its parameters, which may be those of one
-    /// element: the caller accounts for them.
+    /// A lambda. It drops the faults created after its parameters, since those may describe a
+    /// single element. The caller must account for them.
     pub fn lambda(parameters: &[&Expr], body: Expr) -> Self {
         let bound = parameters.iter().flat_map(|parameter| parameter.variables()).copied();
         let ty = body.ty().clone();
@@ -187,14 +188,15 @@ impl Expr {
         sql!(transform(self, Self::lambda(&[&element], body)) -> ty)
     }
 
-    /// What a lambda of one parameter makes of each of the values.
+    /// An array of the results of applying a one-parameter lambda to each of `values`.
     pub fn mapped(values: &[Expr], lambda: &Expr) -> Self {
         let ty = |expr: Option<&Expr>| expr.map_or(SqlType::String, |expr| expr.ty().clone());
         let array = Self::array(values.iter().cloned(), ty(values.first()));
         sql!(transform(array, lambda) -> SqlType::array(ty(lambda.children().first())))
     }
 
-    /// The value and the lambda, if this is what [`Self::mapped`] makes of one value.
+    /// If this expression is [`Self::mapped`] of a single value, indexed at 0, returns that value
+    /// and the lambda.
     pub fn application(&self) -> Option<(&Expr, &Expr)> {
         let [results, position] = self.arguments_of("get")? else { return None };
         let [array, lambda] = results.arguments_of("transform")? else { return None };
@@ -202,7 +204,8 @@ impl Expr {
         (position.as_integer() == Some(0)).then_some((value, lambda))
     }
 
-    /// What `body` makes of the value, which is computed once though a lambda inside uses it.
+    /// Binds the value to a lambda variable for `body`, like a `let`. It is then computed once,
+    /// even if `body` uses it inside another lambda.
     pub fn bound(&self, body: impl FnOnce(&Expr) -> Expr) -> Self {
         Self::array([self.clone()], self.ty().clone()).transform(body).at(0)
     }
@@ -249,7 +252,7 @@ impl Expr {
             let character = text.skip_chars(position).first_chars(1);
             return character.only_if(&character.equals("").not());
         }
-        // Sail counts from 1, and raises if that overflows.
+        // Sail adds 1 to the position, and raises an error if that overflows.
         let position = match position.range().1 < i32::MAX.into() {
             true => position,
             false => sql!(least(position, i32::MAX - 1) -> SqlType::Int),

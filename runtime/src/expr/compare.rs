@@ -172,7 +172,7 @@ impl Expr {
         }
     }
 
-    /// The engine's `=` as it stands, where simplifying it would repeat a large operand.
+    /// The engine's `=` without simplification, which could repeat a large operand.
     pub fn is_literally(&self, other: &Expr) -> Self {
         match self.as_literal() {
             Some(_) => self.equals(other),

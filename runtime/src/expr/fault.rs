@@ -7,7 +7,7 @@ use crate::types::SqlType;
 /// A condition under which Rust would not have produced a value.
 #[derive(Debug, Clone)]
 pub struct Fault {
-    /// Of several faults on one row, Rust meets the one with the least number.
+    /// The fault's order of creation. Of several faults on one row, Rust hits the lowest first.
     pub number: u64,
     /// The branches that lead to the operation.
     pub path: Vec<Expr>,
@@ -18,7 +18,7 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// A fault that comes after all that exist.
+    /// Creates a fault that is ordered after all existing ones.
     pub fn new(path: &[Expr], condition: &Expr, message: &Expr) -> Self {
         let path = path.iter().flat_map(Expr::conjuncts).map(|step| step.without_faults());
         Self {
@@ -96,7 +96,7 @@ impl Faults {
         Self::sorted(self.as_slice().iter().filter(|fault| keep(fault)).cloned().collect())
     }
 
-    /// The same faults, on the rows where `guard` holds only.
+    /// Restricts the faults to the rows where `guard` holds.
     pub fn under(&self, guard: &Expr) -> Self {
         let narrow = |fault: &Fault| {
             let path = std::iter::once(guard.without_faults()).chain(fault.path.iter().cloned());
@@ -110,7 +110,8 @@ impl Faults {
         if let Some(message) = self.carried_message() {
             return message.is_not_null();
         }
-        // A NULL runs through arithmetic, so one test at the end of a calculation finds them all.
+        // NULL propagates through arithmetic, so a NULL test on a result makes the tests on its
+        // operands redundant.
         let mut implied = IdSet::default();
         let mut tests = Vec::new();
         for fault in self.as_slice().iter().rev() {
@@ -137,8 +138,9 @@ impl Faults {
         self.carried_message().unwrap_or_else(|| Expr::case(arms, Expr::null(SqlType::String)))
     }
 
-    /// The first message of a long calculation, handed on from stage to stage. One test at the end
-    /// would keep every intermediate value as a column, and the plan would grow with their square.
+    /// For a long calculation, builds the first fault's message in stages, each passing its result
+    /// to the next. A single test at the end would keep every intermediate value as a column,
+    /// making the plan quadratic. Returns `None` for a short calculation.
     fn carried_message(&self) -> Option<Expr> {
         const MANY: usize = 24;
         const STAGE_DEPTH: usize = 16;
@@ -159,8 +161,9 @@ impl Faults {
         }))
     }
 
-    /// Whether a row has a fault, and its message, both from the number of its first fault. That
-    /// states each condition once and not twice, which counts where they are long.
+    /// Returns whether a row has a fault, and its message, both derived from the index of its first
+    /// fault. Each condition then appears once instead of twice. Returns `None` unless there are
+    /// enough long conditions for that to pay off.
     pub(crate) fn by_number(&self) -> Option<(Expr, Expr)> {
         const LONG: u64 = 16;
         let conditions = Vec::from_iter(self.iter().map(Fault::occurs));

@@ -1,7 +1,8 @@
-//! Times and durations with nanoseconds, which no column holds but a later operation may not need.
+//! Times and durations with nanoseconds. No column can store them, but an operation such as a
+//! comparison can still use them exactly.
 //!
-//! Such a value stands for its whole microseconds, with a fault where that loses something. Its
-//! last child keeps the nanoseconds and that fault, so that an exact operation can drop the fault.
+//! Such a value lowers to its whole microseconds, with a fault where that loses precision. Its last
+//! child keeps the nanoseconds and that fault, so that an exact operation can drop the fault.
 
 use super::{Comparison, Expr, Faults, Kind, Literal};
 use crate::types::{Digits, SqlType};
@@ -16,7 +17,8 @@ impl Expr {
         Self::new(self.kind().clone(), vec![exact.with_faults(self.faults())], self.ty().clone())
     }
 
-    /// The time or duration with up to 999 `nanos` more. `loss` occurs where there are any.
+    /// Attaches 0 to 999 extra `nanos` to a time or a duration. `loss` is the fault for the rows
+    /// where they are not zero.
     pub fn with_fraction(&self, nanos: &Expr, loss: Faults) -> Expr {
         let whole = self.with_faults(nanos.faults());
         Self::new(Kind::Fraction, vec![whole, nanos.replace_faults(loss)], self.ty().clone())

@@ -6,8 +6,8 @@ use std::hash::{BuildHasherDefault, DefaultHasher, Hash, Hasher};
 use super::{Expr, Kind};
 use crate::types::SqlType;
 
-/// Equal for expressions of equal structure. Comparing trees instead would take exponential time
-/// on shared subexpressions.
+/// A structural hash that identifies an expression. Comparing the trees themselves would take
+/// exponential time on shared subexpressions.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Id(u64, u64);
 
@@ -26,13 +26,13 @@ impl Id {
         Self(first, hasher.finish())
     }
 
-    /// Another identity, which depends on both.
+    /// Combines two ids into a new one.
     pub(super) fn with(self, other: Self) -> Self {
         Self(self.0.rotate_left(1) ^ other.0, self.1.rotate_left(1) ^ other.1)
     }
 }
 
-/// An [`Id`] is a hash already.
+/// A trivial hasher, which is enough because an [`Id`] is already a hash.
 #[derive(Debug, Default)]
 pub struct IdHasher(u64);
 

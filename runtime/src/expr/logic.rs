@@ -43,7 +43,7 @@ impl Expr {
         joined.replace_faults(faults)
     }
 
-    /// The conditions that this one is the conjunction of, each with the faults that can spoil it.
+    /// Splits an `AND` into its operands, each with the faults that can affect its value.
     pub fn conjuncts(&self) -> Vec<Expr> {
         self.operands(&Kind::And)
     }
@@ -134,7 +134,8 @@ impl Expr {
             return otherwise.try_cast(ty).with_faults(&faults);
         }
 
-        // A result that is built on `otherwise` needs it as one value, which its arms here would repeat.
+        // If a result is deeper than `otherwise`, it may contain it. Then `otherwise` must stay one
+        // node that can be shared, since inlining its arms would duplicate them.
         let is_apart = live.iter().all(|(_, then)| then.depth() <= otherwise.depth());
         let mut children: Vec<_> =
             live.into_iter().flat_map(|(when, then)| [when, then.try_cast(ty.clone())]).collect();
@@ -152,8 +153,9 @@ impl Expr {
         case.within(least, greatest).replace_faults(faults)
     }
 
-    /// As [`Self::case`], where `rare` is slow and seldom needed. The choice is kept whole, since a
-    /// part that two choices shared would become a column, and be computed for every row.
+    /// Like [`Self::case`], for a fallback `rare` that is slow and seldom needed. The result is
+    /// wrapped so that it is never split up: a part shared with another choice would become a
+    /// column, and be computed for every row.
     pub fn usually(arms: impl IntoIterator<Item = (Expr, Expr)>, rare: Expr) -> Self {
         let choice = Self::case(arms, rare);
         let (least, greatest) = choice.range();

@@ -82,17 +82,18 @@ pub enum Kind {
     Compare(Comparison),
     /// Whether the first child equals one of the others, which are literals.
     In,
-    /// A time or a duration, then the nanoseconds that the engine never sees.
+    /// A time or a duration in whole microseconds, and its extra nanoseconds, which are not sent.
     Fraction,
-    /// Its one child, which nothing takes apart.
+    /// A wrapper that keeps simplifications from taking its only child apart.
     Whole,
-    /// Constant keys, their constant values, and a key, for which it gives the value or NULL.
+    /// Looks up the third child in the first, a constant array of keys, and gives the matching
+    /// element of the second, or NULL.
     Lookup,
     /// A lambda's parameter.
     Variable(u64),
     /// The argument of a higher-order function.
     Lambda(Vec<u64>),
-    /// The trace of a bug in the translator, reported when the plan is lowered.
+    /// Marks a bug in the translator, which is reported when the plan is lowered.
     Invalid(&'static str),
 }
 
@@ -204,13 +205,13 @@ impl Expr {
         &self.faults
     }
 
-    /// The same value, garbage on the rows with `faults` too.
+    /// The same value, with `faults` added to its own.
     pub fn with_faults(&self, faults: &Faults) -> Self {
         self.replace_faults(self.faults.union(faults))
     }
 
-    /// The same value with exactly these faults. The children keep theirs, which may be out of
-    /// date from here on: code that takes an expression apart gives the parts the whole's faults.
+    /// The same value with exactly these faults. The children's faults are not updated, so code
+    /// that takes an expression apart must give the parts the faults of the whole.
     pub fn replace_faults(&self, faults: Faults) -> Self {
         Self { node: self.node.clone(), faults }
     }
@@ -235,14 +236,14 @@ impl Expr {
         self
     }
 
-    /// States whether this column is computed with a higher-order function, which an optimiser may
-    /// put in its place.
+    /// Records whether this column is computed with a higher-order function. That matters because
+    /// an optimiser may inline the column's definition.
     pub fn hiding_lambda(mut self, has_lambda: bool) -> Self {
         Rc::make_mut(&mut self.node).has_lambda = has_lambda;
         self
     }
 
-    /// States that this column stands for so deep an expression that no filter should be moved under it.
+    /// Marks this column as too deep to inline, so that a filter on it gets a barrier.
     pub fn out_of_reach(mut self) -> Self {
         Rc::make_mut(&mut self.node).depth = MOVABLE_DEPTH + 1;
         self

@@ -1,4 +1,4 @@
-//! Comparisons in the forms for which a scan skips no row that passes.
+//! Writes comparisons so that a scan which prunes by statistics never skips a matching row.
 //!
 //! Parquet's statistics leave NaN out, and Spark rounds a constant down for a column of milliseconds.
 
@@ -19,8 +19,9 @@ impl Expr {
         }
     }
 
-    /// The same test. Where a scan would take a row group to hold nothing but one of its constants,
-    /// it has a second conjunct that no scan can use, so that its negation is not pushed.
+    /// Guards an equality or `IN` test against wrong pruning. Statistics can suggest that a row
+    /// group holds only the constant, when it also has NaN or the constant was rounded. A second
+    /// conjunct that no scan can use keeps the negated test from being pushed down.
     pub(super) fn safe_to_negate(self) -> Self {
         let Some([subject, constants @ ..]) = self.as_list() else { return self };
         let is_number = |constant: &Expr| constant.as_float().is_some_and(|value| !value.is_nan());
@@ -33,7 +34,8 @@ impl Expr {
         }
     }
 
-    /// A subject and then constants, if this tests whether it equals one of them.
+    /// If this is an `=` or `IN` test against constants, the tested value followed by the
+    /// constants.
     pub(super) fn as_list(&self) -> Option<&[Expr]> {
         match (self.kind(), self.children()) {
             (Kind::Compare(Comparison::Eq) | Kind::In, all @ [_, constants @ ..]) => {

@@ -17,8 +17,8 @@ impl Expr {
         self.case_mapped("upper")
     }
 
-    /// Spark drops the inner of two mappings, though `µ` and `ß` do not survive a round trip. It
-    /// does not see through a `concat`.
+    /// Applies `lower` or `upper`. Spark drops the inner of two nested case mappings, which is
+    /// wrong for `µ` and `ß`, so an inner one is hidden in a `concat`.
     fn case_mapped(&self, function: &str) -> Self {
         let mut has_mapping = false;
         Self::walk([self], |part| {

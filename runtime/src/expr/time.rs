@@ -1,4 +1,4 @@
-//! Dates and times as counts since 1970, by arithmetic that no session's time zone enters.
+//! Converts dates and times to and from counts since 1970, independently of the session's zone.
 
 use super::{Expr, Kind};
 use crate::sql;
@@ -45,7 +45,8 @@ impl Expr {
         time.replace_faults(self.faults().clone())
     }
 
-    /// A cast from an instant would apply the session's zone.
+    /// Builds a timestamp without a zone from microseconds, as midnight plus an interval. Casting
+    /// from an instant would apply the session's zone.
     fn naive_time(&self) -> Expr {
         let (micros, day) = (self.clamped(Self::TIMES), Self::DAY_MICROS as i64);
         let midnight = micros.floor_quotient(day).date_of_days().cast(SqlType::TimestampNtz);
@@ -126,7 +127,8 @@ impl Expr {
             .unwrap_or_else(|| self.clone())
     }
 
-    /// The operand from which `build` makes this call of `root`.
+    /// Inverts `build`: finds the subexpression `x`, of one of `types`, for which `build(x)` is
+    /// this expression. `root` is the function that `build` calls outermost.
     pub fn preimage(
         &self,
         root: &str,
@@ -151,7 +153,8 @@ impl Expr {
         None
     }
 
-    /// A count beyond the limits is garbage, and Sail may not take it as a literal.
+    /// The literal for a constant count, or NULL if the count is out of range. Such a count is
+    /// garbage anyway, and Sail may reject it as a literal.
     fn time_literal(&self, (least, greatest): (i128, i128), ty: SqlType) -> Expr {
         match self.as_integer().filter(|count| (least..=greatest).contains(count)) {
             Some(count) => Expr::integer(count, ty),

@@ -1,7 +1,8 @@
-//! Rust's case mapping, from a Spark that knows an older Unicode or only has Java's mapping.
+//! Reproduces Rust's case mapping on a Spark that has older Unicode tables or uses Java's mapping.
 //!
-//! Each letter that becomes one other letter is mapped by Rust's own table, which also keeps the
-//! server's locale out of it. The engine maps the few that become several, which never change.
+//! One-to-one mappings use Rust's own table, which also makes them independent of the server's
+//! locale. The few letters that expand to several are left to the engine, since those mappings are
+//! the same in every Unicode version.
 
 use std::sync::LazyLock;
 
@@ -11,7 +12,7 @@ use crate::Capabilities;
 use crate::proto::Expression;
 use crate::proto::expression::ExprType;
 
-/// Letters with case end below this.
+/// No character above this one has a case mapping.
 const LAST_CASED_PLANE_END: char = '\u{1ffff}';
 
 const CASED: &str = r"\p{IsLowercase}\p{IsUppercase}\p{IsTitlecase}";
@@ -22,7 +23,8 @@ pub fn exact_lower(engine: Capabilities, operand: Expression) -> Expression {
     static TABLE: LazyLock<[String; 2]> = LazyLock::new(|| table(char::to_lowercase));
     mapped("lcase", operand, |mut operand| {
         if engine.maps_case_as_java() {
-            // Java finds the end of a word, where sigma has another form, in its own way.
+            // Sigma has a special form at the end of a word. Java detects that differently from
+            // Rust, so apply Rust's rule first.
             let final_sigma = format!(
                 "([{CASED}&&[^{CASE_IGNORABLE}]][{CASE_IGNORABLE}]*+)Σ(?![{CASE_IGNORABLE}]*+[{CASED}])"
             );
@@ -46,7 +48,8 @@ fn mapped(
     operand: Expression,
     prepare: impl Fn(Expression) -> Expression,
 ) -> Expression {
-    // Only a name is cheap to repeat, so that ASCII can skip the table.
+    // The shortcut for ASCII text repeats the operand, so it is only used if that is a column or a
+    // lambda variable.
     if !matches!(
         operand.expr_type,
         Some(ExprType::UnresolvedAttribute(_) | ExprType::UnresolvedNamedLambdaVariable(_))
@@ -62,8 +65,8 @@ fn translate(operand: Expression, [from, to]: &[String; 2]) -> Expression {
     function("translate", vec![operand, text(from), text(to)])
 }
 
-/// The letters that `map` turns into one other letter, and those letters. What a capital sigma
-/// becomes depends on its neighbours.
+/// The `from` and `to` arguments of `translate` for the one-to-one mappings of `map`. Capital sigma
+/// is left out, because its lower case depends on its neighbours.
 fn table<M: ExactSizeIterator<Item = char>>(map: fn(char) -> M) -> [String; 2] {
     let single = |from| Some(map(from)).filter(|to| to.len() == 1)?.next().map(|to| (from, to));
     let pairs = ('\0'..=LAST_CASED_PLANE_END).filter_map(single);

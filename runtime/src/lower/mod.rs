@@ -45,7 +45,8 @@ type Layers = Result<Vec<Vec<proto::Expression>>, LowerError>;
 #[derive(Debug, Default)]
 pub struct Lowerer {
     columns: IdMap<String>,
-    /// Subexpressions bound to lambda variables, and the lambda variables in scope.
+    /// Shared subexpressions that are currently bound to lambda variables, and how to refer to
+    /// each.
     bound: IdMap<proto::Expression>,
     scope: Vec<u64>,
     nodes: usize,
@@ -70,8 +71,8 @@ impl Lowerer {
         self.columns.insert(expr.id(), name.to_owned());
     }
 
-    /// The columns to add to the relation, a projection at a time, so that `roots` repeat nothing
-    /// large. From here on they are referred to by name.
+    /// Moves the large subexpressions that `roots` share into columns, which later lowering refers
+    /// to by name. Returns one list of columns for each projection to add, in order.
     pub fn hoist(&mut self, roots: &[Expr]) -> Layers {
         let checked: IdSet =
             roots.iter().filter_map(sharing::checked_value).map(Expr::id).collect();
@@ -82,7 +83,8 @@ impl Lowerer {
         Ok(layers)
     }
 
-    /// As [`Self::hoist`], and only what must be: Spark pushes no filter under a costly column.
+    /// Like [`Self::hoist`], but only for subexpressions that are too large to repeat, because
+    /// Spark does not push a filter below a projection with a costly column.
     pub fn hoist_from_filter(&mut self, condition: &Expr) -> Layers {
         self.hoist_if(std::slice::from_ref(condition), &|_, _| false)
     }
@@ -109,7 +111,8 @@ impl Lowerer {
         Ok(projections)
     }
 
-    /// A projection for each of `exprs` that needs a generator, since one projection takes only one.
+    /// Gives each of `exprs` that needs a generator its own projection, since a projection may hold
+    /// only one generator.
     fn generators(&mut self, exprs: &[Expr]) -> Layers {
         let mut projections = Vec::new();
         for expr in exprs {
@@ -120,7 +123,7 @@ impl Lowerer {
         Ok(projections)
     }
 
-    /// Names `held`, which has the value of `expr`.
+    /// Makes a column of `held`, an equivalent form of `expr`, and uses that column for both.
     fn share(&mut self, expr: &Expr, held: Expr) -> Lowered {
         let named = self.name(&held)?;
         self.columns.insert(expr.id(), self.columns[&held.id()].clone());
@@ -140,7 +143,7 @@ impl Lowerer {
         Self::default().with_bindings(expr, &[])
     }
 
-    /// The expression, after [`Self::hoist`] has seen it.
+    /// Lowers the expression, referring by name to the columns that [`Self::hoist`] has made.
     pub fn lower(&mut self, expr: &Expr) -> Lowered {
         self.nodes += 1;
         if let Some(name) = self.columns.get(&expr.id()) {
@@ -159,8 +162,8 @@ impl Lowerer {
         node::lower(expr, operands)
     }
 
-    /// Lowers a lambda's body. No projection can hold what it repeats, so an array of one element
-    /// binds that to a variable.
+    /// Lowers a lambda's body. Its shared subexpressions cannot become columns, so they are bound
+    /// to a variable instead, as in `transform(array(shared), v -> body)[0]`.
     fn with_bindings(&mut self, body: &Expr, parameters: &[u64]) -> Lowered {
         let outer = self.scope.len();
         self.scope.extend(parameters);

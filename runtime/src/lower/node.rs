@@ -8,7 +8,7 @@ use crate::expr::{Comparison, Expr, Kind, Literal};
 use crate::types::SqlType;
 use crate::{dialect, proto};
 
-/// Kept out of the recursion, whose stack frames it would make large.
+/// Never inlined, because its locals would enlarge every stack frame of the recursive caller.
 #[inline(never)]
 pub(super) fn lower(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowered {
     let mut only = || operands.pop().unwrap_or_default();
@@ -50,7 +50,7 @@ fn call(name: &str, expr: &Expr, operands: Vec<proto::Expression>) -> proto::Exp
     function(name, operands.into_iter().zip(expr.children()).map(guarded).collect())
 }
 
-/// A look-up that no join could take, as a search.
+/// Lowers a lookup that was not turned into a join, as a linear search of the array of keys.
 fn look_up(mut operands: Vec<proto::Expression>) -> proto::Expression {
     let values = operands.remove(1);
     let one = literal::lower(&Literal::Integer(1), &SqlType::Long);

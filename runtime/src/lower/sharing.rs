@@ -13,7 +13,7 @@ pub(super) type IsDear<'a> = &'a dyn Fn(&Expr, u64) -> bool;
 struct Measure {
     size: u64,
     depth: usize,
-    /// How many layers must come before it.
+    /// The number of layers of shared columns that must be computed before this expression.
     layer: usize,
 }
 
@@ -24,14 +24,14 @@ struct Search<'a> {
     can_move: &'a dyn Fn(&Expr) -> bool,
     is_dear: IsDear<'a>,
     uses: IdMap<usize>,
-    /// The uses outside the messages of errors, which are computed on no sound row.
+    /// Use counts that ignore error messages, which are only computed for a row that fails.
     usual_uses: IdMap<usize>,
     measures: IdMap<Measure>,
     layers: Vec<Vec<Expr>>,
 }
 
-/// The subexpressions of `roots` that are used twice, and are large or dear at their size, in layers
-/// that each need only those before them.
+/// Finds the subexpressions of `roots` that are used more than once and are large or slow. They are
+/// grouped into layers, each of which depends only on earlier ones.
 pub(super) fn layers(
     roots: &[Expr],
     is_named: &dyn Fn(&Expr) -> bool,
@@ -56,8 +56,9 @@ pub(super) fn layers(
     Ok(search.layers)
 }
 
-/// Where a layer passes many values to one lambda: an array of all its results, so that an engine
-/// plans the lambda once, and for each expression its element.
+/// Where a layer applies the same lambda to many values, batches them into one `transform` so that
+/// the engine plans the lambda once. Returns the batched arrays, and the element that replaces each
+/// original expression.
 pub(super) fn applied_together(layer: &[Expr]) -> (Vec<Expr>, IdMap<Expr>) {
     let mut left =
         Vec::from_iter(layer.iter().filter_map(|expr| Some((expr, expr.application()?))));
@@ -129,7 +130,8 @@ impl Search<'_> {
                 self.layers[own.layer].push(expr.clone());
                 own = Measure { layer: own.layer + 1, ..LEAF };
             } else {
-                // It cannot become a column. A lambda will bind it, and it is measured again there.
+                // It cannot become a column. It will be bound to a variable inside its lambda and
+                // measured there, so it counts as a leaf here.
                 own = Measure { layer: own.layer, ..LEAF };
             }
         }
@@ -147,7 +149,7 @@ fn has_long_pattern(expr: &Expr) -> bool {
     pattern.is_some_and(|pattern| pattern.len() > 1000)
 }
 
-/// What an expression that raises gives on a row without a fault.
+/// If `expr` is a `CASE` that raises faults, the value that it gives on rows without one.
 pub(super) fn checked_value(expr: &Expr) -> Option<&Expr> {
     expr.results().next().filter(|_| raises(expr))
 }

@@ -21,9 +21,9 @@ pub struct Context {
     pub negative_zeros: NegativeZeros,
     /// The conditions of the branches taken.
     pub(super) branches: Vec<Expr>,
-    /// The early exits passed, whose blocks have not ended.
+    /// The early exits seen so far whose target blocks are still running.
     pub(super) exits: Vec<Exit>,
-    /// Every fault of an operation, and whether the closure asked for it with a `panic!`.
+    /// Every fault recorded so far, with `true` if it comes from an explicit `panic!`.
     log: Vec<(Fault, bool)>,
     pub(super) site: (&'static str, u32),
     pub(super) handles: Handles,
@@ -32,14 +32,14 @@ pub struct Context {
     pub(super) is_recursing: bool,
 }
 
-/// What a translation has seen of negative zeros.
+/// Tracks negative decimal zeros, which Rust can represent and a column cannot.
 #[derive(Debug, Default)]
 pub struct NegativeZeros {
     /// Some operation can give one.
     pub are_made: bool,
-    /// Some `format!` shows a decimal that could have been one.
+    /// Some `format!` prints a decimal that may be a negative zero whose sign was lost.
     pub(crate) are_missed: bool,
-    /// Making one is a fault.
+    /// Whether an operation that produces a negative zero records a fault.
     pub are_faults: bool,
 }
 
@@ -79,8 +79,8 @@ impl Context {
         }
     }
 
-    /// Translates a whole query with `build`, which runs again if the query could show a negative
-    /// zero whose sign is lost.
+    /// Translates a whole query with `build`. If the query could print a negative zero whose sign
+    /// was lost, `build` runs again with negative zeros treated as faults.
     pub fn translate<R>(engine: Capabilities, build: impl Fn(&mut Self) -> R) -> (R, Self) {
         let mut context = Self::new(engine);
         let mut built = build(&mut context);
@@ -136,8 +136,8 @@ impl Context {
 
     /// Translates something that Rust evaluates for each element of a list or each row of a group.
     ///
-    /// Its faults are those of one element, and are returned apart from its value. The caller
-    /// turns them into faults of the whole with [`Self::record`].
+    /// The faults that `run` records describe a single element, so they are returned separately.
+    /// The caller turns them into faults of the whole list or group with [`Self::record`].
     pub fn for_each(&mut self, run: impl FnOnce(&mut Self) -> Value) -> (Value, Faults) {
         let start = fresh_number();
         let outer = (
@@ -154,8 +154,8 @@ impl Context {
         (value.map_exprs(&mut { older }), faults)
     }
 
-    /// Records that the operation fails where `condition` holds, with a [`Fault::message`].
-    /// The result belongs on the operation's value.
+    /// Records that the operation fails where `condition` holds, with a [`Fault::message`]. The
+    /// caller must attach the returned faults to the operation's value.
     pub fn record(&mut self, condition: &Expr, message: &Expr) -> Faults {
         self.log(condition, message, false)
     }
@@ -170,13 +170,15 @@ impl Context {
         Faults::of(path.iter().chain([condition, message])).union(&fault.into())
     }
 
-    /// Records that Rust panics where `condition` holds. The result belongs on the operation's value.
+    /// Records that Rust panics where `condition` holds. The caller must attach the returned faults
+    /// to the operation's value.
     pub fn panic_if(&mut self, condition: &Expr, message: impl Into<Expr>) -> Faults {
         let message = Fault::message(Failure::Panic, [message.into(), self.location()]);
         self.record(condition, &message)
     }
 
-    /// Records that Rust's result is one that no column holds where `condition` holds.
+    /// Records a fault for the rows where `condition` holds, on which Rust has a result but no
+    /// column can store it.
     pub fn unheld(&mut self, condition: &Expr, message: &str) -> Faults {
         let message = Fault::message(Failure::Value, [message.into(), self.location()]);
         self.record(condition, &message)
@@ -187,7 +189,7 @@ impl Context {
         self.log(&true.into(), &message, true);
     }
 
-    /// The end of a message, which says where the operation is.
+    /// The ` at file:line` suffix for a fault's message.
     pub(crate) fn location(&self) -> Expr {
         match self.site {
             ("", _) => "".into(),
@@ -218,7 +220,7 @@ impl DerefMut for Call<'_> {
 }
 
 impl Context {
-    /// The value with each iterator in it run to its end, as a list.
+    /// Collects every iterator inside the value into a list, so that the value can be stored.
     pub fn settled(&mut self, value: Value) -> Value {
         match value {
             Value::Iter(..) => Operations::collect(self, &value),

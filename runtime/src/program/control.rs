@@ -7,24 +7,24 @@ use super::syntax::{Arm, Label, Node, Pattern};
 use crate::expr::Expr;
 use crate::value::Value;
 
-/// A way out of a block: when it is taken, and what it leaves behind.
+/// One way in which a block can finish, with its value and the variables at that point.
 #[derive(Debug)]
 pub(super) struct Ending {
-    /// Looked at only where no earlier ending of the same block is taken.
+    /// When this ending is taken. Only meaningful on rows that took no earlier ending of the block.
     pub condition: Expr,
     pub value: Value,
     pub variables: Variables,
 }
 
-/// An ending of a block that is still running.
+/// A `return`, `break`, `continue` or `?` whose target block is still running.
 #[derive(Debug)]
 pub(super) struct Exit {
     pub label: Label,
     pub ending: Ending,
 }
 
-/// With more arms than this, an arm's faults name it by its number rather than by all the tests
-/// before it, which would make the plan quadratic.
+/// In a `match` with more arms than this, a fault's path tests the number of the arm taken.
+/// Repeating all the earlier arms' tests in each path would make the plan quadratic.
 const FEW_ARMS: usize = 6;
 
 impl Activation<'_> {
@@ -43,7 +43,8 @@ impl Activation<'_> {
         Some(Ending { condition: condition.clone(), value: value?, variables })
     }
 
-    /// Continues after the first of `endings` that is taken. The last needs no condition.
+    /// Merges the values and variables of `endings`: each row gets those of the first ending whose
+    /// condition holds. The last ending is the default.
     pub fn merge(&mut self, mut endings: Vec<Ending>) -> Option<Value> {
         let Ending { condition, value, variables } = endings.pop()?;
         self.variables = variables;
@@ -73,7 +74,7 @@ impl Activation<'_> {
         let depth = self.context.branches.len();
         let (mut tests, mut endings) = (Vec::new(), Vec::new());
         for (index, operand) in operands.iter().enumerate() {
-            // An operand that never finishes is as good as one that ends the chain.
+            // An operand that diverges is treated as one that short-circuits the chain.
             let test = self.evaluate(operand).map_or((!continues).into(), |value| value.expr());
             let goes_on = if continues { test.clone() } else { test.not() };
             let condition = if index + 1 < operands.len() { goes_on.not() } else { true.into() };
@@ -184,7 +185,8 @@ impl Activation<'_> {
     }
 
     pub fn question_mark(&mut self, label: Label, value: &'static Node) -> Option<Value> {
-        // Of a `Result`, the operation has made an `Option` and what is returned in place of `None`.
+        // For a `Result`, the `?` operation has produced a pair: the `Ok` value as an `Option`, and
+        // the value to return early if that is `None`.
         let (option, returned) = match self.evaluate(value)? {
             pair @ Value::Struct(..) => pair.pair().into(),
             Value::Enum(..) => return None,

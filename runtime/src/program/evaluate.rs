@@ -1,4 +1,4 @@
-//! Expressions.
+//! Evaluates the expression nodes of the syntax tree, including calls of closures and helpers.
 
 use std::rc::Rc;
 
@@ -8,7 +8,8 @@ use crate::expr::Expr;
 use crate::types::{Datum, SqlType, Type};
 use crate::value::Value;
 
-/// The most helpers inside each other. Rustc cannot see a recursion through generic code or traits.
+/// The deepest nesting of helper calls. It catches recursion through generic code or traits, which
+/// rustc's check cannot see.
 const MAX_CALLS: usize = 40;
 
 /// Each variable's value. A shared `Rc` shows that two branches left it alone.
@@ -29,7 +30,8 @@ impl Closure {
         self.variables.iter().flatten().any(|value| matches!(**value, Value::Rows(_)))
     }
 
-    /// For a closure that combines an accumulator with an operand: one that gives only the operand.
+    /// Turns `|total, item| total + operand` into `|total, item| operand`, and likewise for the
+    /// other combining operations. Returns `None` for a closure of any other shape.
     pub fn operand(&self) -> Option<Value> {
         let [Pattern::Bind(accumulator, _), _] = self.parameters else { return None };
         let mut body = self.body;
@@ -56,7 +58,7 @@ pub(super) struct Activation<'a> {
 }
 
 impl Context {
-    /// Translates a call of a helper that needs a group's rows as a list.
+    /// Translates a call of a helper, first collecting any group among the arguments into a list.
     pub fn call_on_lists(&mut self, program: &Program, arguments: Vec<Value>) -> Value {
         let arguments =
             arguments.into_iter().map(|argument| Operations::rows_as_list(self, argument));
@@ -69,14 +71,15 @@ impl Context {
         self.call_changing(program, arguments).0
     }
 
-    /// The same, with the last value of its first parameter.
+    /// Like `call_program`, but also returns the final value of the helper's first parameter.
     fn call_changing(
         &mut self,
         program: &Program,
         arguments: Vec<Value>,
     ) -> (Value, Option<Value>) {
         let ty = (program.facts[program.source.result].ty)();
-        // The other calls of a recursion end too, since there may be very many.
+        // Once the limit is hit, cut off the remaining nested calls too: a recursion that branches
+        // would otherwise make exponentially many.
         self.is_recursing = self.depth >= MAX_CALLS || self.is_recursing && self.depth > 1;
         if self.is_recursing {
             let text = "helper functions call each other in a circle, or more than 40 deep";
@@ -96,7 +99,7 @@ impl Context {
         self.apply_changing(closure, arguments).0
     }
 
-    /// The same, with the last value of its first parameter.
+    /// Like `apply`, but also returns the final value of the closure's first parameter.
     pub fn apply_changing(
         &mut self,
         closure: &Value,
@@ -222,7 +225,7 @@ impl Activation<'_> {
 
     fn integer(&mut self, value: i128, fact: FactId) -> Value {
         let ty = self.type_of(fact);
-        // A literal out of range wraps, where its lint is allowed.
+        // An out-of-range literal wraps, as it does in Rust under `#[allow(overflowing_literals)]`.
         let value = match ty {
             Type::Int(int) => (value - int.min()).rem_euclid(1 << int.bits()) + int.min(),
             _ => value,

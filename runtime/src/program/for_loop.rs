@@ -1,4 +1,5 @@
-//! `for`, as a fold over the variables that its body changes and over how it was left.
+//! Translates a `for` loop as a fold. Its state is the variables that the body changes, and which
+//! early exit was taken with which value.
 
 use std::rc::Rc;
 
@@ -13,7 +14,7 @@ use crate::value::Value;
 struct Turn {
     /// The variables afterwards, however it ends.
     variables: Variables,
-    /// The number of the exit taken, counted from 1, or 0.
+    /// Which early exit was taken, counted from 1, or 0 for none.
     taken: Expr,
     /// The block that each exit leaves, and its value.
     exits: Vec<(Label, Value)>,
@@ -25,7 +26,8 @@ impl Activation<'_> {
         self.context.site.1 = looping.line;
         let (pass, program) = (Operations::open(self.context, &items), self.program);
 
-        // A trial shows what the body really changes, and the types that it leaves with.
+        // Translate the body once as a trial, to learn which variables it really changes and the
+        // types of its exits' values.
         let mut trial = None;
         Operations::try_item(self.context, pass.clone(), |cx, item| {
             trial = Some(turn(cx, program, looping, self.variables.clone(), &item));
@@ -78,7 +80,8 @@ impl Activation<'_> {
     }
 }
 
-/// The `()` of a `break` and the `None` of a `?` are the same on every turn.
+/// Whether an exit's value must be kept in the fold's state. The `()` of a `break` and the `None`
+/// of a `?` need not be, because they are the same in every iteration.
 fn is_carried(value: &Value) -> bool {
     let ty = value.ty();
     ty != Type::tuple([]) && !ty.contains(&|part| matches!(part, Type::Transient(_)))

@@ -1,7 +1,7 @@
 //! Captured values that no column holds, such as closures, patterns and time zones.
 //!
-//! The engine sees only a number for each. An operation on one is translated for each value that the
-//! number may stand for, so they can be kept in lists and maps, and chosen by the row.
+//! The engine sees only a number for each such handle. An operation is translated once for every
+//! value that the number may stand for, so handles can be kept in collections and vary by row.
 
 use std::any::Any;
 use std::collections::BTreeSet;
@@ -15,7 +15,7 @@ use crate::value::Value;
 #[derive(Debug, Default)]
 pub(super) struct Handles {
     all: Vec<Handle>,
-    /// The numbers of those that the current closure can have.
+    /// The numbers of the handles that can occur in the current closure.
     pub visible: BTreeSet<usize>,
 }
 
@@ -31,7 +31,7 @@ impl Context {
         Expr::from(number as i32)
     }
 
-    /// What `translate` gives for the value that a handle stands for on each row.
+    /// Runs `translate` for each value that `handle` may stand for, and picks the result by row.
     pub(crate) fn with_handle<T: Any>(
         &mut self,
         handle: &Value,
@@ -61,7 +61,8 @@ impl Context {
     /// Translates a call of a `Function`.
     pub(super) fn call_function(&mut self, function: &Value, arguments: Vec<Value>) -> Value {
         self.with_handle(function, |cx, program: &Program| {
-            // It can call only the functions that it has captured, and so never itself.
+            // Hide the caller's handles: a function can only call those that it captured. Otherwise
+            // it would be a candidate for its own calls, and translation would never end.
             let outer = std::mem::take(&mut cx.handles.visible);
             let result = cx.call_program(program, arguments.clone());
             let result = cx.settled(result);

@@ -34,10 +34,10 @@ pub trait Library {
     /// Starts a pass over anything that can be iterated.
     fn open(context: &mut Context, items: &Value) -> Self::Pass;
 
-    /// Translates `step` for an item, and keeps nothing of it.
+    /// Runs `step` on one symbolic item as a trial, and discards the faults that it records.
     fn try_item(context: &mut Context, pass: Self::Pass, step: impl FnOnce(&mut Context, Value));
 
-    /// The values after `step` has taken them through each item, until they are `done`.
+    /// Folds `step` over the items, starting from `start` and stopping once `done` holds.
     fn fold(
         context: &mut Context,
         pass: Self::Pass,
@@ -55,7 +55,7 @@ pub trait Library {
     /// A group as a list of its rows, and any other value as it is.
     fn rows_as_list(context: &mut Context, value: Value) -> Value;
 
-    /// A group's own translation of the list's operation with this name, if it has one.
+    /// The translation to use when a helper applies this list operation to a group, if any.
     fn in_place_of_list(operation: u64) -> Option<Lower>;
 
     /// The decimal zero with its sign set.
@@ -67,7 +67,7 @@ pub trait Library {
     /// The `NaiveTime` that a text stores.
     fn unpack_time_of_day(text: &Expr) -> Value;
 
-    /// For a type that is stored as text: whether `text` spells one of its values, that value's usual
-    /// spelling, and what an error calls such a value.
+    /// For a type that is stored as text, returns whether `text` is a valid value, its canonical
+    /// spelling, and the type's name for error messages.
     fn respell(ty: &Type, text: &Expr) -> (Expr, Expr, &'static str);
 }

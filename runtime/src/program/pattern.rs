@@ -12,7 +12,8 @@ use crate::value::{Value, bytes_as_array};
 pub(super) const OPAQUE: &str = "a closure cannot look into a field with `#[row(with = …)]`: read its column as the stored type";
 
 impl Activation<'_> {
-    /// Whether `value` matches. The pattern's variables are bound, to garbage where it does not.
+    /// Returns the condition that `value` matches, and binds the pattern's variables. They hold
+    /// garbage on the rows that do not match.
     pub fn bind(&mut self, pattern: &'static Pattern, value: &Value) -> Expr {
         match pattern {
             Pattern::Any => true.into(),

@@ -37,7 +37,7 @@ pub enum Node {
     Float(&'static str, FactId),
     /// An integer literal in a pattern, which has the type of what it is matched against.
     Number(i128),
-    /// The same for a float literal.
+    /// A float literal in a pattern, which has the type of what it is matched against.
     Digits(&'static str),
     /// A string literal.
     Text(&'static str),
@@ -51,7 +51,8 @@ pub enum Node {
     Field(&'static Node, &'static str),
     /// An operator, a method or a function, its arguments, receiver first, and its line.
     Call(FactId, &'static [Node], u32),
-    /// A `Call` of a bare name, and the fact that has the name's value if that is no function item.
+    /// A `Call` of a bare name. If the name is a variable, the fact holds the captured `Function`,
+    /// or an error message.
     Named(FactId, &'static Node),
     /// A `Call` whose receiver is a place that it may change.
     Update(&'static Node),

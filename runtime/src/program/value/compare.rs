@@ -5,7 +5,7 @@ use crate::expr::{Comparison, Expr};
 use crate::sql;
 use crate::types::{Enum, SqlType, Struct, Type};
 
-/// Why a type whose derives could not be read is neither compared nor copied.
+/// The error for comparing or cloning a type whose `derive` attributes could not be read.
 pub(crate) const UNVERIFIED: &str = "`#[derive(Row)]` could not read a type's source file, as in a \
     doctest, so its `PartialEq`, `Ord` and `Clone` may be hand-written: declare it in a file, or use its fields";
 
@@ -29,7 +29,7 @@ impl Value {
         self.verified(self.compare_parts(comparison, other))
     }
 
-    /// What is computed from the value's parts, unless its traits may be hand-written.
+    /// Returns `expr`, with a fault on every row if the value's type may have hand-written traits.
     fn verified(&self, expr: Expr) -> Expr {
         if self.ty().is_unverified() { expr.refused(UNVERIFIED) } else { expr }
     }
@@ -81,7 +81,7 @@ impl Value {
         }
     }
 
-    /// Columns whose order, taken in turn, is the value's `Ord`.
+    /// The columns to sort by, most significant first, to reproduce the value's `Ord`.
     pub fn sort_keys(&self) -> Vec<SortColumn> {
         let keys = self.sort_keys_of_parts().into_iter();
         keys.map(|key| SortColumn { expr: self.verified(key.expr), ..key }).collect()
@@ -134,7 +134,8 @@ impl Value {
     /// The value packed so that the engine's grouping and `<=>` agree with Rust's `Eq`.
     pub fn key(&self) -> Expr {
         let canonical = self.map_exprs(&mut |expr| match expr.ty() {
-            // Only `Ordered` brings a float into a key.
+            // A float can be in a key only inside `Ordered`. Normalise NaN and `-0.0`, so that
+            // values that are equal there get the same key.
             ty @ (SqlType::Float | SqlType::Double) => {
                 let unsigned_zero =
                     Expr::call("+", [expr.clone(), Expr::float(0.0, ty.clone())], ty.clone());
@@ -147,7 +148,8 @@ impl Value {
 }
 
 impl SortColumn {
-    /// The keys as one struct without NULL, which Sail misplaces there. Directions are ignored.
+    /// Packs the keys into one struct that sorts as they do, ignoring their directions. Each key
+    /// becomes a presence flag and a non-NULL value, because Sail misorders NULLs in a struct.
     pub fn ordinal(keys: &[SortColumn]) -> Expr {
         let parts: Vec<_> = (keys.iter())
             .flat_map(|key| [key.expr.is_not_null(), key.expr.or_else(Expr::zero(key.expr.ty()))])
@@ -189,7 +191,8 @@ impl Expr {
     }
 }
 
-/// The engines put NaN above every number, or Sail a negative one below, and make it equal itself.
+/// Compares floats as Rust does, where any comparison with NaN is false. The engines make NaN equal
+/// to itself and greater than every number (Sail puts a negative NaN below them).
 fn floats(comparison: Comparison, a: &Expr, b: &Expr) -> Expr {
     Expr::all([a.compare(comparison, b), a.is_nan().not(), b.is_nan().not()])
 }

@@ -6,7 +6,8 @@ use crate::program::{Context, Library, Operations};
 use crate::types::{Datum, Field, SqlType, Struct, Type};
 use crate::{Capabilities, Failure};
 
-/// Up to this many captured entries become a `CASE`, which a scan can use.
+/// A lookup in a captured map of up to this many entries becomes a `CASE`, which can be pushed down
+/// to a scan.
 pub(crate) const FEW: usize = 32;
 
 /// The keys and the values of a captured map of more than [`FEW`] entries.
@@ -107,7 +108,8 @@ impl Context {
             }
             false => "a constant is past the 64-bit signed integers that a column holds",
         };
-        // Not logged: it is no fault where a comparison consumes the constant exactly.
+        // The fault is attached to the literal but not logged, so that a comparison, which handles
+        // such a constant exactly, can drop it.
         let message = Fault::message(Failure::Value, [text.into(), self.location()]);
         let fault = Fault::new(&self.path(), &true.into(), &message);
         let floor = if value < held { held - 1 } else { held };

@@ -1,4 +1,5 @@
-//! A struct's fields as Rust names them, of which a flattened one is several in the value.
+//! Access to a struct's fields by their Rust names. A `#[row(flatten)]` field is one member in
+//! Rust, but several fields in the symbolic value.
 
 use super::Value;
 use crate::Failure;
@@ -32,8 +33,9 @@ impl Value {
         }
     }
 
-    /// The value, for a field of type `ty`. Rust lets a foreign value move between two fields
-    /// whose columns hold it differently.
+    /// Prepares the value to be stored in a field of type `ty`. Moving it between fields with
+    /// different `#[row(with = …)]` conversions is a fault: Rust allows that, but their columns
+    /// hold the value differently.
     pub fn as_field(self, ty: &Type) -> Value {
         let conversion = match &self {
             Self::Never => return Self::garbage(ty),
@@ -50,7 +52,7 @@ impl Value {
 }
 
 impl Expr {
-    /// The expression with a fault on every row, for what only shows when the query is planned.
+    /// Adds a fault on every row, for a misuse that is only detected when the query is planned.
     pub fn refused(&self, reason: &str) -> Expr {
         let message = Fault::message(Failure::Value, [reason.into()]);
         self.with_faults(&Fault::new(&[], &true.into(), &message).into())

@@ -82,7 +82,8 @@ impl Context {
     }
 
     fn case_of_scalars(&mut self, ty: &Type, arms: &[(Expr, Value)], otherwise: &Value) -> Value {
-        // Bytes are held as binary or as an array, and only packing makes them alike.
+        // A list of bytes may be held as binary or as an array. Packing gives all arms the same
+        // form.
         let column = |value: &Value| match ty {
             Type::List(_) => value.pack(),
             _ => value.expr(),
@@ -120,8 +121,8 @@ impl Context {
         Value::Scalar(ty.clone(), Expr::case(arms, otherwise).with_faults(&faults))
     }
 
-    /// The packed `column` as the type `ty`, which differs in decimals' digits at most. A value
-    /// that does not fit is a fault.
+    /// Casts the packed `column` to `ty`, which may differ from its type only in the precision and
+    /// scale of decimals. A value that does not fit is a fault.
     pub fn conform(&mut self, column: &Expr, ty: &SqlType) -> Expr {
         let (fitted, misfit) = fit(column, ty);
         fitted.with_faults(&self.too_many_digits(&misfit, ty))
@@ -142,7 +143,7 @@ impl Expr {
     }
 }
 
-/// The column as `ty`, and the condition that a value was lost on the way.
+/// Casts the column to `ty`. Also returns the condition that the cast overflowed or rounded.
 fn fit(column: &Expr, ty: &SqlType) -> (Expr, Expr) {
     if ty.holds(column.ty()) {
         return (column.cast(ty.clone()), false.into());

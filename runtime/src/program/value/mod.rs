@@ -35,8 +35,8 @@ pub enum Value {
     Closure(Rc<Closure>),
     /// The rows of a group, or an iterator over them.
     Rows(Rc<<Operations as Library>::Rows>),
-    /// An iterator with work still to do, and a constant that carries the faults of making it. A
-    /// list stands for the iterator over itself.
+    /// A lazy iterator, and a dummy constant that carries the faults from creating it. A plain
+    /// iterator over a list is represented by the list itself.
     Iter(<Operations as Library>::Lazy, Expr),
     /// The result of code that always panics.
     Never,
@@ -214,12 +214,12 @@ impl Value {
         Faults::of(&self.exprs())
     }
 
-    /// The same value, all of it garbage on the rows with `faults`.
+    /// Adds `faults` to every expression in the value.
     pub fn with_faults(self, faults: &Faults) -> Self {
         if faults.is_empty() { self } else { self.map_exprs(&mut |expr| expr.with_faults(faults)) }
     }
 
-    /// The same value, with its faults on the rows where `guard` holds only.
+    /// Restricts the value's faults to the rows where `guard` holds.
     pub fn under(&self, guard: &Expr) -> Self {
         self.map_exprs(&mut |expr| expr.replace_faults(expr.faults().under(guard)))
     }

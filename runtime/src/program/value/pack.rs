@@ -1,4 +1,4 @@
-//! Between a bundle of expressions and the one column that stores it.
+//! Converts between a symbolic value and the single column that stores it.
 
 use super::Value;
 use crate::expr::Expr;
@@ -6,7 +6,7 @@ use crate::program::{Library, Operations};
 use crate::sql;
 use crate::types::{Enum, Field, SqlType, Struct, Type};
 
-/// The engines have no struct without fields.
+/// The name of the dummy field in an empty struct, since the engines need at least one field.
 const PLACEHOLDER: &str = "_";
 
 impl Value {
