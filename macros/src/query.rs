@@ -35,8 +35,9 @@ pub fn expr(input: TokenStream) -> TokenStream {
     }
 }
 
-/// A chain that does not parse, with each closure in an `expr!` of its own. The broken one is passed
-/// on with its parameters' types, for rustc to report and for an editor to complete.
+/// Handles a chain that does not parse, such as one being typed, by wrapping each closure in its
+/// own `expr!`. The broken closure still gets its parameter types, so that rustc can report the
+/// error and an editor can offer completions.
 fn half_typed(root: &Option<TokenTree>, chain: TokenStream) -> TokenStream {
     let is = |token: &TokenTree, wanted| matches!(token, TokenTree::Punct(punct) if punct.as_char() == wanted);
     let with_closures = |arguments: Group| {
@@ -175,7 +176,7 @@ fn is_item(function: &syn::ExprPath) -> bool {
         && (function.path.get_ident().is_none() || last.starts_with(char::is_uppercase))
 }
 
-/// A chain may go on to handle a `Result`, with closures that run here.
+/// False for methods that handle a `Result` later in the chain, whose closures are ordinary Rust.
 fn takes_row_closures(method: &Ident) -> bool {
     !["map_err", "unwrap_or_else", "inspect_err", "or_else", "and_then"]
         .iter()
@@ -210,8 +211,8 @@ fn token() -> Ident {
     Ident::new("token", Span::mixed_site())
 }
 
-/// The token's parameter, as far as annotations give it. With all of them, the translated closure
-/// can be kept in a variable.
+/// The token's type argument, taken from the closure's annotations. If every parameter has one, the
+/// translated closure can be kept in a variable.
 fn signature(root: &Option<TokenTree>, closure: &ExprClosure) -> TokenStream {
     let parameters = closure.inputs.iter().map(|parameter| match parameter {
         Pat::Type(typed) => match &*typed.ty {
@@ -243,9 +244,10 @@ fn with_token(
     }
 }
 
-/// The user's tokens in a place where they are checked as they would have been, beside any error.
+/// Emits `error` and the closure untranslated, so that rustc still type-checks the user's code.
 fn untranslated(root: &Option<TokenTree>, error: TokenStream, closure: TokenStream) -> TokenStream {
-    // This is evaluated last, so it is seen only if rustc reads what could not be parsed here.
+    // Constants are evaluated after type checking, so this error appears only if rustc accepts a
+    // closure that `syn` could not parse.
     let message = "Colure cannot parse this closure: write out what a macro passes into it";
     let (token, program) = (token(), quote!(const { ::core::panic!(#message) }));
     with_token(
@@ -256,7 +258,8 @@ fn untranslated(root: &Option<TokenTree>, error: TokenStream, closure: TokenStre
     )
 }
 
-/// A parameter of type `&[T]` can only be a group, whose own type refuses what depends on order.
+/// Rewrites a parameter type `&[T]` as `&Group<T, _>`. Such a parameter can only be a group, and
+/// that type refuses the methods that depend on order.
 fn annotate_group(root: &Option<TokenTree>, parameter: &mut Pat) {
     if let Pat::Type(typed) = parameter
         && let Type::Reference(reference) = &mut *typed.ty

@@ -114,7 +114,8 @@ fn range(&(low, high): &Range) -> String {
     if low == high { escaped(low) } else { format!("{}-{}", escaped(low), escaped(high)) }
 }
 
-/// Letters stay as they are. Java looks behind by whole characters only if one above U+FFFF does.
+/// Escapes all but letters and digits. Java's lookbehind steps by whole characters only if the
+/// pattern contains an unescaped one above U+FFFF.
 fn escaped(character: char) -> String {
     match character.is_alphanumeric() {
         true => character.into(),

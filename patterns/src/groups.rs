@@ -1,4 +1,5 @@
-//! From the parsed pattern to a tree, with the groups that it takes to report the user's.
+//! Builds the tree for a parsed pattern, adding the helper groups needed to report the user's
+//! groups.
 //!
 //! An engine gives only a group's text, and the empty text if it took no part. So more groups are
 //! added, whose texts tell whether one took part and where it lies.
@@ -14,7 +15,8 @@ use crate::{Result, refuse};
 pub struct Group {
     /// The group with its text.
     pub text: usize,
-    /// A group that is empty exactly if this one took no part, unless it always does.
+    /// An engine group that is empty exactly if this group took no part in the match. `None` if it
+    /// always takes part.
     pub witness: Option<usize>,
     /// The groups that together cover the text from its end to that of the match.
     pub after: Vec<usize>,
@@ -24,7 +26,7 @@ pub struct Group {
 #[derive(Clone, Copy)]
 enum Presence {
     Certain,
-    /// It did if this group is not empty.
+    /// It took part if the engine group with this number is not empty.
     Witnessed(usize),
     Unknown,
 }
@@ -39,7 +41,8 @@ struct Builder {
 
 /// The tree, and each of the `count` groups of the pattern.
 pub fn locate(pattern: &Hir, count: usize) -> Result<(Node, Vec<Option<Group>>)> {
-    // Each makes the engine's pattern up to three groups larger, and is a search of its own.
+    // Each user group adds up to three groups to the engine's pattern, and needs a search of its
+    // own.
     if count > 100 {
         return refuse("it has 100 groups or more", "write `(?:…)` for those that you do not read");
     }
@@ -153,7 +156,8 @@ impl Builder {
         Ok(Node::Repeat(Repeat { body, min: *min, max: *max, is_greedy: *is_greedy }))
     }
 
-    /// All that follows a group of the user's is in groups too.
+    /// Builds a concatenation. Everything after a user's group is captured too, so that the group's
+    /// position can be computed from the lengths of those texts.
     fn sequence(&mut self, parts: &[Hir], presence: Presence) -> Result<Node> {
         let (first, mut nodes) = (self.met.len(), Vec::new());
         for run in parts.chunk_by(|a, b| !has_group(a) && !has_group(b)) {

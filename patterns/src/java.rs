@@ -1,9 +1,9 @@
 //! The pattern for `java.util.regex`, which Spark runs.
 //!
 //! Java backtracks, and prefers the same match as the regex crate. But it keeps a stack frame for
-//! each round of a repeated group, so a few thousand rounds overflow its stack. It keeps none for
-//! rounds that it may not go back into. So each round but the last looks ahead to see that it ends
-//! in the right place, and is then final.
+//! each round (iteration) of a repeated group, so a few thousand rounds overflow its stack. Atomic
+//! rounds need no frame. So each round but the last checks by lookahead that it ends in the right
+//! place, and is then made atomic, or "final".
 
 use regex_syntax::hir::Look;
 
@@ -15,7 +15,7 @@ use crate::{Forms, Result, before, refuse};
 /// The most nested calls in Java's matcher. A thread's default stack holds several times as many.
 const MAX_FRAMES: u64 = 2000;
 const MAX_BYTES: usize = 1 << 20;
-/// Java may try each way to cut a text into this many rounds.
+/// Up to this many rounds, it is affordable for Java to try every way to split the text among them.
 const FEW_ROUNDS: u32 = 8;
 
 pub fn forms(tree: &Node) -> Result<Forms> {
@@ -27,7 +27,8 @@ pub fn forms(tree: &Node) -> Result<Forms> {
     }
     let (plain, grouped) =
         (print(tree, Rest::Nothing, Mode::Plain)?, print(tree, Rest::Nothing, Mode::Grouped)?);
-    // Java also finds an empty match inside a surrogate pair, and directly after another match.
+    // Unlike Rust, Java finds empty matches inside a surrogate pair and directly after another
+    // match, so rule those out.
     let searching = |pattern: &str| match tree.can_be_empty() {
         true => format!(r"(?![\x{{dc00}}-\x{{dfff}}])(?>{pattern})(?:(?!\G)|\A)"),
         false => format!("(?:{pattern})"),
@@ -39,7 +40,7 @@ pub fn forms(tree: &Node) -> Result<Forms> {
 enum Mode {
     Grouped,
     Plain,
-    /// Inside a lookahead, where only counts whether there is a match.
+    /// Inside a lookahead, where all that matters is whether there is a match.
     Test,
 }
 
@@ -134,7 +135,8 @@ fn repetition(repeat: &Repeat, rest: Rest, mode: Mode) -> Result<String> {
         (None, _, Some(max)) => counted(body, max, rest, mode)? + &quantifier,
         (None, ..=1, None) => unbounded(repeat, rest, mode)?,
         (None, min, None) => {
-            // Each group of the body takes part in the last round, so only that one has them.
+            // Every group in the body takes part in the last round, so the earlier rounds need no
+            // groups.
             let early = if mode == Mode::Grouped { Mode::Plain } else { mode };
             let first = counted(body, min - 1, rest, early)?;
             format!("{first}{{{}}}{}", min - 1, unbounded(repeat, rest, mode)?)
@@ -148,7 +150,8 @@ fn counted(body: &Node, max: u32, rest: Rest, mode: Mode) -> Result<String> {
     if max > FEW_ROUNDS {
         require_one_cut(&continuations(body), &first)?;
     }
-    // Without the alternative, Java takes a shortcut that keeps the groups of a round that it undid.
+    // The alternative `(?!)` never matches. It disables an optimisation in Java that keeps the
+    // captures of a round after backtracking out of it.
     Ok(format!("(?:{}|(?!))", print(body, Rest::Rounds(&first.or(&rest.opening())), mode)?))
 }
 
@@ -160,7 +163,7 @@ fn unbounded(repeat: &Repeat, rest: Rest, mode: Mode) -> Result<String> {
         let manner = if repeat.is_greedy { '+' } else { '?' };
         return Ok(format!("(?>{}){count}{manner}", print(body, Rest::Nothing, mode)?));
     }
-    // Only the last round has groups, since Java never takes back those of a final one.
+    // Only the last round captures, because Java never undoes the captures of an atomic round.
     let rounds = early_rounds(repeat, rest, mode)? + &print(body, rest, mode)?;
     Ok(match (is_optional, repeat.is_greedy) {
         (false, _) => rounds,
@@ -197,7 +200,8 @@ fn early_rounds(repeat: &Repeat, rest: Rest, mode: Mode) -> Result<String> {
         true => preferred(format!("(?={}|{end})", first.searchable()))?,
         false => longest,
     };
-    // It goes from one place where the last round could start to the next, which takes linear time.
+    // Each step advances to the next place where the last round could start, so this takes linear
+    // time.
     Ok(format!("(?:{step}+?(?={round}{end}))*+"))
 }
 
@@ -213,7 +217,8 @@ fn require_one_cut(longer: &Chars, first: &Chars) -> Result<()> {
     }
 }
 
-/// Java's own `^`, `$` and `\b` know other line ends and other letters.
+/// Spells out an assertion, because Java's `^`, `$` and `\b` use different line ends and word
+/// characters.
 fn assertion(look: Look) -> String {
     let is_ascii = matches!(look, Look::WordAscii | Look::WordStartAscii | Look::WordEndAscii);
     let template = match look {
@@ -245,7 +250,8 @@ fn frames(node: &Node) -> u64 {
         }
         Node::Group(inner) => frames(inner).saturating_add(2),
         Node::Repeat(Repeat { body, min, max, .. }) => match (one_char(body), max) {
-            // It takes a frame wherever a character's length differs from that of the one before.
+            // Java uses a stack frame wherever a character's UTF-16 length differs from the
+            // previous one's.
             (Some(chars), Some(max)) if chars.has_pairs() => u64::from(max - min) + 2,
             (Some(_), _) => 2,
             (None, _) => {

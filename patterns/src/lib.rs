@@ -44,7 +44,8 @@ fn refuse<T>(reason: &'static str, remedy: &'static str) -> Result<T> {
 pub struct Pattern {
     /// The pattern as Rust runs it.
     pub regex: regex::Regex,
-    /// How to get each of its groups from an engine, from group 0 on. `None` never takes part.
+    /// How to get each group from an engine, starting with group 0. `None` is a group that can
+    /// never take part in a match.
     pub groups: Vec<Option<Group>>,
     /// Whether a match may be empty.
     pub can_be_empty: bool,

@@ -21,7 +21,8 @@ enum State<'a> {
 pub fn continuations(body: &Node) -> Chars {
     let mut states = vec![State::Fork(Vec::new())];
     let Some(start) = add(&mut states, body, ACCEPT) else { return Chars::all() };
-    // Two runs read the same text. Where one can end, what the other can read continues it.
+    // Simulate two runs of the automaton on the same text. Where one accepts, any character that
+    // the other can read next may extend the match.
     let (mut found, mut seen, mut pending) = (Chars::none(), HashSet::new(), vec![(start, start)]);
     while let Some((a, b)) = pending.pop() {
         if !seen.insert((a, b)) {

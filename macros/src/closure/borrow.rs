@@ -1,5 +1,5 @@
-//! The `&mut` references that can be followed: those that are the only way to their value. Each
-//! becomes a `mut` variable, whose last value is put back.
+//! Rewrites the `&mut` references that can be translated, which are those with no other path to
+//! their value. Each becomes a `mut` variable whose final value is written back.
 
 use proc_macro2::Span;
 use quote::{ToTokens, format_ident};
@@ -12,14 +12,14 @@ use super::scope::name_of;
 use super::tap::bare;
 use super::{Translator, refuse};
 
-/// Starts the name of a method that stands for one whose closure takes a `&mut`.
+/// The prefix of a stand-in method, whose closure takes by value what the real one takes as `&mut`.
 pub const BY_VALUE: &str = "__colure_by_value_";
 
-/// Rewrites `body` for a variable `name` that is a value, where it was a `&mut` reference to one.
+/// Rewrites `body` so that the variable `name` is a value instead of a `&mut` reference to one.
 pub fn by_value(name: &Ident, body: &mut Expr) -> Result<()> {
     struct Rewrite<'a> {
         name: &'a Ident,
-        /// A use that hands the reference on, so that a change could go another way.
+        /// A use that passes the reference itself on, after which changes could not be tracked.
         escape: Option<Expr>,
     }
 
@@ -44,7 +44,8 @@ pub fn by_value(name: &Ident, body: &mut Expr) -> Result<()> {
         }
 
         fn visit_macro_mut(&mut self, call: &mut syn::Macro) {
-            // What does not parse so is a `matches!` or a `vec!` with a count, which keep no `&mut`.
+            // A body that is not a list of expressions belongs to `matches!` or `vec![x; n]`.
+            // Neither can hold on to a `&mut`, so skipping them is safe.
             if let Ok(mut arguments) =
                 call.parse_body_with(super::macros::Arguments::parse_terminated)
             {
@@ -127,7 +128,7 @@ impl Translator {
     }
 }
 
-/// An expression that could skip what follows `body`.
+/// The first `break`, `continue`, `return` or `?` in `body`, which could skip the write-back.
 fn first_exit(body: &Expr) -> Option<&Expr> {
     struct Search<'a>(Option<&'a Expr>);
 

@@ -11,8 +11,8 @@ use super::operator::parenthesize;
 use super::tap::{Ties, Translated, bare, base, tap};
 use super::{Node, Slot, Translator, line, path, refuse};
 
-/// Generic types and traits, whose name alone gives rustc no type. The first argument or the result
-/// has it.
+/// Generic types and traits, whose bare name is not a complete type. For their associated
+/// functions, the owner's type is taken from the first argument or the result.
 const GENERIC_OWNERS: [&str; 20] = [
     "Option",
     "Result",
@@ -207,8 +207,9 @@ impl Translator {
                     marker
                 } else {
                     let (slot, value) = self.chain.callee(&callee.path, marker);
-                    // The dead branch gives the outer value its generic arguments. The borrow
-                    // checker does not see it, so they may still borrow from the row.
+                    // The dead branch unifies the callee's generic arguments with those of the
+                    // reference taken outside the closure. The borrow checker skips unreachable
+                    // code, so they may still borrow from the row.
                     let same = quote_spanned!(value.span()=> if true { &#callee } else { loop {}; #value });
                     *call.func = syn::parse_quote_spanned!(value.span()=> (*#same));
                     *bare_name.insert(slot)

@@ -8,14 +8,15 @@ use syn::{Expr, Ident, Path};
 use super::path::{is_capitalized, pattern_type};
 use super::tap::bare;
 
-/// Whether the path is spelled as a variable or a static is, and not as a struct.
+/// Whether the path is spelled like a variable or a static, rather than like a struct.
 pub fn may_be_variable(path: &Path) -> bool {
     let is_shouted =
         |name: &Ident| name.to_string().len() > 1 && !name.to_string().contains(char::is_lowercase);
     path.get_ident().is_some_and(|name| !is_capitalized(name) || is_shouted(name))
 }
 
-/// An expression whose type is `PhantomData` of the type that has the path's name, or of `Unmarked`.
+/// An expression of type `PhantomData<T>`, where `T` is the type that shares the path's name, or
+/// `Unmarked` if there is none.
 pub fn marker(path: &Path) -> TokenStream {
     if path.is_ident("Self") {
         return quote!(::core::marker::PhantomData::<Self>);
@@ -23,9 +24,10 @@ pub fn marker(path: &Path) -> TokenStream {
     let span = path.span();
     let name = Ident::new("__ColureCallee", span);
     let ty = pattern_type(&name, span);
-    // A variable cannot be imported, so functions of its name stand before it. Rustc looks past one.
+    // `use` cannot import a variable, so shadow it with dummy functions of the same name. Two are
+    // needed, because rustc looks past the first.
     let stand_in = may_be_variable(path).then(|| quote!(fn #path() {}));
-    // The import brings in a type only if the name has one, and otherwise the outer one stays.
+    // The inner `use` shadows `Unmarked` only if the path also names a type.
     quote_spanned!(span=> {
         use __colure::check::Unmarked as #name;
         #stand_in

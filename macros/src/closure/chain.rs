@@ -24,7 +24,7 @@ impl Slot {
 pub struct Name<'a> {
     /// The operator or the method, as it is written.
     pub written: &'a str,
-    /// The path of a variant of the runtime's `Form`, if the operation stands in a special one.
+    /// The path of a variant of the runtime's `Form`, if the surrounding code selects one.
     pub form: Option<TokenStream>,
 }
 
@@ -63,16 +63,18 @@ struct Request {
 #[derive(Default)]
 pub struct Chain {
     count: usize,
-    /// The slot that the next tap waits for.
+    /// The most recent slot. The next value is checked only once this slot's type is known, so that
+    /// an unsupported type is reported only once.
     gate: Option<Slot>,
     before: TokenStream,
     after: TokenStream,
     requests: Vec<Request>,
-    /// Stands for `Fixed` in the next operation, where more is known of its arguments.
+    /// If set, replaces `Fixed` or `Varying` in the next request with a more precise type, such as
+    /// one that describes a time format.
     pub kind: Option<TokenStream>,
 }
 
-/// The place of `span`, in which the names that the macro declares resolve.
+/// A span that points at `span` in errors, but resolves names as the macro's own code does.
 fn own(span: Span) -> Span {
     Span::call_site().located_at(span)
 }
@@ -111,8 +113,8 @@ impl Chain {
         slot
     }
 
-    /// A slot for what a bare name stands for, given that of the type of the same name, and the
-    /// variable through which the closure calls it.
+    /// Declares the slot for a called name, given the slot of the `marker` type that shares the
+    /// name. Also returns the variable that refers to the callee from outside the closure.
     pub fn callee(&mut self, name: &syn::Path, marker: Slot) -> (Slot, Ident) {
         let span = own(syn::spanned::Spanned::span(name));
         let (recorder, position, marker) = (recorder(span), self.count, marker.at(span));
@@ -128,7 +130,7 @@ impl Chain {
         )
     }
 
-    /// Gives the slot that `?` asked for, if it did, the type of its closure's result.
+    /// If a `?` made a slot for the closure's return type, unifies that slot with `result`.
     pub fn alike(&mut self, returns: Option<Slot>, result: Slot) {
         if let Some(returns) = returns {
             let [returns, result] = [returns, result].map(|slot| slot.at(Span::call_site()));
@@ -147,7 +149,8 @@ impl Chain {
         slot
     }
 
-    /// As [`Self::value`] for a number literal, whose type may stay open for long. Nothing waits for it.
+    /// Like [`Self::value`], but later slots do not wait for this one. A number literal's type may
+    /// stay unknown until integer fallback.
     pub fn literal(&mut self, span: Span) -> Slot {
         let gate = self.gate.take();
         let slot = self.value(span);
@@ -196,7 +199,7 @@ impl Chain {
         }
     }
 
-    /// Gives a type to the result of an operation that is only checked.
+    /// Sets an operation's result type to `()`, where no value in the closure would determine it.
     pub fn settle(&mut self, result: Slot, span: Span) {
         let result = result.at(own(span));
         self.before.extend(quote!(__colure::check::tap(#result, ());));

@@ -13,7 +13,7 @@ pub fn unit() -> Node {
     quote!(N::Tuple(&[]))
 }
 
-/// The body in a block that `label` leaves, if anything does.
+/// Wraps the body in a labelled block, if some exit targets `label`.
 pub fn labelled(is_used: bool, label: usize, body: Node) -> Node {
     if is_used { quote!(N::Labelled(#label, &#body)) } else { body }
 }

@@ -39,7 +39,8 @@ fn bound_name(pattern: &Pat) -> Option<&Ident> {
     }
 }
 
-/// A name after a lone dot is a field's or a method's, and a format string can name a variable.
+/// Whether the tokens may use the variable `name`. A name after a single dot is a field or a method
+/// and does not count, but one in a literal does, since that may be a format string.
 fn may_read(tokens: TokenStream, name: &Ident) -> bool {
     let mut dots = 0;
     tokens.into_iter().any(|token| {

@@ -1,4 +1,5 @@
-//! Decimal operations that are exact only in some spellings, each of which is a `Form` to the runtime.
+//! Recognises the patterns in which a decimal operation is exact, such as a division that is
+//! rounded at once. Each is a `Form` in the runtime.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -105,7 +106,7 @@ fn literal_digits(expr: &Expr) -> Option<u64> {
     }
 }
 
-/// Whether the digits divide a power of ten that is small enough to leave the quotient room.
+/// Whether dividing by these digits always terminates within 10 more decimal places.
 fn divides_exactly(mut digits: u64) -> bool {
     while digits > 0 && digits.is_multiple_of(10) {
         digits /= 10;

@@ -1,5 +1,5 @@
-//! Forms that are written out in others before they are translated. The closure is never called, so
-//! what takes their place needs only the same types and the same meaning.
+//! Desugars some expressions into simpler ones before translation. The closure is never called, so
+//! a replacement only needs the same types and the same meaning.
 
 use proc_macro2::Span;
 use quote::{quote, quote_spanned};
@@ -92,7 +92,8 @@ impl Translator {
         }
     }
 
-    /// The part of a place that is an element of an own variable, or of a field of one.
+    /// Finds the `list[i]` or map entry within `place`, if its collection belongs to a `mut`
+    /// variable of this closure.
     fn element<'a>(&self, place: &'a mut Expr) -> Option<&'a mut Expr> {
         let is_own = |collection: &Expr| {
             self.scopes
@@ -145,7 +146,7 @@ fn entry_of(expr: &Expr) -> Option<(&ExprMethodCall, Option<&syn::ExprClosure>)>
     }
 }
 
-/// Such an exit would skip putting the element back.
+/// Whether the expression has a `break` or a `continue`, which would skip putting the element back.
 fn leaves_loop(expr: &Expr) -> bool {
     struct Search(bool);
 
@@ -161,7 +162,7 @@ fn leaves_loop(expr: &Expr) -> bool {
     search.0
 }
 
-/// An entry is a reference, and the variable that takes its place is none.
+/// Rewrites `*item` as `item`, since the variable that replaces an entry is not a reference.
 struct Undereference<'a>(&'a Ident);
 
 impl VisitMut for Undereference<'_> {
@@ -207,7 +208,8 @@ pub fn expand_formats(expr: &mut Expr) {
     let attempts = formats.elems.iter().map(|format| {
         let (mut body, mut fill) = ((*closure.body).clone(), Fill(&name.ident, format, 0));
         fill.visit_expr_mut(&mut body);
-        // Any other mention may be another variable of that name, or need the parameter.
+        // Give up if the name is still mentioned: it may be another variable of that name, or a use
+        // that needs the parameter.
         (fill.2 > 0 && mentions(quote!(#body), &name.ident) == 0).then_some(body)
     });
     if let Some(attempts) = attempts.collect::<Option<Vec<_>>>().filter(|all| !all.is_empty()) {

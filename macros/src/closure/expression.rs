@@ -118,7 +118,7 @@ impl Translator {
         Translated(node, Some(result))
     }
 
-    /// A node that needs the type of `expr`, which is no place.
+    /// Taps `expr`, which must not be a place expression, and builds a node from its type's fact.
     pub(super) fn typed(
         &mut self,
         expr: &mut Expr,
@@ -159,7 +159,7 @@ impl Translator {
     /// Whether the expression is a variable from outside, a constant, or a field of one.
     pub(super) fn is_captured(&self, expr: &Expr) -> bool {
         match expr {
-            // The type of `None` comes from where it stands.
+            // `None` is not captured, because its type can only be inferred inside the closure.
             Expr::Path(path) => {
                 self.scopes.find(expr).is_none() && !super::path::is_none(&path.path)
             }
@@ -224,7 +224,8 @@ impl Translator {
     }
 }
 
-/// A literal, and whether a minus stands before it: `-128i8` negates no `128i8`.
+/// A literal, and whether it is negated. The sign is kept with it, because `-128i8` is valid and
+/// `128i8` is not.
 fn literal(expr: &Expr) -> Option<(&Lit, bool)> {
     match expr {
         Expr::Lit(literal) => Some((&literal.lit, false)),

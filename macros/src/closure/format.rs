@@ -1,4 +1,4 @@
-//! Format strings, as the texts that they join.
+//! Translates a format string into a concatenation of its text and its formatted arguments.
 
 use quote::{ToTokens, quote};
 use syn::spanned::Spanned;
@@ -146,7 +146,8 @@ impl Translator {
                     );
                 }
             };
-            // Only the value's type matters, so its slot stands for the others too.
+            // Only the value's type selects the translation, so its slot is reused for the layout
+            // operands.
             let operands = std::iter::once(value).chain(layout).map(|node| (node, slot)).collect();
             let (text, result) = self.operate(operation, span, line(span), operands, true);
             self.chain.settle(result, span);

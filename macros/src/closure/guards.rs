@@ -1,4 +1,5 @@
-//! Code that compiles only if the names that were read by their spelling mean what they seem to.
+//! Guards: code that compiles only if the names that the macro recognised by spelling really are
+//! the standard items.
 
 use std::collections::BTreeMap;
 
@@ -36,7 +37,7 @@ const STANDARD: [&str; 19] = [
 pub struct Guards {
     names: BTreeMap<String, Ident>,
     bindings: BTreeMap<String, Ident>,
-    /// With whether some call passes no arguments.
+    /// The methods called, each with whether some call of it has no arguments.
     methods: BTreeMap<String, (Ident, bool)>,
     others: TokenStream,
 }
@@ -71,7 +72,7 @@ impl Guards {
         self.others.extend(quote!({ let #used = (); let #declared = 0_u8; let () = #used; }));
     }
 
-    /// Requires that every quotient by this constant ends.
+    /// Requires that dividing by this constant always gives a terminating decimal.
     pub fn exact_divisor(&mut self, divisor: &syn::Expr) {
         let span = syn::spanned::Spanned::span(divisor);
         let message = "a decimal division needs an explicit rounding, and this is not the divisor that it seems to be";

@@ -12,7 +12,8 @@ use super::tap::bare;
 use super::{Node, Slot, Translator, name_hash, path, refuse};
 
 impl Translator {
-    /// A `syntax::Definition`, with what `body` gives beside the body's node.
+    /// Builds a closure's `syntax::Definition`. Also returns the extra result of `translate`, and
+    /// what was learned about the closure's scope.
     pub(super) fn lambda<'a, R>(
         &mut self,
         parameters: impl IntoIterator<Item = &'a mut Pat>,
@@ -36,7 +37,8 @@ impl Translator {
     /// A closure that is bound to a variable or called in place.
     pub(super) fn bound_closure(&mut self, closure: &mut ExprClosure) -> Result<Node> {
         check(closure)?;
-        // Where nothing says how often it is called, it counts as running over a list.
+        // If the number of calls is unknown, check the closure as if it ran for each element of a
+        // list.
         let list = quote!(::core::marker::PhantomData::<[()]>);
         let is_counted = std::mem::take(&mut self.is_counted);
         let over = (!is_counted).then(|| self.chain.push("owner", closure.span(), list));
@@ -72,7 +74,7 @@ impl Translator {
     }
 }
 
-/// A closure with a result type needs a block, which a tap has wrapped.
+/// Puts the body back in braces after a tap has wrapped it, which a declared return type requires.
 fn restore_block(closure: &mut ExprClosure) {
     if !matches!(closure.output, syn::ReturnType::Default) {
         let body = &closure.body;
@@ -149,7 +151,8 @@ pub fn expand_function(method: &str, position: usize, count: usize, argument: &m
     *argument = syn::parse_quote_spanned!(span=> |#(#parameters),*| #function(#(#parameters),*));
 }
 
-/// The value of the type that says whether the closure combines its parameters in a known way.
+/// An expression of type `Combines` if the closure combines its parameters in a known way, and of
+/// type `Computes` otherwise.
 fn shape(closure: &ExprClosure) -> TokenStream {
     let Some((operation, is_plain)) = combination(closure) else {
         return quote!(__colure::check::Computes);
@@ -198,7 +201,8 @@ fn combination(closure: &ExprClosure) -> Option<(String, bool)> {
             && !matches!(bare(expr), Expr::Field(_))
     };
     let operand = if is(left, total) { right } else { Some(left).filter(|_| is(right, total))? };
-    // In a longer chain of `&&` or `||` the operand would be several nodes.
+    // A longer `&&` or `||` chain is flattened into one node, so it has no single operand to
+    // extract.
     let is_chain = matches!(bare(operand), Expr::Binary(inner) if matches!(inner.op, BinOp::And(_) | BinOp::Or(_)))
         && std::ptr::eq(operand, left);
     (!is_chain && is_self_contained(operand, total))

@@ -81,7 +81,8 @@ impl Translator {
         let (mut translator, items) = (Self::default(), take_items(body));
         let untapped = |this: &mut Self, body: &mut Expr| Ok((this.expression(body)?, ()));
         let (lambda, (_, enclosure)) = translator.lambda(parameters, body, None, untapped)?;
-        // Tapping the body would keep a declared result type from reaching it.
+        // The caller ties this slot to the result. Tapping the body instead would keep a declared
+        // return type from guiding its inference.
         let slot = translator.chain.value(start);
         translator.chain.alike(enclosure.returns, slot);
         let (result, result_slot) = (translator.chain.record(slot), slot.at(Span::call_site()));
@@ -118,7 +119,8 @@ fn take_items(body: &mut Expr) -> Vec<Stmt> {
     block.stmts.extract_if(.., moves).collect()
 }
 
-/// A block in which generated code can stand. Its lints are about code that the user did not write.
+/// Wraps generated code in a block with the imports that it needs. Lints are off there, since the
+/// user did not write that code.
 pub fn scope(root: &impl quote::ToTokens, body: TokenStream) -> TokenStream {
     quote! {
         #[allow(unused, unreachable_code, irrefutable_let_patterns, non_snake_case)]

@@ -150,7 +150,8 @@ impl Translator {
     }
 }
 
-/// Keeps a dereference from binding less tightly than what stood there before.
+/// Parenthesises a unary expression. A tie can turn `x` into `*tie(&x)`, which binds less tightly
+/// than a following method call or index.
 pub fn parenthesize(expr: &mut Expr) {
     if matches!(expr, Expr::Unary(_)) {
         let inner = std::mem::replace(expr, Expr::PLACEHOLDER);

@@ -46,7 +46,8 @@ pub fn is_none(path: &Path) -> bool {
     is_standard(path, &["None"])
 }
 
-/// Whether the path is chrono's `LocalResult::None`, which has no type as a constant on its own.
+/// Whether the path is chrono's `LocalResult::None`. It cannot be captured as a constant, because
+/// its type parameter could not be inferred.
 pub fn is_no_local_time(path: &Path) -> bool {
     let is_chronos =
         |owner: Path| ["LocalResult", "MappedLocalTime"].contains(&&*last_name(&owner));

@@ -98,7 +98,8 @@ impl Translator {
         quote!(P::Equal(#constant))
     }
 
-    /// A constant in a pattern. A number's type is not known here, and the widest compares as well.
+    /// Translates a literal or a range bound in a pattern. A number's type is unknown here, so it
+    /// is kept at full width, which compares the same.
     fn limit(&mut self, limit: &Expr) -> Result<Node> {
         let (sign, unsigned) = match limit {
             Expr::Unary(negative) => ("-", &*negative.expr),
@@ -150,8 +151,8 @@ impl Translator {
     }
 }
 
-/// A guess by the naming convention. Where it is wrong the closure does not compile: a constant is
-/// evaluated outside the closure, and a binding has a guard.
+/// Guesses from its capital letter whether a name in a pattern is a constant. A wrong guess fails
+/// to compile: a constant is evaluated outside the closure, and a binding has a guard.
 fn is_constant(name: &PatIdent) -> bool {
     let is_plain = name.by_ref.is_none() && name.mutability.is_none() && name.subpat.is_none();
     is_plain && path::is_capitalized(&name.ident)

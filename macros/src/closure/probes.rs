@@ -4,7 +4,7 @@ use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::Ident;
 
-/// Methods of chrono's traits, which a trait of the user's stands in for where those are not imported.
+/// Methods of chrono's traits. If those are not imported, a user's trait could supply the name.
 const CALENDAR: [&str; 29] = [
     "with_month0",
     "with_day0",
@@ -37,7 +37,8 @@ const CALENDAR: [&str; 29] = [
     "with_second",
 ];
 
-/// Start the names of methods that chrono's types have by reference, as those of [`DECIMAL`] are.
+/// Name prefixes of chrono's methods that take `&self`. As with [`DECIMAL`], a trait's method that
+/// takes `self` would be found first.
 const TIME_PREFIXES: [&str; 11] = [
     "and_", "date", "format", "leap_", "naive_", "num_", "pred_", "succ_", "time", "to_rfc", "week",
 ];
@@ -91,7 +92,8 @@ pub fn numeric_probes(name: &Ident) -> Option<TokenStream> {
     })
 }
 
-/// Calls the method on values for which ours is the first candidate, so that another is ambiguous.
+/// Calls the method on receivers for which the guard's own trait is the first candidate. If a
+/// user's trait also applies, the call is ambiguous and fails to compile.
 pub fn probes(name: &Ident, is_nullary: bool) -> TokenStream {
     let text = name.to_string();
     let mut receivers = Vec::new();

@@ -28,7 +28,8 @@ pub fn is_unrolled(call: &ExprMethodCall) -> bool {
     call.method == "map" && is_short
 }
 
-/// For each statement, whether it binds a closure that is only called, and never in a repetition.
+/// For each statement, whether it binds a closure that is called a known number of times: it is
+/// never passed on, or called from a loop or another closure, except by an unrolled `map`.
 pub fn counted_closures(block: &Block) -> Vec<bool> {
     let is_counted = |(position, statement): (usize, &Stmt)| {
         let Stmt::Local(syn::Local { pat: Pat::Ident(name), init: Some(init), .. }) = statement

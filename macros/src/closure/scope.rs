@@ -22,7 +22,7 @@ pub struct Enclosure {
     pub label: usize,
     /// The variables with lower numbers come from outside.
     first: usize,
-    /// Which of its two labels are used.
+    /// Whether each label is used: first that of `return` or `break`, then that of `continue`.
     pub exits: [bool; 2],
     /// Whether it uses a variable from outside.
     pub reads_outer: bool,
@@ -30,7 +30,7 @@ pub struct Enclosure {
     pub changes: Vec<usize>,
     /// The receiver of the method that it is passed to, or the loop's iterator.
     pub repeats_over: Option<Slot>,
-    /// Stands for its result, once a `?` needs that.
+    /// The slot for the closure's return type, created when a `?` first needs it.
     pub returns: Option<Slot>,
 }
 
@@ -41,8 +41,8 @@ pub enum Kind {
     Block(Lifetime),
 }
 
-/// Whether two names are spelled alike and were written in the same macro, or both in none.
-/// Only a span's `Debug` shows the latter.
+/// Whether two identifiers have the same spelling and the same macro hygiene. Hygiene can only be
+/// compared through a span's `Debug` output.
 pub fn is_same(a: &Ident, b: &Ident) -> bool {
     a.unraw() == b.unraw()
         && format!("{:?}", a.span().located_at(b.span())) == format!("{:?}", b.span())
@@ -83,7 +83,8 @@ impl Scopes {
         self.count - 1
     }
 
-    /// Declares a variable, unless another alternative of the pattern that started at `mark` has.
+    /// Declares a variable. If another alternative of the pattern that began at `mark` already
+    /// binds the name, that variable is reused.
     pub fn declare(&mut self, name: &Ident, is_mut: bool, mark: usize) -> usize {
         if let Some(local) = self.locals[mark..].iter().find(|local| is_same(&local.name, name)) {
             return local.number;
@@ -103,7 +104,8 @@ impl Scopes {
         self.locals.iter().rev().find(|local| is_same(&local.name, name)).cloned()
     }
 
-    /// The variables that would hide the one that a path names, but for a macro's hygiene.
+    /// Pairs the name in `expr` with each nearer variable that is spelled the same, and differs
+    /// from it only by macro hygiene.
     pub fn namesakes<'a>(&'a self, expr: &'a Expr) -> impl Iterator<Item = (&'a Ident, &'a Ident)> {
         name_of(expr).into_iter().flat_map(|name| {
             let nearer = self.locals.iter().rev().take_while(|local| !is_same(&local.name, name));
@@ -139,7 +141,8 @@ impl Scopes {
         }
     }
 
-    /// What the closures and loops between here and the variable's declaration run over.
+    /// The slots of the values iterated by the closures and loops between the variable's
+    /// declaration and here.
     pub fn repetitions(&mut self, local: &Local) -> Vec<Slot> {
         self.crossed(local).filter_map(|enclosure| enclosure.repeats_over).collect()
     }
@@ -169,7 +172,8 @@ impl Scopes {
         self.enclosures.pop().expect("each `leave` follows an `enter`")
     }
 
-    /// The label of the innermost enclosure that passes `is_target`, or its second label.
+    /// Marks and returns the label of the innermost enclosure that passes `is_target`. `second`
+    /// selects its `continue` label.
     pub fn exit(&mut self, second: bool, is_target: impl Fn(&Kind) -> bool) -> usize {
         let target = self.enclosures.iter_mut().rev().find(|enclosure| is_target(&enclosure.kind));
         // A `break` with no loop to leave is rustc's to report, so any label will do here.

@@ -41,10 +41,10 @@ impl Ends {
     }
 }
 
-/// Ties the types of places that an expression uses, evaluated just before it.
+/// Calls of `tie` for the places that an expression uses. They are evaluated just before it.
 pub type Ties = Vec<TokenStream>;
 
-/// Ties the type of `expr`, which is no place, to `slot`.
+/// Wraps `expr`, which must not be a place expression, in a call that ties its type to `slot`.
 pub fn tap(expr: &mut Expr, slot: Slot, ties: Ties) {
     let tokens = expr.to_token_stream();
     let ends = Ends::of(&tokens);
@@ -162,7 +162,8 @@ impl Translator {
         } else if is_indexed {
             tie_in_place(expr, slot);
         } else {
-            // A field of a temporary can be neither named twice nor always moved.
+            // The receiver is a field of a temporary, which cannot be evaluated twice, and may not
+            // allow a move out of it. So tie the field's type through a closure.
             let whole = syn::Ident::new("whole", Span::mixed_site());
             let temporary = std::mem::replace(base_mut(expr), Expr::Verbatim(quote!((*#whole))))
                 .into_token_stream();

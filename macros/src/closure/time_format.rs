@@ -1,7 +1,7 @@
 //! chrono's format strings.
 //!
-//! A call named `format` may be anyone's, so nothing is refused here. The literal becomes a type
-//! that says what it needs, and only chrono's operations ask.
+//! A method named `format` may belong to any type, so nothing is refused here. The literal becomes
+//! a type that carries its requirements, and only chrono's operations check those.
 
 use proc_macro2::TokenStream;
 use quote::quote;
@@ -12,7 +12,8 @@ use super::tap::bare;
 
 const FRACTIONS: [&str; 8] = ["f", ".f", ".3f", ".6f", ".9f", "3f", "6f", "9f"];
 
-/// An expression to stand for the kind of the call's arguments, if the last may be a time format.
+/// If the last argument may be a time format, an expression whose type describes it. That type
+/// replaces `Fixed` in the operation's request.
 pub fn kind(name: &str, arguments: &Punctuated<Expr, Token![,]>) -> Option<TokenStream> {
     let is_read = match (name, arguments.len()) {
         ("format", 1) => false,
@@ -75,7 +76,7 @@ fn unpadded(specifier: &str) -> &str {
     specifier.strip_prefix(['-', '_', '0']).filter(is_number).unwrap_or(specifier)
 }
 
-/// The traits of a type that the specifier can write, if it translates.
+/// The traits that a time type needs for this specifier, or `None` if it has no translation.
 fn parts(specifier: &str) -> Option<&'static [&'static str]> {
     Some(match unpadded(specifier) {
         "%" | "t" | "n" => &[],

@@ -1,4 +1,4 @@
-//! The body of `Display::fmt`, as that of a function which returns the text.
+//! Rewrites the body of `Display::fmt` as a function that returns the text.
 
 use proc_macro2::Span;
 use quote::{ToTokens, quote, quote_spanned};

@@ -38,7 +38,8 @@ impl Helper<'_> {
         };
         let code = program(root, signature, body, kind, is_concrete);
 
-        // A type that names no type parameter matches anything, since rustc has checked the call.
+        // A parameter type that mentions no type parameter becomes a wildcard in the impl, since
+        // rustc has already checked the call.
         let mut all = outer.clone();
         all.params.extend(own.type_params().cloned().map(GenericParam::Type));
         let mut pattern = |(position, ty): (usize, &Type)| -> Type {
@@ -69,7 +70,7 @@ impl Helper<'_> {
         let mut needs = quote!(#check::AreData<(#(#data,)*)>);
         if let Some(at) = slice {
             let mut rows = arguments[at].clone();
-            // A slice of a type parameter is matched by its element, whatever holds that.
+            // For a slice of a generic type, accept any list or group with that element type.
             if let Some(element) = element_of(&rows) {
                 all.params.push(parse_quote!(__Rows));
                 all.make_where_clause()
@@ -128,7 +129,7 @@ impl Helper<'_> {
         }
     }
 
-    /// The error for a generic parameter that the types of a call do not give.
+    /// An error if a generic parameter cannot be inferred from the argument and result types.
     fn hidden_parameter(&self) -> Option<Error> {
         let (parameters, result) = types::of_signature(self.signature);
         let is_shown = |name: &Ident| mentions(quote!(#(#parameters)* #result), &[name]);

@@ -65,7 +65,8 @@ fn free_function(
     Ok(quote!(#marker #helper))
 }
 
-/// A type with the function's name carries its translation, and `use` imports the two together.
+/// Declares a type with the function's name to carry its translation. A `use` of the function
+/// imports the type too.
 pub fn marker(root: &TokenStream, vis: &syn::Visibility, name: &Ident) -> TokenStream {
     quote! {
         #[doc(hidden)]

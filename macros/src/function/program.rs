@@ -16,8 +16,8 @@ pub enum Kind {
     Changing,
 }
 
-/// A block that gives the program, and a value whose type contains those of the helpers that it
-/// calls, if `is_concrete`. A body with an error gets a stub, so that its calls get none.
+/// A block that evaluates to the program and, if `is_concrete`, the callees for the recursion
+/// check. A body with an error becomes a stub, so that its callers report no further errors.
 pub fn program(
     root: &TokenStream,
     signature: &Signature,
@@ -55,7 +55,7 @@ fn translate(
         Translator::translate(&mut patterns, &mut body, signature.ident.span())?;
     let output = &signature.output;
     let callees = quote_spanned!(signature.ident.span()=> __colure::check::helpers_cannot_be_recursive(#callees));
-    // Rustc cannot look into the bodies that a type parameter stands for.
+    // Generic code skips the recursion check, since rustc cannot tell which helpers it calls.
     let callees = if is_concrete { callees } else { quote!(()) };
     Ok(quote! {
         #prelude
@@ -133,7 +133,7 @@ fn rename_self(tokens: TokenStream) -> TokenStream {
     renamed
 }
 
-/// Finds a function's call of itself. Recursion through others is an error too, in rustc's words.
+/// Refuses a function that calls itself directly. Indirect recursion is left to rustc's check.
 fn refuse_recursion(name: &Ident, body: &Block, is_free: bool) -> Result<()> {
     struct Search<'a> {
         name: &'a Ident,

@@ -1,4 +1,5 @@
-//! Which slice of a helper can be the rows of a group: one of which it only computes totals.
+//! Finds a helper's slice parameter that can also take a group, because the helper only aggregates
+//! it.
 
 use syn::punctuated::Punctuated;
 use syn::visit::{self, Visit};

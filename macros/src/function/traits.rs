@@ -82,7 +82,8 @@ pub fn declaration(root: &TokenStream, mut own: ItemTrait) -> Result<TokenStream
         }
     }
 
-    // A macro of the trait's name, which `use` imports with it, tells an `impl` what it inherits.
+    // Declare a macro with the trait's name, so that `use` imports both. A marked `impl` calls it
+    // to learn which methods have default bodies.
     let place = proc_macro::Span::call_site();
     let unique =
         name_hash(&format!("{}:{}:{}{}", place.file(), place.line(), place.column(), quote!(#own)));
@@ -215,7 +216,8 @@ pub fn implementation(root: &TokenStream, block: &ItemImpl) -> Result<TokenStrea
     })
 }
 
-/// Rust's rule on orphans keeps another crate from giving these an operation.
+/// Whether the type is a standard one, for which the orphan rule keeps a user's crate from
+/// implementing `Method`.
 fn is_standard_type(ty: &Type) -> bool {
     let names = "str String bool char i8 i16 i32 i64 u8 u16 u32 u64 usize f32 f64 Vec Option";
     match ty {
@@ -235,7 +237,7 @@ fn same(root: &TokenStream, a: TokenStream, b: TokenStream) -> TokenStream {
     quote!(#root::__private::check::another_function_hides_this_marked_one(#a, #b);)
 }
 
-/// The types that closures take for this one: itself with and without a reference.
+/// The types that closures cannot tell from this one: itself with and without a reference.
 fn spellings(ty: &Type) -> Vec<TokenStream> {
     let owned = types::described(ty);
     let mut all = vec![quote!(#owned), quote!(&'static #owned)];
@@ -245,7 +247,7 @@ fn spellings(ty: &Type) -> Vec<TokenStream> {
     all
 }
 
-/// A constant expression for how many of the `pairs` of types `A` and `B` have the bound on `A`.
+/// A constant expression that counts the `pairs` of types `A, B` for which `A` satisfies `bound`.
 fn count(bound: TokenStream, pairs: impl Iterator<Item = TokenStream>) -> TokenStream {
     quote!({
         struct Probe<A, B>(::core::marker::PhantomData<(A, B)>);
@@ -314,7 +316,8 @@ impl Implementation<'_> {
         )
     }
 
-    /// A type that names each generic parameter, also one that only the trait has.
+    /// A tuple of the impl's type parameters, which keeps them all constrained, even one that
+    /// appears only in the trait's arguments.
     fn marker(&self) -> TokenStream {
         let types = self.block.generics.type_params().map(|parameter| &parameter.ident);
         quote!((#(#types,)*))
@@ -331,7 +334,8 @@ impl Implementation<'_> {
         path
     }
 
-    /// Implements a requirement of the runtime, which then translates its operation by this body.
+    /// Implements the runtime's requirement trait `target`, with this body as the translation that
+    /// replaces the default one.
     fn hook(
         &self,
         target: TokenStream,
@@ -432,7 +436,7 @@ impl Implementation<'_> {
         quote!(const _: () = { #items #operation #is_alone };)
     }
 
-    /// An inherent method of the same name would be the one that Rust calls.
+    /// A guard against an inherent method of the same name, which Rust would call instead.
     fn is_not_hidden(&self, method: &Ident) -> TokenStream {
         let path = self.path;
         same(self.root, quote!(<Self as #path>::#method), quote!(<Self>::#method))
@@ -454,7 +458,8 @@ impl Implementation<'_> {
             let operation = self.operation(name, &lower);
             quote!(#items #operation)
         });
-        // The import brings in a macro only if the trait is marked, and otherwise the outer one stays.
+        // The inner `use` shadows the fallback macro only if the trait is marked, and so has a
+        // macro of its name.
         let imported = self.imported();
         Ok(quote! {
             #own

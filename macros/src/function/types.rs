@@ -90,8 +90,8 @@ impl VisitMut for Qualify<'_> {
     }
 }
 
-/// The generics with the bounds under which a body over them translates: for each standard trait,
-/// that its meaning is known.
+/// Adds the bounds that a generic body needs to translate: for each standard trait bound, the
+/// marker that says its implementation is known, such as `ExactEq` for `PartialEq`.
 pub fn translatable(root: &TokenStream, generics: &Generics, body: &impl ToTokens) -> Generics {
     let check = quote!(#root::__private::check);
     let declared = generics.type_params().map(|parameter| {
@@ -104,7 +104,8 @@ pub fn translatable(root: &TokenStream, generics: &Generics, body: &impl ToToken
         _ => None,
     });
     let text = body.to_token_stream().to_string().replace(char::is_whitespace, "");
-    // A row type may have a method of its own with one of these names.
+    // A row type could have an inherent method with one of these names, so a body that calls one is
+    // limited to built-in types.
     let calls_order = [".min(", ".max(", ".cmp(", ".clamp("]
         .iter()
         .any(|call| text.split(call).skip(1).any(|arguments| !arguments.starts_with(')')));

@@ -100,7 +100,8 @@ pub(super) fn runtime() -> TokenStream {
     quote!(#root::__private)
 }
 
-/// `for<'__row>` lets a bound be false without being an error in the definition.
+/// The `Row` and `NotOption` impls. With `for<'__row>`, a bound that does not hold disables the
+/// impl instead of being a compile error.
 fn impls(
     runtime: &TokenStream,
     ident: &Ident,
@@ -144,7 +145,8 @@ struct Methods {
 }
 
 impl Code<'_> {
-    /// Bounds the fields' types rather than the parameters: `T: Row` does not make `Option<T>` one.
+    /// Bounds the field types rather than the type parameters, because `T: Row` does not imply
+    /// `Option<T>: Row`.
     fn bounded(&self, model: &Model) -> Generics {
         let Self { runtime, row, .. } = self;
         let parameters: Vec<_> = model.generics.type_params().map(|it| &it.ident).collect();
@@ -255,7 +257,8 @@ impl Code<'_> {
         quote!(#runtime::codec::structure(#fields, &[#(#flattened),*], #transparent, #is_unverified))
     }
 
-    /// A table of functions, since an array of built fields needs clean-up code for each prefix.
+    /// Describes the fields as a table of function pointers. An array of built values would need
+    /// drop code for every prefix, in case a later one panics.
     fn field_types(&self, fields: &[Field]) -> TokenStream {
         let Self { runtime, row, .. } = self;
         let entries = fields.iter().map(|field| {

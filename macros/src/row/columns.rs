@@ -62,8 +62,8 @@ pub fn uniform(runtime: &TokenStream, model: &Model) -> TokenStream {
     }
 }
 
-/// Items that stop compiling where the macro cannot see a mistake, and a statement that does so
-/// for each use of a generic type.
+/// Compile-time checks for mistakes that the macro cannot see in the syntax. Returns items, and a
+/// statement for a generic type, which can only be checked for each instantiation.
 pub fn guards(runtime: &TokenStream, model: &Model) -> (TokenStream, TokenStream) {
     let (mut items, mut statement) = (TokenStream::new(), TokenStream::new());
     if let Some(field) = model.fields().into_iter().find(|field| field.flatten) {
@@ -80,7 +80,8 @@ pub fn guards(runtime: &TokenStream, model: &Model) -> (TokenStream, TokenStream
         }
     }
     for Field { ty, .. } in model.fields().into_iter().filter(|field| field.with.is_some()) {
-        // A closure would take the stored value for the field's own.
+        // If closures knew the field's type, they would apply its operations to the converted
+        // value.
         let message = "`with` is for a type that Colure does not know: store this one as it is, or \
                        wrap it in a struct of your own that does not derive `Row`";
         items.extend(quote_spanned! {ty.span()=>

@@ -7,7 +7,8 @@ use proc_macro2::{Delimiter, TokenStream, TokenTree};
 use quote::quote;
 use syn::{Attribute, Data, Meta, Path};
 
-/// Is put into the source before the derive's name, since parsed tokens have no positions.
+/// A marker inserted into the source text before the derive's name. Parsed tokens have no
+/// positions, so this is how the derive is found again.
 const HERE: &str = "__colure_here";
 
 /// The derives beside the `Row` that is being expanded, each with the `cfg` predicate that it needs.
@@ -21,13 +22,13 @@ impl Derived {
         Self(place.and_then(|(source, name)| derives(&source, &name, row.line(), row.column())))
     }
 
-    /// Editors and doctests have no file to look in.
+    /// Whether the source file could not be read, as happens in editors and doctests.
     pub fn is_unknown(&self) -> bool {
         self.0.is_none()
     }
 
-    /// The `cfg` predicate under which the trait is derived, if there is one. Where that is
-    /// unknown, the closure compiles, and fails when it runs.
+    /// The `cfg` predicate under which the trait is derived, or `None` if it is not. If the source
+    /// could not be read, the trait is assumed to be derived, and using it fails at run time.
     pub fn condition(&self, name: &str) -> Option<TokenStream> {
         let Some(derives) = &self.0 else { return Some(quote!(all())) };
         let listed = derives.iter().filter(|(path, _)| is_standard(path, name));
@@ -61,7 +62,7 @@ pub fn shows_only_names(input: &syn::DeriveInput) -> bool {
         && !attributes.any(|attribute| attribute.path().is_ident("debug"))
 }
 
-/// Another crate's derive of the same name may skip fields.
+/// Whether the path is the standard derive `name`. Another crate's version may skip fields.
 fn is_standard(path: &Path, name: &str) -> bool {
     let segments: Vec<_> = path.segments.iter().map(|segment| segment.ident.to_string()).collect();
     let segments: Vec<_> = segments.iter().map(String::as_str).collect();
@@ -79,7 +80,7 @@ fn derives(
     let start: usize = source.split_inclusive('\n').take(line.checked_sub(1)?).map(str::len).sum();
     let (offset, _) = source[start..].char_indices().nth(column.checked_sub(1)?)?;
     let (before, after) = source.split_at(start + offset);
-    // A doctest's positions are not those of its file.
+    // In a doctest, the span's line and column do not match the file.
     if !after.starts_with(name.lines().next()?) {
         return None;
     }
@@ -89,7 +90,7 @@ fn derives(
     Some(found)
 }
 
-/// The contents of the run of attributes that has the mark, if the tokens have it anywhere.
+/// Finds the consecutive attributes among which the marker stands, and returns their contents.
 fn attributes_around(tokens: TokenStream) -> Option<Vec<TokenStream>> {
     let (mut run, mut is_found, mut previous) = (Vec::new(), false, ' ');
     for token in tokens {
@@ -147,7 +148,8 @@ fn collect(attribute: TokenStream, condition: &TokenStream, found: &mut Vec<(Pat
     } else if list.path.is_ident("cfg_attr")
         && let Some(own) = items.next()
     {
-        // The predicate around this very derive holds, and one with a macro's variable is unknown.
+        // A `cfg_attr` around the running derive is known to hold. One whose predicate has a macro
+        // variable cannot be evaluated, so its derives are ignored.
         let condition = match has_mark(list.tokens) {
             true => condition.clone(),
             false if own.to_string().contains('$') => return,

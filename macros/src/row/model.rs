@@ -12,7 +12,8 @@ pub struct Model<'a> {
     pub ident: &'a Ident,
     pub generics: &'a Generics,
     pub shape: Shape<'a>,
-    /// Whether discriminants put the variants in an order that the type as data does not show.
+    /// Whether explicit discriminants may order the variants differently from their declaration, in
+    /// an enum whose discriminants cannot be read with `as`.
     pub is_reordered: bool,
     /// Whether an attribute inside the type changes what another crate's comparison derives do.
     pub has_tuned_comparison: bool,

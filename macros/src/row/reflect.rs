@@ -23,7 +23,8 @@ pub fn expand(model: &Model) -> TokenStream {
         })
         .collect();
 
-    // `for<'__row>` lets a bound be false without being an error in the definition.
+    // The bounds below use `for<'__row>`, so that one that does not hold disables its impl instead
+    // of being a compile error.
     let path = |name: &TokenStream| match name.to_string() == "Debugged" {
         true => quote!(#runtime::ops::#name),
         false => quote!(#check::#name),
@@ -47,7 +48,8 @@ pub fn expand(model: &Model) -> TokenStream {
 
     let derived = &model.derived;
     let condition = |name| derived.condition(name).unwrap_or(quote!(any()));
-    // A type that has all that `Ord` needs, and does not derive it, may have a hand-written one.
+    // A type that derives `Eq` but not `Ord` may have a hand-written `Ord`, so its order is
+    // unknown.
     let (ord, eq) = (condition("Ord"), condition("Eq"));
     let is_ordered_by_fields = quote!(any(#ord, not(#eq)));
     let properties = [

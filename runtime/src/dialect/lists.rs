@@ -6,8 +6,9 @@ use crate::{Capabilities, sql};
 
 /// Whether `test` holds with the variable `element` bound to some element of the array.
 ///
-/// Spark generates no code for a step with a lambda, which makes it several times slower. Its
-/// search for a missing value gives NULL if the array holds one.
+/// A NULL test avoids the lambda where it can, because Spark generates no code for a step with one
+/// and runs several times slower. It uses `array_contains` instead, which gives NULL if the value
+/// is absent and the array holds a NULL.
 pub fn any_element(engine: Capabilities, array: &Expr, element: &Expr, test: Expr) -> Expr {
     let is_plain = element.ty().digits().is_some()
         || matches!(
@@ -26,7 +27,8 @@ fn searches_for_null(array: &Expr) -> Expr {
     array.is_not_null().and(sql!(array_contains(others, absent) -> SqlType::Boolean).is_null())
 }
 
-/// For a `condition` that [`any_element`] made of `array`: its test, on `element`.
+/// Inverts [`any_element`]: if `condition` tests the elements of `array`, returns that test applied
+/// to `element`.
 pub fn element_test(condition: &Expr, array: &Expr, element: &Expr) -> Option<Expr> {
     if condition.id() == searches_for_null(array).id() {
         return Some(element.is_null());
@@ -42,8 +44,8 @@ pub fn element_test(condition: &Expr, array: &Expr, element: &Expr) -> Option<Ex
     Some(test.with_variable(*variable, element))
 }
 
-/// Whether a window function picks the wrong row by such a key. Sail compares no lists there but
-/// those of plain values, and takes the others to be equal.
+/// Whether `function`, run over a window, picks the wrong row for this type of key. There Sail
+/// compares only lists of plain values, and treats other lists as equal.
 pub fn window_misorders(function: &str, key: &SqlType) -> bool {
     matches!(function, "min_by" | "max_by") && has_list(key)
 }
@@ -53,8 +55,9 @@ pub fn collected(engine: Capabilities, list: &Expr) -> Expr {
     if engine.collects_nulls_in_windows() { list.keep(Expr::is_not_null) } else { list.clone() }
 }
 
-/// Whether a column with this value must come from a generator. Sail takes a constant for its
-/// column's bounds, and a filter above it then fails if Sail cannot compare them.
+/// Whether a column with this value must come from a generator, which hides that it is constant.
+/// Sail uses a constant as its column's bounds, and a later filter fails if Sail cannot compare
+/// values of that type.
 pub(crate) fn needs_generator(value: &Expr) -> bool {
     let is_nested = match value.ty() {
         SqlType::Array(element) => has_list(element) || !element.fields().is_empty(),

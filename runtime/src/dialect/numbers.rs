@@ -14,7 +14,8 @@ pub fn wide_product(engine: Capabilities, a: &Expr, b: &Expr, scale: u8) -> Expr
     }
     let estimate =
         Expr::call("*", [a.cast(SqlType::Double), b.cast(SqlType::Double)], SqlType::Double);
-    // Converting is slow, and Sail skips it for a batch in which all the factors are small.
+    // The estimate in doubles is slow, so test first whether both factors are small. Sail skips the
+    // estimate for a batch in which they all are.
     let whole = |factor: &Expr| factor.ty().digits().map_or(0, Digits::whole);
     let share = whole(a).min(30 - whole(b).min(15));
     let is_small = |factor: &Expr, digits: u8| {
@@ -43,8 +44,8 @@ pub fn whole_quotient(multiple: &Expr, divisor: &Expr) -> Expr {
         .try_cast(SqlType::decimal(own.precision, 0))
 }
 
-/// What to call in the place of `call` beside a distinct count. There Sail sums twice, which changes
-/// a decimal's type unless it is the widest already.
+/// A replacement for a decimal `sum` that is computed together with a distinct count. Sail then
+/// sums in two stages, which changes the result's type unless it has the maximum precision.
 pub fn beside_distinct(engine: Capabilities, call: &Expr) -> Option<Expr> {
     let ([addend], SqlType::Decimal(own)) = (call.arguments_of("sum")?, call.ty()) else {
         return None;
@@ -88,7 +89,8 @@ pub fn must_not_regroup(function: &str, operand: &Expr) -> bool {
     *operand.ty() == SqlType::Long && (has_constant(operand) || operand.results().any(has_constant))
 }
 
-/// The nearest `float`. Spark drops a plain cast that one to `double` follows, and its rounding with it.
+/// Converts an integer to the nearest `float`. Spark removes a cast to `float` that is followed by
+/// one to `double`, losing its rounding, so multiplying by 1 keeps the two apart.
 pub fn integer_as_float(integer: &Expr) -> Expr {
     let (float, (least, greatest)) = (integer.cast(SqlType::Float), integer.range());
     match greatest.max(-least) <= 1 << f32::MANTISSA_DIGITS {

@@ -22,8 +22,8 @@ pub fn needs_barrier(engine: Capabilities, condition: &Expr) -> bool {
         || condition.depth() > MOVABLE_DEPTH
 }
 
-/// Whether a join's clause must not be pushed into one side: Sail fails on a lambda in a scan, and
-/// what a large clause repeats is bound by one.
+/// Whether a join's clause must not be pushed into one side. Sail fails on a lambda in a scan, and
+/// a large clause may be lowered with lambdas that bind its shared parts.
 pub fn must_stay_in_join(engine: Capabilities, clause: &Expr) -> bool {
     engine.fails_on_lambdas_in_scans() && (clause.has_lambda() || clause.size() > SMALL)
 }
@@ -41,9 +41,9 @@ pub fn key_needs_barrier(engine: Capabilities, part: &Expr, earlier: &[Expr]) ->
         || engine.fails_on_complex_join_keys() && (is_nested || part.has_lambda() || is_alike)
 }
 
-/// Whether an expression of `size` nodes is worth a column if it is used twice. The engines take
-/// long to plan the copies, and to compute them for decimals. Spark shares nothing between the test
-/// for a fault and the value that `is_checked` by it.
+/// Whether an expression of `size` nodes that is used twice should become a column. Copies are slow
+/// to plan, and for decimals slow to compute. The limit is lower if `is_checked`, because Spark
+/// shares nothing between a fault's test and the value that it guards.
 pub(crate) fn is_worth_a_column(expr: &Expr, size: u64, is_checked: bool) -> bool {
     let is_decimal = |expr: &Expr| matches!(expr.ty(), SqlType::Decimal(_));
     let is_slow = match (expr.kind(), expr.children()) {
@@ -62,15 +62,15 @@ pub(crate) fn is_worth_a_column(expr: &Expr, size: u64, is_checked: bool) -> boo
     is_slow || size > if is_checked { 3 } else { 20 }
 }
 
-/// The operand of something slow that an `AND` skips unless `condition` holds. Spark computes what
-/// occurs twice ahead of any `AND`, and is quick on a NULL.
+/// Makes the operand of a slow function NULL unless `condition` holds. Spark computes repeated
+/// subexpressions before the `AND` that would skip them, but is quick on a NULL.
 pub fn needed_where(engine: Capabilities, operand: &Expr, condition: &Expr) -> Expr {
     if engine.hoists_common_subexpressions() { operand.only_if(condition) } else { operand.clone() }
 }
 
-/// The same value, in a form that stays in its own column. Spark copies an expression of constants
-/// into each of its uses before it folds it, which takes exponential time on a chain of them. It
-/// does not count a lambda as a constant.
+/// Keeps Spark from inlining a shared constant column. Spark copies such an expression into each
+/// use before folding it, which is exponential on a chain of them. Wrapping it in a lambda makes it
+/// look non-constant.
 pub fn computed_once(shared: &Expr) -> Expr {
     match shared.reads_no_column() && !shared.has_lambda() {
         true => Expr::array([shared.clone()], shared.ty().clone()).keep(Expr::is_not_null).at(0),
@@ -80,8 +80,8 @@ pub fn computed_once(shared: &Expr) -> Expr {
 
 /// A filter's condition that also keeps the rows on which it is `spoiled` by a fault.
 ///
-/// Spark turns `(a OR f) AND (b OR f)` into `(a AND b) OR f`, which no scan can use if it cannot
-/// use `b`. It does not see through `greatest`, which is the same `OR` to a filter.
+/// Spark turns `(a OR f) AND (b OR f)` into `(a AND b) OR f`, which cannot be pushed down if `b`
+/// cannot. In a filter, `greatest` means the same as `OR`, and Spark does not rewrite it.
 pub fn or_spoiled(engine: Capabilities, condition: &Expr, spoiled: &Expr) -> Expr {
     let is_constant = condition.as_bool().or(spoiled.as_bool()).is_some();
     if engine.factors_out_common_disjuncts() && !is_constant && !pushdown::is_scannable(condition) {
@@ -90,9 +90,9 @@ pub fn or_spoiled(engine: Capabilities, condition: &Expr, spoiled: &Expr) -> Exp
     condition.or(spoiled)
 }
 
-/// The function that makes counts of the times that are compared with `constant`, if Spark must not
-/// push it into a scan. It would pass through the Julian calendar, which lacks ten days of 1582, and
-/// an instant through the JVM's zones, which lack their changes before 1900.
+/// If a comparison with this constant must stay out of Spark's scans, the function that turns both
+/// sides into plain counts. A pushed constant goes through the Julian calendar, which lacks ten
+/// days of 1582, and an instant through JVM zones, which lack changes before 1900.
 pub(crate) fn compared_as_count(constant: &Expr) -> Option<&'static str> {
     const LEFT_OUT: std::ops::Range<i128> = FIRST_GREGORIAN_DAY - 10..FIRST_GREGORIAN_DAY;
     const SECOND_DAY_OF_1900: i128 = -25_566;
@@ -107,8 +107,9 @@ pub(crate) fn compared_as_count(constant: &Expr) -> Option<&'static str> {
 
 /// The value, or an error with `message` where `occurs` is true.
 ///
-/// On a batch without rows, Sail evaluates the first result of a `CASE`, so the value comes first.
-/// It would make a `CASE` of `bool`s an `OR`, which guards nothing, so those pass as integers.
+/// The value is the first branch, because Sail evaluates that one even on an empty batch. A boolean
+/// goes through an integer, because Sail rewrites a boolean `CASE` as an `OR`, which would no
+/// longer guard the error.
 pub(crate) fn raise_where(occurs: &Expr, message: Expr, value: Expr) -> Expr {
     if *value.ty() == SqlType::Boolean && occurs.as_bool() != Some(false) {
         let checked = raise_where(occurs, message, value.cast(SqlType::Int));
@@ -118,7 +119,7 @@ pub(crate) fn raise_where(occurs: &Expr, message: Expr, value: Expr) -> Expr {
     occurs.is_true().not().select(value, raise)
 }
 
-/// An expression that raises must stay where it was put.
+/// Whether the expression can raise an error, and so must not be moved.
 pub(crate) fn raises(expr: &Expr) -> bool {
     // For a `bool`, `raise_where` puts the raising `CASE` inside a comparison.
     let expr = expr.arguments_of("==").and_then(<[_]>::first).unwrap_or(expr);

@@ -9,7 +9,8 @@ use crate::types::SqlType;
 /// Sail works out twice whether a choice can be NULL, and fails if only the second time it can. It
 /// takes a `try_cast` to be nullable both times.
 pub fn aggregated(value: &Expr) -> Expr {
-    // Sail answers `max` of a cast from the cast of the files' greatest value, which text does not follow.
+    // Sail computes `max` of a cast by casting the maximum from the files' statistics. That is
+    // wrong for a cast to text, which changes the order, so it is wrapped too.
     let mut has_choice = *value.kind() == Kind::Cast && *value.ty() == SqlType::String;
     Expr::walk([value], |part| {
         has_choice |= part.arms().is_some() || part.arguments_of("coalesce").is_some()
@@ -25,7 +26,8 @@ pub fn aggregated(value: &Expr) -> Expr {
     }
 }
 
-/// The value as a column of a union, whose sides must agree for Sail in what may be NULL inside it.
+/// Prepares a column for a union. Sail requires both sides to agree on which nested parts are
+/// nullable, so all of them are made so.
 pub fn united(engine: Capabilities, value: Expr) -> Expr {
     let is_nested = matches!(value.ty(), SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_));
     let is_stated = engine.unites_only_equal_nullability() && is_nested && value.ty().is_nameable();
@@ -34,9 +36,9 @@ pub fn united(engine: Capabilities, value: Expr) -> Expr {
 
 /// Whether an operand of `function` must be cast to its own type, which allows NULL throughout.
 ///
-/// Sail infers what may be NULL in an array, infers otherwise once it has optimised, and fails
-/// where a lambda or a second array meets the difference. It also has two forms of text, and some
-/// functions fail on the one that others give.
+/// Sail infers the nullability inside an array differently before and after optimising, and fails
+/// where a lambda or a second array meets the difference. It also has two string types, and some
+/// functions reject the one that others return.
 pub fn needs_stated_type(function: &str, operand: &Expr) -> bool {
     const OF_ARRAYS: [&str; 10] = [
         "transform",

@@ -106,15 +106,16 @@ fn uncast(inner: &Expr, comparison: Comparison, constant: &Expr) -> Option<Expr>
         }
         (from, to) if from.digits().is_some() && to.holds(from) => {
             let test = inner.compare(comparison, constant);
-            // An integer meets a decimal constant only through the same cast.
+            // Comparing an integer with a decimal constant would bring the same cast back, so give
+            // up in that case.
             test.children().first().is_none_or(|subject| subject.id() == inner.id()).then_some(test)
         }
         _ => None,
     }
 }
 
-/// For each column that all the alternatives of a condition restrict: the column, and what they
-/// allow it between them.
+/// Derives single-column filters from an `OR`. For each column that every alternative restricts,
+/// returns the column and the `OR` of those restrictions.
 pub fn implied_by_alternatives(condition: &Expr) -> Vec<(Expr, Expr)> {
     fn implied(condition: &Expr, column: &Expr) -> Expr {
         let parts = condition.children().iter().map(|part| implied(part, column));

@@ -13,7 +13,7 @@ pub(super) struct Span {
     pub is_falling: bool,
 }
 
-/// One step from `subject` towards its column.
+/// Inverts the outermost function of `subject`: the range of its argument that gives `value`.
 pub(super) fn span(subject: &Expr, value: i128) -> Option<Span> {
     let rising = |argument: Expr, start, end| Span { argument, start, end, is_falling: false };
     let only = |argument: Expr, value| rising(argument, value, value + 1);

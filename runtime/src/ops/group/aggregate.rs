@@ -1,4 +1,5 @@
-//! The aggregates that a closure needs, each of which stands in it as a column.
+//! Collects the aggregate calls of a closure. Inside the closure, a placeholder column stands for
+//! each result.
 
 use super::Rows;
 use crate::dialect;
@@ -17,7 +18,7 @@ pub enum Extent {
     Range(Option<i64>, Option<i64>),
 }
 
-/// A call of an aggregate or a window function.
+/// A call of an aggregate function or a window function.
 #[derive(Debug, Clone)]
 pub struct Aggregate {
     /// The column that holds the result.
@@ -34,7 +35,8 @@ pub struct Aggregate {
 #[derive(Debug, Default)]
 pub struct Aggregates {
     calls: Vec<Aggregate>,
-    /// For each collected set, its size by a means that does not collect it.
+    /// Each collected set with a distinct count that gives its size, so that `len` need not collect
+    /// it.
     pub(super) sizes: Vec<(Expr, Expr)>,
 }
 
@@ -52,7 +54,7 @@ impl Aggregates {
         column
     }
 
-    /// The aggregates, which are forgotten here.
+    /// Removes and returns the aggregates collected so far.
     pub fn take(&mut self) -> Vec<Aggregate> {
         std::mem::take(self).calls
     }
@@ -74,7 +76,8 @@ impl Aggregates {
 }
 
 impl Rows {
-    /// An aggregate of the kept rows, which passes over rows where its last argument is NULL.
+    /// Aggregates the kept rows. The last argument is made NULL on the other rows, so `function`
+    /// must ignore rows where it is NULL.
     pub(super) fn aggregate(
         &self,
         context: &mut Context,
@@ -112,7 +115,8 @@ impl Rows {
         context.aggregates.add(call, distinct, self.frame).with_faults(&pending)
     }
 
-    /// The faults of any row, as faults of the whole.
+    /// Turns faults of single rows into faults of the whole group or frame, which occur if any row
+    /// has them.
     pub(super) fn any_fault(&self, context: &mut Context, faults: &Faults) -> Faults {
         faults.iter().fold(Faults::default(), |all, fault| {
             let mut least = |value: Expr| {
@@ -130,7 +134,7 @@ impl Rows {
         })
     }
 
-    /// A list or a set of an element of each kept row, which is never NULL.
+    /// Collects `element`, which must never be NULL, from each kept row into a list or a set.
     pub(super) fn gather(&self, context: &mut Context, function: &str, element: &Expr) -> Expr {
         let ty = SqlType::array(element.ty().clone());
         let array = self.aggregate(context, function, std::slice::from_ref(element), ty.clone());
@@ -141,7 +145,8 @@ impl Rows {
         }
     }
 
-    /// Whether any row is kept. Rust stops at the first, which may come before every fault.
+    /// Whether any row is kept. Faults count only if none is, because Rust stops at the first kept
+    /// row, and that may come before every faulty one.
     pub(super) fn exists(&self, context: &mut Context) -> Expr {
         let faults = self.faults.union(self.kept.faults());
         let is_sound = faults.occurs().is_true().not();
@@ -149,7 +154,7 @@ impl Rows {
         found.with_faults(&context.under(&found.not(), |cx| self.any_fault(cx, &faults)))
     }
 
-    /// The same rows, for an aggregate beside one that has their faults.
+    /// The same rows without their faults, for use when another aggregate already reports them.
     pub(super) fn unchecked(&self) -> Self {
         Self { kept: self.kept.without_faults(), faults: Faults::default(), ..self.clone() }
     }

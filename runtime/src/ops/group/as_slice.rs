@@ -5,7 +5,7 @@ use crate::check::{Aggregates, Pure, Rows, requirement};
 use crate::ops::iter::{InStream, InWindow};
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so passing a frame or a subtotal as a slice is always refused.
     Whole as IsWhole:
     "a helper cannot take a frame or a subtotal for a slice",
     "each of these rows is in several frames or subtotals",

@@ -44,7 +44,8 @@ impl Rows {
         }
     }
 
-    /// The item whose `key` is at the end. Of several, their contents decide.
+    /// The item with the least or the greatest `key`. Ties are broken by a hash of the item, so
+    /// that the result is the same on every run.
     pub(super) fn extreme_by(&self, context: &mut Context, end: End, key: &Value) -> Value {
         let digests = self.item.digests().into_iter().map(|digest| Value::int(Int::I64, digest));
         let key = Value::tuple(std::iter::once(key.clone()).chain(digests));
@@ -56,7 +57,7 @@ impl Rows {
         if self.slides(context) {
             return self.sliding_extreme_by(context, end, key);
         }
-        // The wrapper keeps an item that is `None` apart from no item.
+        // Wrap the item in a struct, to tell an item that is `None` from a group without items.
         let wrapped = Value::tuple([self.item.clone()]);
         let (packed, function) = (wrapped.pack(), format!("{}_by", end.function()));
         let found = self.aggregate(
@@ -68,8 +69,9 @@ impl Rows {
         Value::unpack(&self.item.ty(), &found.field(0)).some_if(found.is_not_null())
     }
 
-    /// NaN only if every value is. Sail's grouped extremes start from the greatest finite value, so
-    /// the far infinity is kept out of them too.
+    /// The minimum or maximum of floats, which is NaN only if every value is. Sail starts from the
+    /// extreme finite value, and so never returns infinity as a minimum or its negation as a
+    /// maximum. That infinity is therefore handled separately.
     fn float_extreme(&self, context: &mut Context, end: End, value: &Expr) -> Expr {
         let far = float::constant(
             if end == End::Least { f64::INFINITY } else { f64::NEG_INFINITY },

@@ -69,11 +69,11 @@ impl<T, Source: Many, F: Operation, O> Method<{ name("reduce") }, (Self, F), O>
         |call, arguments| reduce(call, &arguments.first().unwrap_or(&Value::Never).rows(), F::NAME);
 }
 
-/// A source of rows.
+/// An iterator source that yields a dataset's rows, as opposed to a collection's elements.
 pub trait Many {}
 grant!(Many: InGroup, InStream, InWindow, InFrame);
 
-/// A closure, by the operation that it [`Combines`] with.
+/// Names the operation with which a closure [`Combines`] its parameters.
 pub trait Operation {
     /// The operation's [`name`].
     const NAME: u64;

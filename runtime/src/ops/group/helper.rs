@@ -1,4 +1,5 @@
-//! A group in the place of a helper's slice. The helper was checked as code over a list.
+//! Lets a group be passed for a helper's slice. Rustc resolved the helper's operations for a list,
+//! so they are swapped for the group's when the helper is translated.
 
 use super::Group;
 use crate::check::{Closure, Method, name};
@@ -7,7 +8,8 @@ use crate::program::{Context, Lower};
 use crate::types::Type;
 use crate::value::Value;
 
-/// The group's own translation of a list's operation. The macro lets a group meet no other.
+/// The group's translation of a list operation. The macro accepts a group for a slice only if the
+/// helper uses no operations but these.
 pub(crate) fn in_place_of_list(operation: u64) -> Option<Lower> {
     // The translations are the same for all types.
     type Rows = Iter<(), InGroup>;

@@ -18,7 +18,7 @@ use crate::types::{Struct, Type};
 use crate::value::Value;
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so methods that depend on the order of a group are always refused.
     OrderFree as IsOrderFree:
     "this depends on the order of a group's rows, which is unspecified",
     "the engine meets the rows in any order",
@@ -43,7 +43,7 @@ requirement! {
     "collect into a `Vec`, a `HashSet` or a `BTreeSet`",
 }
 grant!(Gathers<_>: @[T] (T, Vec<T>), @[T] (T, HashSet<T>), @[T] (T, BTreeSet<T>));
-// Only `partition` gives a pair for items that are not pairs of the two halves.
+// This one is for `partition`, which splits the items into two `Vec`s.
 grant!(Gathers<_>: @[T] (T, (Vec<T>, Vec<T>)));
 
 requirement! {
@@ -141,7 +141,8 @@ methods! {
     }
 }
 
-/// Only a helper that was checked for a list can bring a `Reverse` here.
+/// A fault if the key contains a `Reverse`. Rustc refuses that for a group, but it can still get
+/// here through a helper that was checked for a list.
 fn ascending(context: &mut Context, key: &Value) -> Faults {
     let is_reversed = key.ty().contains(&|ty| ty.marker() == Some(Struct::REVERSE));
     let text =
@@ -161,7 +162,8 @@ fn extreme_by_key(context: &mut Context, rows: &Value, key: &Value, end: End) ->
 fn collect(call: &mut Call<'_>, rows: &Rows, ty: &Type) -> Value {
     let is_set = matches!(ty, Type::Set(_));
     let packed = if is_set { rows.item.key() } else { rows.item.pack() };
-    // The engines pass over NULL, which here would be a `None`.
+    // The engines' collect functions skip NULL, so wrap an `Option` in a struct to keep its
+    // `None`s.
     let wrapped = rows.item.ty().is_nullable();
     let element = if wrapped { Expr::structure([(Type::VALUE, packed)]) } else { packed };
     let function = if is_set { "collect_set" } else { "collect_list" };

@@ -37,7 +37,7 @@ pub struct Rows {
     faults: Faults,
     /// The rows that are aggregated, if not the whole group.
     frame: Option<Extent>,
-    /// Whether there is a row before any filter, as there is in a key's group.
+    /// Whether there is known to be at least one row before filtering, as in a group with a key.
     is_filled: bool,
     /// Whether a frame is searched from its end.
     is_reversed: bool,
@@ -62,7 +62,7 @@ impl Rows {
         Self { frame: Some(Extent::None), ..Self::of_group(row, false).rows() }.into()
     }
 
-    /// The closure's result for a row that is kept, and the rows with its faults.
+    /// Applies the closure to a kept row. Returns the rows with its faults added, and its result.
     fn apply(&self, context: &mut Context, closure: &Value) -> (Self, Value) {
         self.run(context, |cx| cx.apply(closure, [self.item.clone()]))
     }

@@ -1,5 +1,5 @@
-//! Aggregates of a frame that rows leave, where the engine cannot take a row out again exactly.
-//! They go through a list of the frame's values.
+//! Aggregates over a sliding frame, for an engine that subtracts the rows that leave the frame and
+//! so gets inexact results. They collect the frame into a list and fold that instead.
 
 use super::extremes::End;
 use super::{Extent, Rows};
@@ -11,7 +11,8 @@ use crate::types::Type;
 use crate::value::Value;
 
 impl Rows {
-    /// A frame that runs to the end does not slide: the plan walks it backwards.
+    /// Whether the frame needs the list-based aggregates. One that is unbounded at its end does
+    /// not, because the plan computes it in reverse order.
     pub(super) fn slides(&self, context: &Context) -> bool {
         let is_bounded = |frame| {
             matches!(frame, Extent::Rows(Some(_), Some(_)) | Extent::Range(Some(_), Some(_)))
@@ -19,7 +20,7 @@ impl Rows {
         self.frame.is_some_and(is_bounded) && context.engine.subtracts_from_frames()
     }
 
-    /// The sum of doubles, which is `-0.0` of none.
+    /// The sum of doubles. An empty sum is `-0.0`, as in Rust.
     pub(super) fn sliding_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
         let [sum] = self.fold_doubles(context, addend, [-0.0], |[sum], x| [operate("+", &sum, x)]);
         sum
@@ -64,7 +65,8 @@ impl Rows {
         exprs(fold(context, pass, start, |_| false.into(), step))
     }
 
-    /// A pass over `value`, which is no `Option`, for each of the frame's rows.
+    /// Collects `value` from the frame's rows, and opens a pass over that list. The value must not
+    /// be an `Option`, because `collect_list` skips NULL.
     fn listed(&self, context: &mut Context, value: &Value) -> Pass {
         Pass::over(&self.gather(context, "collect_list", &value.pack()), &value.ty())
     }

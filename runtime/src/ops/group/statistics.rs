@@ -18,8 +18,8 @@ use crate::value::Value;
 
 /// Statistical aggregates of a group's rows.
 ///
-/// The bodies here define them, and serve ordinary iterators. In the engine the floats are combined
-/// in any order, and the `approx_` methods give an estimate.
+/// The method bodies define the results, and also work on ordinary iterators. The engine combines
+/// the floats in any order, and only estimates the `approx_` methods.
 pub trait Statistics: Iterator + Sized {
     /// The arithmetic mean, or `None` of no values.
     ///
@@ -74,8 +74,8 @@ pub trait Statistics: Iterator + Sized {
         self.quantile(0.5)
     }
 
-    /// The value that this `fraction` of the way through the sorted values has, on the line between
-    /// its two neighbours. NaN is passed over, and no values give `None`.
+    /// The value at this `fraction` of the way through the sorted values, interpolated linearly
+    /// between its two neighbours. NaN is ignored, and no values give `None`.
     ///
     /// # Panics
     ///
@@ -190,7 +190,8 @@ methods! {
     impl[T] Iter<T, InGroup> | Iter<T, InStream> {
         "approx_distinct_count" as Aggregates where IsKey<T> => |call, rows| {
             let rows = rows.rows();
-            // Sail estimates only for some types, of which a hash is one.
+            // Sail's `approx_count_distinct` supports only some types, so count 64-bit hashes
+            // instead.
             let keys = rows.item.sort_keys().into_iter().flat_map(|key| [key.expr.is_null(), key.expr]);
             let hash = Expr::call("xxhash64", keys, SqlType::Long);
             Value::usize(rows.aggregate(call, "approx_count_distinct", &[hash], SqlType::Long))
@@ -210,7 +211,7 @@ impl Rows {
     }
 
     fn list(&self, context: &mut Context) -> Value {
-        // The engines pass over NULL, which here would be a `None`.
+        // `collect_list` skips NULL, so wrap an `Option` in a struct to keep its `None`s.
         let array = match self.item.ty().is_nullable() {
             true => {
                 let wrapped = Expr::structure([(Type::VALUE, self.item.pack())]);

@@ -35,7 +35,8 @@ pub struct FrameRows<'a, T>(&'a [T]);
     note = "order the window by one integer, `NaiveDate` or `DateTime<Utc>`, or count rows with `rows`"
 )]
 pub trait Distance {
-    /// The key on a line whose unit, a day or a second for times, has a million steps.
+    /// The key's position in millionths of its unit, which is a day for a date and a second for a
+    /// time.
     fn position(&self) -> i128;
 }
 

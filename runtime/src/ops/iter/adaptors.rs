@@ -12,7 +12,7 @@ use crate::types::Type;
 use crate::value::Value;
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so `inspect` and `for_each` are always refused.
     ForEffect as IsForEffect:
     "this method is there for its closure's side effects, which the engine does not have",
     "the engine only computes values",
@@ -97,7 +97,8 @@ fn endless_from(range: &Value) -> Option<Value> {
     range.field("start").filter(|_| range.limits().1.is_none()).cloned()
 }
 
-/// Pairs of an item and a count from `start`. Rust computes each count's successor with it.
+/// Zips the items with the range `start..`. Rust computes the next count as it yields each one, so
+/// an overflow of the next count is a fault too.
 fn counted(
     call: &Call<'_>,
     items: &Value,
@@ -117,7 +118,8 @@ fn counted(
     Lazy::of(items).enumerate().then(call.output.inner(), count).into()
 }
 
-/// A list stays one, so that what consumes it can see its elements.
+/// Turns a range into a lazy iterator. A list is left as it is, so that its consumer can still see
+/// elements that are written out.
 fn lazy(items: Value) -> Value {
     if matches!(items, Value::Struct(..)) { Lazy::of(&items).into() } else { items }
 }

@@ -28,7 +28,7 @@ pub fn element(list: &Value, position: impl Into<Expr>) -> Value {
     Value::unpack(&list.ty().inner(), &of(list).at(position))
 }
 
-/// As much of the `length` elements from `start` on as there is.
+/// Up to `length` elements from position `start`, clamped to the array.
 pub fn slice(array: &Expr, start: impl Into<Expr>, length: impl Into<Expr>) -> Expr {
     if let Some(text) = array.text_of_chars() {
         return text.skip_chars(start).first_chars(length).chars();
@@ -107,7 +107,8 @@ pub fn place(array: &Expr, wanted: impl Into<Expr>) -> Expr {
 
 /// The numbers from 0 up to `count`, which the caller has bounded.
 pub fn positions(count: &Expr) -> Expr {
-    // A sequence includes its end, and runs backwards to a negative one.
+    // `sequence` includes its end, and counts down if the end is negative. So clamp the end to 0,
+    // and drop the last element.
     let end = count.above(0).is_true().select(count.cast(SqlType::Long), 0);
     take(&sql!(sequence(0i64, &end) -> SqlType::array(SqlType::Long)), end)
 }

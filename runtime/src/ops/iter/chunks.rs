@@ -16,7 +16,8 @@ methods! {
     }
 }
 
-/// A test that panics ends a chunk too, which then has its fault.
+/// Splits the list into chunks. A panic in `test` also ends a chunk, and becomes that chunk's
+/// fault.
 fn chunks(context: &mut Context, list: &Value, test: &Value, end: End) -> Stored {
     let (all, mut pass) = (array::of(list), Pass::of(list));
     let index = pass.index();

@@ -56,14 +56,14 @@ requirement! {
 grant!(Unzips<_>: @[A, B] ((A, B), (Vec<A>, Vec<B>)));
 
 requirement! {
-    /// Something to iterate that has the items of `Collection`.
+    /// An iterable type whose items can fill `Collection`.
     Feeds<Collection> as IsFed:
     "Colure cannot fill `{Collection}` from `{Self}`",
     "the `Extend` or `FromIterator` for these items could be hand-written",
     "`map` the items to the collection's own type first",
 }
 
-/// Declares what some types yield.
+/// Implements `Feeds` for each source type, given the type of its items.
 macro_rules! feeds {
     ($([$($generic:ident),*] $source:ty => $item:ty;)*) => {$(
         #[diagnostic::do_not_recommend]

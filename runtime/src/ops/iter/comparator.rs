@@ -1,7 +1,8 @@
 //! Finds the keys behind a comparing closure, so that a list can be sorted by the engine's own sort.
 //!
-//! The closure is translated for two unknown elements. If it only compares the same keys of both,
-//! its result is worked out for each way in which those can be ordered.
+//! The closure is translated for two symbolic elements. If it only compares the same keys of both,
+//! it is evaluated for every combination of those keys' orderings, which reveals their priority and
+//! direction.
 
 use std::cmp::Ordering;
 
@@ -12,23 +13,24 @@ use crate::types::{SqlType, Type};
 use crate::value::{SortColumn, Value};
 
 const MOST_KEYS: usize = 5;
-/// The closure is walked as a tree, without its sharing.
+/// The largest comparator that is analysed. The walk revisits shared subexpressions, so it could
+/// otherwise take exponential time.
 const MOST_NODES: u64 = 2000;
 
 /// What a closure sorts by.
 pub(super) struct Keys {
     pub pass: Pass,
     pub keys: Vec<SortColumn>,
-    /// Whether an element is one for which the closure does something else, such as a NaN.
+    /// True for an element, such as a NaN, for which the keys do not describe the closure.
     pub is_odd: Expr,
 }
 
 struct Pair {
     first: Expr,
     second: Expr,
-    /// In terms of the first element, as are the tests.
+    /// The keys that the closure compares, written in terms of the first element.
     keys: Vec<Expr>,
-    /// Tests of one element, which are taken to be false.
+    /// Tests on a single element, such as `is_nan`. The analysis assumes that they are false.
     oddities: Vec<Expr>,
 }
 
@@ -55,7 +57,8 @@ impl Pair {
         expr.with_variable(self.second.variables()[0], &self.first)
     }
 
-    /// The key that a comparison is of, and whether the second element's stands on the left.
+    /// If `test` compares the same key of both elements, returns that key and whether the second
+    /// element is on the left.
     fn compared(&self, test: &Expr) -> Option<(Expr, bool)> {
         let (Kind::Compare(_), [left, right]) = (test.kind(), test.children()) else { return None };
         let (own, other, is_swapped) = match (self.reads(left), self.reads(right)) {
@@ -69,7 +72,8 @@ impl Pair {
             .then(|| (own.without_faults(), is_swapped))
     }
 
-    /// Notes the keys and the oddities, unless the expression has anything else.
+    /// Collects the keys and the single-element tests in `expr`. Returns `None` if it contains
+    /// anything else that cannot be analysed.
     fn survey(&mut self, expr: &Expr) -> Option<()> {
         if let Some((key, _)) = self.compared(expr) {
             if self.keys.iter().all(|known| known.id() != key.id()) {
@@ -91,7 +95,7 @@ impl Pair {
         }
     }
 
-    /// The expression's value if each key of the first element has this order to that of the second.
+    /// Evaluates `expr`, assuming that the two elements' keys compare as `orders` says.
     fn value(&self, expr: &Expr, orders: &[Ordering]) -> Expr {
         let mut parts = expr.children().iter().map(|child| self.value(child, orders));
         match (expr.kind(), self.compared(expr)) {
@@ -117,7 +121,7 @@ impl Pair {
         }
     }
 
-    /// The keys from the first to decide to the last, if that is all there is to the closure.
+    /// The keys in order of priority, if the closure is just a lexicographic comparison of them.
     fn lexical_order(&self, verdict: &Expr) -> Option<Vec<SortColumn>> {
         let count = self.keys.len();
         let decode = |code: usize| {

@@ -1,4 +1,4 @@
-//! The standard library's iterator types, as what they yield and where from.
+//! Describes each standard iterator type by its item type and the source of its items.
 
 use std::collections::{btree_map, btree_set, hash_map, hash_set};
 use std::iter::{
@@ -12,7 +12,8 @@ use std::sync::Arc;
 use crate::check::{Describe, Described, describe};
 use crate::types::Type;
 
-/// An iterator over `T`. `Source` decides which methods have one right answer.
+/// An iterator over `T`. `Source` says whether the order is known, and so which methods are
+/// allowed.
 #[derive(Debug)]
 pub struct Iter<T, Source>(PhantomData<(T, Source)>);
 
@@ -28,10 +29,10 @@ pub struct InGroup;
 /// The elements are the rows of a stream's group, which arrive over time and are seen once.
 #[derive(Debug)]
 pub struct InStream;
-/// The elements are the rows of a subtotal, and each is in several.
+/// The elements are the rows of a subtotal. Each row belongs to several subtotals.
 #[derive(Debug)]
 pub struct InWindow;
-/// The elements are the rows of a window's frame, in order, and each is in several.
+/// The elements are the rows of a window's frame, in order. Each row belongs to several frames.
 #[derive(Debug)]
 pub struct InFrame;
 

@@ -10,10 +10,10 @@ use crate::value::Value;
 
 /// Rust's decimals have no more digits than this before the point.
 const RUST_WHOLE: u8 = 29;
-/// After this many widenings the state's type stays, and a value that outgrows it is a fault.
+/// How often the state's type may be widened. After that, a value that outgrows it is a fault.
 const WIDENINGS: usize = 3;
 
-/// The values after `step` has taken them through each item, until they are `done`.
+/// Folds `step` over the items, starting from `start` and stopping once `done` holds.
 pub(crate) fn fold(
     context: &mut Context,
     pass: Pass,
@@ -79,14 +79,15 @@ pub(crate) fn fold(
     start
 }
 
-/// The values, and after them the message of the first fault.
+/// Packs the fold's state into a struct: the values, then the message of the first fault.
 fn pack(values: impl Iterator<Item = Expr>, message: Expr) -> Expr {
     let fields: Vec<_> = values.chain([message]).collect();
     let names: Vec<_> = (0..fields.len()).map(|index| format!("s{index}")).collect();
     Expr::structure(names.iter().map(String::as_str).zip(fields))
 }
 
-/// An iterator as a list in which each item has its fault, so that only those reached count.
+/// Stores an iterator as a list of items paired with their fault messages, so that a fault counts
+/// only if its item is consumed later.
 fn suspended(context: &mut Context, items: &Value) -> Value {
     if matches!(items, Value::Never) {
         return Value::Never;
@@ -102,7 +103,8 @@ fn resumed(pairs: &Value) -> Value {
     Lazy::new(item.ty(), move |_, _| stored.pass()).into()
 }
 
-/// Makes room for decimals: first for one step's result, then for any sum, then for a product.
+/// Widens the decimals in the state's type. The first round fits one step's result, and later
+/// rounds leave as much room as possible for repeated sums and products.
 fn widened(ty: &SqlType, wanted: &SqlType, round: usize) -> SqlType {
     match (ty, wanted) {
         _ if ty.holds(wanted) => ty.clone(),

@@ -93,7 +93,8 @@ impl Lazy {
             if end == End::Back || pass.faults.is_empty() {
                 return pass.rearranged(cx, |items| array::skip(items, &count));
             }
-            // Rust computes the items that it skips.
+            // Rust still evaluates the skipped items, so filter them out in a way that keeps their
+            // faults.
             let mut pass = pass.dense(cx);
             let is_past = pass.index().at_least(&count);
             pass.keep(&is_past)
@@ -188,7 +189,8 @@ impl Lazy {
             let before = pass.faults.clone();
             let starts = pass.test(cx, &test).not().or(pass.faults.occurs());
             let start = array::place(&pass.each(starts), true);
-            // Of the items that are left, Rust tests the first alone.
+            // Rust stops calling the test after the first item that it keeps, so the test's faults
+            // on later items do not count.
             let tested = pass.faults.filter(|fault| !before.contains(fault));
             if !tested.is_empty() {
                 pass.faults = before.union(&tested.under(&pass.index().equals(start.minus(1))));

@@ -8,7 +8,7 @@ use crate::sql;
 use crate::types::{SqlType, Type};
 use crate::value::Value;
 
-/// What an iterator's adaptors have made of an array's element.
+/// An iterator over an array, described by what its adaptors do to one symbolic element.
 ///
 /// Its lambda variables are its own, so each use of an iterator opens a new pass.
 #[derive(Debug, Clone)]
@@ -16,9 +16,9 @@ pub struct Pass {
     pub(super) array: Expr,
     pub(super) element: Expr,
     index: Expr,
-    /// Whether anything has asked for the index, which pins each element to its place.
+    /// Whether the index has been used. If so, reordering or slicing the array would change it.
     pub(super) is_indexed: bool,
-    /// The packed item, as long as it is the element itself.
+    /// The id of the packed item before any adaptor ran, to detect that it is still unchanged.
     untouched: Id,
     /// What the element has become.
     pub item: Value,
@@ -33,7 +33,8 @@ pub struct Pass {
 pub struct Stored {
     pub array: Expr,
     pub item: Type,
-    /// Whether each element is a pair of an item and its fault's message, or NULL.
+    /// Whether each element is a pair of an item and its fault's message, which is NULL for no
+    /// fault.
     pub is_fallible: bool,
 }
 
@@ -54,7 +55,8 @@ impl Stored {
         (Value::unpack(&self.item, &element.field(0)), fault.into())
     }
 
-    /// The same items, with a place for a message if `is_fallible`.
+    /// Converts the elements to pairs of an item and a message, if `is_fallible` and they are not
+    /// yet.
     pub fn widened(self, is_fallible: bool) -> Self {
         if is_fallible && !self.is_fallible { self.pass().with_messages() } else { self }
     }
@@ -209,26 +211,28 @@ impl Pass {
         }
     }
 
-    /// An element with a fault stays, since whatever reaches it fails.
+    /// Stores each item with its fault's message. An element with a fault is kept even if it was
+    /// filtered out, because a consumer that reaches it must fail.
     fn with_messages(self) -> Stored {
         let pair = Value::tuple([self.item.clone(), Value::text(self.faults.first_message())]);
         let (item, kept) = (self.item.ty(), self.kept.or(self.faults.occurs()));
         Stored { array: Self { kept, ..self }.gather(pair.pack()), item, is_fallible: true }
     }
 
-    /// The same items, with an index that counts them.
+    /// Removes the filtered-out elements from the array, so that the index counts only the items.
     pub fn dense(self, context: &mut Context) -> Self {
         if self.is_dense() { self } else { self.store(context).pass() }
     }
 
-    /// The items that `change` leaves of their array, in its order.
+    /// Applies `change`, which may reorder or drop elements, to the array of the items.
     pub fn rearranged(self, context: &mut Context, change: impl FnOnce(&Expr) -> Expr) -> Self {
         let pass =
             if self.is_dense() && !self.is_indexed { self } else { self.store(context).pass() };
         Self { array: change(&pass.array), ..pass }
     }
 
-    /// Records the first fault of any element. The result belongs on the operation's value.
+    /// Records the first fault of any element, for an operation that consumes them all. The caller
+    /// must attach the returned faults to the operation's value.
     pub fn exhaust(&self, context: &mut Context) -> Faults {
         if self.faults.is_empty() {
             return Faults::default();

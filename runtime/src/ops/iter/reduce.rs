@@ -112,7 +112,7 @@ enum Wanted {
 }
 
 impl Wanted {
-    /// Of equal items the first is the least, and the last the greatest.
+    /// Picks one of two items. On a tie, `min` keeps the earlier and `max` the later, as in Rust.
     fn pick(self, context: &mut Context, is_greater: &Expr, earlier: Value, later: Value) -> Value {
         match self {
             Self::Least => context.select(is_greater, later, earlier),

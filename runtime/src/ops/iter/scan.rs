@@ -50,7 +50,8 @@ fn going_on(state: &Value) -> (Expr, Value) {
     (is_ok, value)
 }
 
-/// The items, of which the last may be a fault. It counts only if something gets that far.
+/// Runs `scan` eagerly. A fault ends the list and is stored with its last item, so it counts only
+/// if a consumer gets that far.
 fn scan(context: &mut Context, source: &Stored, start: Value, step: &Value, ty: &Type) -> Stored {
     let pair = Type::tuple([ty.clone(), Type::String]);
     let none = Value::list(pair.clone(), context.array(&[], &pair));

@@ -25,7 +25,8 @@ in_order! {
     "rposition" as Advances => |call, items, test| position(call, Lazy::of(&items).enumerate().rev(), &test);
 }
 
-/// Up to this many listed elements are tested one by one, which a scan can use.
+/// A written-out or captured list of up to this many elements is tested element by element, which
+/// can be pushed down to a scan.
 const FEW: usize = 16;
 
 /// Whether the closure gives `wanted` for an item.
@@ -72,7 +73,7 @@ pub(crate) fn contains(items: &Value, wanted: &Value) -> Expr {
     pass.exists(pass.item.equals(wanted))
 }
 
-/// The number of the first of the numbered items that passes the test.
+/// The index of the first item that passes the test, given an enumerated iterator.
 fn position(context: &mut Context, numbered: Lazy, test: &Value) -> Value {
     let mut pass = numbered.open(context, End::Front);
     let [number, item] = pass.item.pair();

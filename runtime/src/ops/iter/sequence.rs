@@ -23,7 +23,7 @@ grant!(Sequence: @[T] Vec<T>, @[T] Option<T>, @[T] Iter<T, InOrder>, @[T] BTreeS
 grant!(Sequence: @[T, E] Result<T, E>, @[T: Integer] Range<T>, @[T: Integer] RangeInclusive<T>);
 
 requirement! {
-    /// A [`Sequence`], or a count without an end.
+    /// A [`Sequence`], or an unbounded range such as `0..`.
     Zips as IsZipped:
     "Colure does not know the order of the items in `{Self}`",
     "a hash map or a hash set has none that the engine could follow, and an `IntoIterator` could be hand-written",
@@ -41,7 +41,7 @@ requirement! {
 grant!(Collection: @[T: Sequence] T, @[T] Iter<T, Unordered>, @[T] HashSet<T>, @[K, V] HashMap<K, V>);
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so methods that depend on hash order are always refused.
     HashOrderFree as IsHashOrderFree:
     "this depends on the order of a hash map or a hash set, which is unspecified",
     "the engine meets the items in another order than Rust",
@@ -137,7 +137,7 @@ fn integers(context: &mut Context, range: &Value, item: &Type) -> Pass {
     let fits = count.at_most(MAX_RANGE).is_true();
     let message = format!("a range that is iterated has more than {MAX_RANGE} integers");
     let faults = context.unheld(&fits.not(), &message);
-    // The engine may compute this on rows that Rust never brings here.
+    // The engine may evaluate this on rows where Rust would not, so make the range empty there.
     let is_reached = Expr::all(context.path()).without_faults().is_true();
     let offsets = array::positions(&fits.and(is_reached).select(count, 0));
     let pass = Pass::over(&offsets.with_faults(&faults), &Type::Int(crate::types::Int::I64));

@@ -8,8 +8,8 @@ use crate::sql;
 use crate::types::{SqlType, Type};
 use crate::value::{SortColumn, Value};
 
-/// The items in the order of `key`, and those with equal keys in their own. The caller accounts
-/// for the elements' faults.
+/// Sorts the items by `key`, keeping the order of those with equal keys. The caller accounts for
+/// the elements' faults.
 pub fn by(pass: &Pass, key: &Value) -> Pass {
     let (ty, item) = (pass.item.ty(), pass.item.pack());
     if array::is_plain(&ty) && array::is_plain(&key.ty()) && key.pack().id() == item.id() {
@@ -24,14 +24,16 @@ fn by_keys(pass: &Pass, keys: &[SortColumn]) -> Pass {
     let row = |key: Expr, place: Expr, item: Expr| {
         Expr::structure([("k", key), ("i", place), ("v", item)])
     };
-    // Spark sorts no struct that holds a map, even where it never gets to compare one.
+    // Spark's `sort_array` rejects structs that hold a map, even if the map is never compared, so
+    // those need a comparator.
     let sorted = if ty.contains(&|ty| matches!(ty, Type::Map(..))) {
         let index = pass.index();
         let rows = pass.gather(row(SortColumn::ordinal(keys), index, item));
         sql!(array_sort(&rows, comparator(&rows.ty().element(), keys)) -> rows.ty().clone())
     } else {
-        // The engines' own sort only ascends. So the keys of each direction get a stable sort of
-        // their own, from the last to the first, and each takes one wrapping off the item.
+        // `sort_array` has one direction for all fields. So each run of keys with the same
+        // direction gets its own stable sort, least significant first. The item is wrapped in the
+        // keys of the later sorts, and each sort unwraps one layer.
         let mut runs = Vec::from_iter(keys.chunk_by(|a, b| a.descending == b.descending));
         let last = runs.pop().unwrap_or_default();
         let wrap = |item, run: &&[SortColumn]| {
@@ -56,7 +58,8 @@ fn by_keys(pass: &Pass, keys: &[SortColumn]) -> Pass {
     pass.yielding(item)
 }
 
-/// A total order on garbage too, since the engines raise on any other.
+/// The comparator for `array_sort`. It must be a total order even on garbage values, or the engines
+/// raise an error.
 fn comparator(row: &SqlType, keys: &[SortColumn]) -> Expr {
     let (a, b) = (Expr::variable(row.clone()), Expr::variable(row.clone()));
     // `Value::ordinal` makes two fields of each sort key, and both take the key's direction.
@@ -86,8 +89,9 @@ pub fn with(context: &mut Context, list: &Value, order: &Value) -> Value {
     context.select(&has_odd, exact, quick)
 }
 
-/// An engine's own sort raises if the order is not total. This inserts each element from the back,
-/// as Rust does in a short slice, so it also meets the same panics.
+/// An insertion sort, for comparators that may not be a total order, on which the engines' sort
+/// raises an error. It inserts from the back as Rust does in a short slice, so it also hits the
+/// same panics.
 fn by_insertion(context: &mut Context, list: &Value, order: &Value) -> Value {
     let (ty, all) = (list.ty().inner(), array::of(list));
     let empty = Value::list(ty.clone(), Expr::zero(all.ty()));

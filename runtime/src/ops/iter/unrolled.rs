@@ -1,4 +1,4 @@
-//! `map` over a few constants with a closure that may aggregate a group, once for each of them.
+//! Unrolls `map` over a few constants, so that its closure can aggregate a group once for each.
 
 use super::pass::Stored;
 use super::{Lazy, array};
@@ -19,7 +19,8 @@ pub(super) fn map(
 ) -> Option<Lazy> {
     matches!(change, Value::Closure(closure) if closure.sees_rows()).then_some(())?;
     let pairs = constants(context, items)?.into_iter().map(|element| {
-        // As a branch, so that a fault counts only if Rust gets as far as this element.
+        // Run it as a conditional branch, so that an aggregate does not raise its faults at once.
+        // They count only if Rust reaches this element.
         let run = |cx: &mut Context| {
             let result = cx.apply(change, [element]).completed(&item);
             cx.settled(result)

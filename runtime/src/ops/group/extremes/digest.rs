@@ -1,5 +1,5 @@
-//! Numbers that stand for a row's contents. Where Rust would pick among rows by their position, a
-//! query picks by these, and so picks the same row each time that it runs.
+//! Hashes of a row's contents. Where Rust would break a tie by position, a query breaks it by
+//! these, and so picks the same row on every run.
 
 use crate::expr::Expr;
 use crate::sql;
@@ -8,7 +8,7 @@ use crate::value::{Value, map_entries};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Detail {
-    /// Without what may vary from run to run: a float's last digits, and the order of a list.
+    /// Ignores what may vary from run to run: a float's last digits, and the order of a list.
     Steady,
     Exact,
 }
@@ -31,7 +31,7 @@ fn hash(values: &[Expr], detail: Detail) -> Expr {
     }
 }
 
-/// The hash function passes over a NULL, so each part comes with whether it is one.
+/// The expressions to hash for a value. `xxhash64` skips NULLs, so each gets an is-NULL flag too.
 fn parts(value: &Expr, detail: Detail) -> Vec<Expr> {
     let mut parts = match value.ty() {
         SqlType::Null => return Vec::new(),

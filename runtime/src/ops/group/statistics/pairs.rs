@@ -24,7 +24,8 @@ fn covariance(context: &mut Context, rows: &Rows) -> Expr {
     rows.aggregate(context, "covar_samp", &rows.item.pair().map(|it| it.expr()), SqlType::Double)
 }
 
-/// Spark's own `corr` fails on a constant side, and Sail's may take its rounding for a variance.
+/// Computed from the covariance and the variances. Spark's own `corr` fails if one side is
+/// constant, and Sail's may mistake rounding error for variance there.
 fn correlation(context: &mut Context, rows: &Rows) -> Value {
     let (covariance, rows) = (covariance(context, rows), rows.unchecked());
     let [(x_spread, x_varies), (y_spread, y_varies)] = rows.item.pair().map(|side| {
@@ -33,7 +34,8 @@ fn correlation(context: &mut Context, rows: &Rows) -> Value {
         });
         let is_constant =
             Value::Scalar(Type::F64, least).equals(&Value::Scalar(Type::F64, greatest));
-        // Sail's extremes pass over a NaN.
+        // Sail's `min` and `max` ignore NaN, so a side with one may look constant. Its variance is
+        // NaN, though.
         (sql!(sqrt(&variance) -> SqlType::Double), is_constant.not().or(variance.is_nan()))
     });
     let is_defined = Expr::all([rows.count(context).above(1), x_varies, y_varies]);
