@@ -28,7 +28,7 @@ pub struct Repeat {
 }
 
 impl Node {
-    /// Whether it matches the empty text, where the assertions for which `holds` is true do.
+    /// Whether it can match the empty text, assuming that every assertion evaluates to `holds`.
     fn is_empty_if(&self, holds: bool) -> bool {
         match self {
             Self::Char(_) => false,
@@ -49,7 +49,8 @@ impl Node {
         self.is_empty_if(false)
     }
 
-    /// The characters before which it may match, if what follows it may match before `after`.
+    /// The characters that can come first where this node matches. `after` is the same set for what
+    /// follows the node, and counts if the node matches nothing.
     pub fn opening(&self, after: &Chars) -> Chars {
         match self {
             Self::Char(chars) => chars.clone(),

@@ -1,7 +1,7 @@
 use rust_decimal::Decimal;
 
-/// The value of a Rust number literal, for `dec!`. That of rust_decimal works only in a crate that
-/// depends on rust_decimal itself.
+/// Parses a number literal for `dec!`. The macro from rust_decimal is not used, because it works
+/// only in a crate that depends on rust_decimal directly.
 pub const fn decimal_literal(literal: &str) -> Option<Decimal> {
     let mut rest = literal.as_bytes();
     let (mut mantissa, mut scale, mut exponent) = (0u128, 0i32, 0i32);

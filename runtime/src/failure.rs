@@ -31,7 +31,7 @@ impl Failure {
             .filter_map(|failure| Some((failure, text.find(failure.start())?)))
             .min_by_key(|(_, start)| *start)?;
         let rest = &text[start + failure.start().len()..];
-        // Spark cuts long messages short, end mark included.
+        // The end mark may be missing, because Spark truncates long messages.
         Some((failure, rest.split_once(Self::END).map_or(rest, |(message, _)| message)))
     }
 }

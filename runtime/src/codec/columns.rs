@@ -17,14 +17,15 @@ pub trait Columns: Sized {
     /// The number of columns.
     const WIDTH: usize = width(Self::NAMES);
 
-    /// Reads the struct from the first of the columns.
+    /// Reads the struct from the leading columns of the slice.
     fn read_columns(columns: &[Reader], index: usize) -> CodecResult<Self>;
 
-    /// Writes the struct to the first of the columns.
+    /// Writes the struct to the leading columns of the slice.
     fn write_columns(&self, columns: &mut [Writer]) -> CodecResult<()>;
 }
 
-// What a flattened type parameter is taken for where only its struct's name matters.
+// The type that `SettleColumns` infers for a flattened type parameter, where only the name of the
+// outer struct matters.
 #[diagnostic::do_not_recommend]
 impl Columns for (i32,) {
     const NAMES: &'static [Names] = &[Names::One("_1")];
@@ -58,9 +59,9 @@ impl<V> Same<V> for V {}
 /// The names of a field's columns.
 #[derive(Debug)]
 pub enum Names {
-    /// That of an ordinary field.
+    /// The column of an ordinary field.
     One(&'static str),
-    /// Those of a flattened one.
+    /// The columns of a flattened field.
     Many(&'static [Names]),
 }
 
@@ -91,7 +92,8 @@ const fn has(mut names: &[Names], wanted: &Names) -> bool {
     false
 }
 
-/// Whether no flattened field has a column of another field. The derive has compared the others.
+/// Whether no flattened field shares a column name with another field. The derive has already
+/// compared the ordinary fields.
 pub const fn are_distinct(names: &[Names]) -> bool {
     let mut position = 0;
     while position < names.len() {
@@ -115,7 +117,8 @@ const fn are_alike(mut a: &[u8], mut b: &[u8]) -> bool {
     a.is_empty() && b.is_empty()
 }
 
-/// Fails unless there are `count` columns. After it the optimiser drops the check of each index.
+/// Fails unless there are at least `count` columns. This lets the optimiser drop the later bounds
+/// checks.
 #[inline(always)]
 pub fn has_columns<T>(columns: &[T], count: usize) -> CodecResult<()> {
     if columns.len() < count { Err(error::wrong_shape("")) } else { Ok(()) }

@@ -61,7 +61,7 @@ fn exact(mantissa: i128, scale: i8) -> Option<Decimal> {
     Decimal::try_from_i128_with_scale(mantissa, scale.try_into().ok()?).ok()
 }
 
-/// Moves the point over zeros until the value fits in 96 bits and 28 places.
+/// Rescales the value, adding or dropping only zeros, until it fits in 96 bits and 28 places.
 fn refit(reader: &Reader, found: i256, found_scale: i8) -> CodecResult<Decimal> {
     let ten = i256::from_i128(10);
     let fitted = || {

@@ -18,7 +18,7 @@ pub struct Reader {
     pub(super) cells: Cells,
 }
 
-/// The explicit tag makes the test for a variant one comparison.
+/// A column's typed values. `repr(u8)` makes the test for a variant a single comparison.
 #[repr(u8)]
 pub(super) enum Cells {
     Null,

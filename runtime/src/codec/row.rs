@@ -30,7 +30,8 @@ pub trait Row: Sized + Send + Sync + 'static {
     #[doc(hidden)]
     fn write(&self, writer: &mut Writer) -> CodecResult<()>;
 
-    /// For the fields of wide structs, where a copy for each field slows the optimiser.
+    /// A `read` that is never inlined, for wide structs, where a copy for each field slows
+    /// compilation.
     #[doc(hidden)]
     #[inline(never)]
     fn read_outlined(reader: &Reader, index: usize) -> CodecResult<Self> {
@@ -43,7 +44,8 @@ pub trait Row: Sized + Send + Sync + 'static {
         self.write(writer)
     }
 
-    /// On the element's type, so that `u8` can make its list binary.
+    /// Reads a `Vec<Self>`. It is a method of the element type so that `u8` can read binary
+    /// instead.
     #[doc(hidden)]
     #[inline]
     fn read_list(reader: &Reader, index: usize) -> CodecResult<Vec<Self>> {

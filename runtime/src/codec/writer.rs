@@ -15,7 +15,7 @@ pub struct Writer {
     pub(super) buffer: Buffer,
 }
 
-/// The explicit tag makes the test for a variant one comparison.
+/// A column's values so far. `repr(u8)` makes the test for a variant a single comparison.
 #[repr(u8)]
 pub(super) enum Buffer {
     Bool(BooleanBufferBuilder),

@@ -1,4 +1,5 @@
-//! Calls of the functions that `engine_function!` declares, which are outside the promise.
+//! Calls of the functions that `engine_function!` declares. The engine decides their results, so
+//! the promise to match Rust does not cover them.
 
 use crate::Failure;
 use crate::expr::{Expr, Fault, Faults};
@@ -29,7 +30,8 @@ pub fn call(call: &mut Call<'_>, name: &str, arguments: &[Value]) -> Value {
         ..SqlField::new(&format!("{name}(…)"), ty.stored())
     };
     let value = read_column(call.engine, &ty, &source, &converted);
-    // A source's faults hold on every row, and these only where the call is reached.
+    // `read_column` gives faults that apply to every row. Record them again, so that they apply
+    // only where the call is reached.
     for fault in value.faults().iter() {
         faults = faults.union(&call.record(&fault.occurs(), &fault.message));
     }

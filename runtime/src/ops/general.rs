@@ -17,7 +17,7 @@ capture! { Ordering = |order| Datum::Variant((*order as isize + 1) as usize, Vec
 totally_ordered!(Ordering);
 
 requirement! {
-    /// A type that is `Other` but for references.
+    /// A type that is the same as `Other` once references are removed.
     Alike<Other> as AreAlike:
     "Colure does not know this operator between `{Self}` and `{Other}`",
     "its implementation could be hand-written",
@@ -47,7 +47,8 @@ methods! {
         "into" where IsConversion<(T, O)> => |call, value| convert(call, value);
         "from" [U](U,) where IsConversion<(U, T)> => |call, value| convert(call, value);
     }
-    // Inside a closure or a loop, where a copy of an iterator over a group would be a second pass.
+    // Inside a closure or a loop, only plain data may be cloned: cloning an iterator over a group
+    // there would need another pass over its rows.
     impl[T: Capture] T {
         "clone"::Repeated where HasExactClone<T> => |call, value| copy(call, value);
     }
@@ -112,7 +113,7 @@ pub(crate) fn default<T: Default + Capture + Described>(context: &mut Context) -
     context.constant(&T::default().datum(), &T::ty())
 }
 
-/// The value as the result of a call that clones it.
+/// The result of cloning `value`. It is a fault if the type's `Clone` may be hand-written.
 pub(crate) fn copy(call: &mut Call<'_>, value: Value) -> Value {
     let is_unverified = call.output.is_unverified() || value.ty().is_unverified();
     value.with_faults(&call.unheld(&is_unverified.into(), UNVERIFIED))
@@ -130,7 +131,8 @@ pub(crate) fn least(context: &mut Context, a: Value, b: Value) -> Value {
 /// `Ord::max`.
 pub(crate) fn greatest(context: &mut Context, a: Value, b: Value) -> Value {
     match context.select(&b.compare(Comparison::Lt, &a), a, b) {
-        // Of two zeros, `Decimal`'s own `max` gives the first and that of `Ord` the second.
+        // Given two zeros, `Decimal::max` returns the first and `Ord::max` the second, so the sign
+        // of a zero result is unknown.
         Value::Scalar(ty @ Type::Decimal(_), greater) => {
             Value::Scalar(ty, of_unknown_sign(greater))
         }

@@ -141,7 +141,7 @@ fn neighbours(list: &Value) -> (Pass, Value) {
     (pass.keep(&index.above(0)), array::element(list, index.minus(1)))
 }
 
-/// A message whose numbers stand between its texts.
+/// Builds a message by interleaving `texts` and `numbers`.
 fn message(texts: &[&str], numbers: &[&Expr]) -> Expr {
     let numbers = numbers.iter().map(|number| number.cast(SqlType::String)).chain(["".into()]);
     Expr::concat(texts.iter().zip(numbers).flat_map(|(text, number)| [(*text).into(), number]))

@@ -17,7 +17,7 @@ pub(super) fn get(map: &Value, key: &Value) -> Option<Value> {
         let value = key.look_up(&keys, values).with_faults(map.faults());
         return Some(Value::Scalar((*ty).clone(), value).some_unless_null());
     }
-    // Each part of a value is a column of its own, so that only those in use are sent.
+    // Look up each part of the value separately, so that only the parts in use are sent.
     let parts = values.children().iter().map(|value| Value::unpack(&ty, uncast(value)).exprs());
     let (parts, mut places) = (Vec::from_iter(parts), 0..);
     let mut fits = true;
@@ -66,7 +66,7 @@ fn comparable(keys: &Expr, key: &Value) -> Option<(Expr, Expr)> {
     keys.children().iter().all(|known| known.ty() == own.ty()).then_some((keys, own))
 }
 
-/// A constant without the cast that gave its decimals the digits of its neighbours'.
+/// Strips the cast that widened a constant's decimals to the common type of its array.
 fn uncast(constant: &Expr) -> &Expr {
     match (constant.kind(), constant.children()) {
         (Kind::Cast, [inner]) => inner,

@@ -153,7 +153,7 @@ fn get(context: &mut Context, map: &Value, key: &Value) -> Value {
 pub(super) fn from_list(context: &mut Context, list: &Value, ty: &Type) -> Value {
     let all = array::of(list);
     let is_constant = |packed: &Expr| packed.as_literal().is_some();
-    // Constants stay listed, so that a look-up in them can push down.
+    // Keep constants as a written-out array, so that a lookup in them can be pushed down.
     let listed = all.arguments_of("array").filter(|elements| match ty {
         Type::Set(_) => array::is_plain(&ty.inner()) && elements.iter().all(is_constant),
         _ => elements.iter().all(|pair| {

@@ -35,7 +35,7 @@ errors!(ParseIntError, ParseFloatError, ParseBoolError, ParseCharError, TryFromI
 errors!(Infallible, rust_decimal::Error, chrono::ParseError, chrono::RoundingError);
 grant!(ExactEq: ParseIntError, ParseFloatError, ParseBoolError, ParseCharError, Infallible);
 
-// Its second argument stands for the result of the closure that it leaves.
+// The `?` operator. Its second argument only supplies the return type of the enclosing closure.
 impl<T, E, U, F, O> Method<{ name("?") }, (Self, Result<U, F>), O> for Result<T, E>
 where
     E: Converts<F>,

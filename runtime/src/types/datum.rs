@@ -38,7 +38,8 @@ pub enum Datum {
 }
 
 impl Datum {
-    /// A hashed collection in an order that each run of a program gives, as a stream's checkpoint needs.
+    /// Sorts the elements of a hashed collection, so that the plan is the same on every run. A
+    /// stream's checkpoint depends on that.
     pub(crate) fn sorted(mut self) -> Self {
         if let Self::Many(items) = &mut self {
             items.sort_unstable_by(Self::order);
@@ -103,7 +104,7 @@ impl From<NaiveDateTime> for Datum {
     }
 }
 
-/// A captured value that only translation looks into.
+/// A captured value, such as a regex, that is used during translation and never sent to the engine.
 #[derive(Debug, Clone)]
 pub struct Handle {
     /// The marker of its type.

@@ -59,7 +59,7 @@ pub struct Struct {
     pub fields: Vec<Field>,
     /// A newtype is stored as its one field.
     pub transparent: bool,
-    /// The structs whose fields stand among these in their place.
+    /// The `#[row(flatten)]` fields, whose own fields are spread out in `fields`.
     pub flattened: Vec<Flattened>,
     /// Whether the derive could not see which standard traits the type derives.
     pub is_unverified: bool,
@@ -91,7 +91,8 @@ pub struct Field {
     pub format: Option<&'static str>,
 }
 
-/// Makes a field type's `Default` value. It belongs to the type, so any two are equal.
+/// A function that gives a field's `Default` value. Any two compare equal, since the field's type
+/// determines the value.
 #[derive(Debug, Clone, Copy)]
 pub struct DefaultValue(pub fn() -> Datum);
 
@@ -215,7 +216,8 @@ impl Type {
             Self::Timestamp => SqlType::Timestamp,
             Self::NaiveTimestamp => SqlType::TimestampNtz,
             Self::TimeDelta => SqlType::Long,
-            // Only inside a closure: one NULL cannot stand for both `None` and `Some(None)`.
+            // A nested `Option` occurs only inside a closure. It needs a wrapper, because one NULL
+            // cannot stand for both `None` and `Some(None)`.
             Self::Option(inner) if inner.is_nullable() => {
                 SqlType::structure([SqlField::new(Self::VALUE, inner.stored())])
             }

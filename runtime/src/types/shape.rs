@@ -15,7 +15,8 @@ impl Struct {
     pub const UUID: &'static str = "\0uuid";
     /// Marks `Json`.
     pub const JSON: &'static str = "\0json";
-    /// Names the one field of a newtype that stores a foreign type. Its column names the conversion.
+    /// The name of the only field of a newtype that stores a foreign type. That field's `column`
+    /// holds the name of the conversion.
     pub const CONVERTED: &'static str = "\0converted";
 
     /// A struct of these fields.
@@ -29,7 +30,8 @@ impl Struct {
         (0..self.fields.len()).find(|at| self.fields[*at].name == name && is_own(at))
     }
 
-    /// A newtype's column name is never stored, so it can mark one that has an order of its own.
+    /// The marker of a newtype that needs special treatment, such as `Reverse`. It is kept in the
+    /// field's column name, which a newtype does not otherwise use.
     pub fn marker(&self) -> Option<&'static str> {
         self.fields.first().filter(|_| self.transparent).map(|field| field.column)
     }
@@ -113,7 +115,8 @@ impl Type {
             }
     }
 
-    /// [`Self::stored`] with the narrowest decimals, for a placeholder that must widen nothing.
+    /// [`Self::stored`] with the narrowest decimals, so that a placeholder of this type does not
+    /// widen the values that it is merged with.
     pub fn narrowest(&self) -> SqlType {
         fn narrow(ty: &SqlType) -> SqlType {
             match ty {

@@ -21,8 +21,8 @@ pub struct Decoder {
     readers: Vec<(SqlType, Expr)>,
 }
 
-/// The most fields that each get a reader of their own. That is quicker for each row, and its plan
-/// takes time in the square of the fields.
+/// Up to this many fields, each gets its own inline reader. That is faster per row, but planning
+/// time is quadratic in the number of fields.
 const WIDE: usize = 64;
 
 impl Decoder {
@@ -54,8 +54,8 @@ impl Decoder {
         self.member(&self.outline(&object.field(field.column), &field.ty), field, path)
     }
 
-    /// A record's keys and values in turn, or NULL if it is no valid object. A flat one is left whole,
-    /// and so has no parts.
+    /// A record's keys and values, alternating, or NULL if it is not a valid object. A flat record
+    /// (see `flat.rs`) is not split, and gives an empty array.
     pub fn record_parts(&self, text: &Expr, fields: &[Field], numbers: Numbers) -> Expr {
         let names = Vec::from_iter(fields.iter().map(|field| field.column));
         let valid = |text: &Expr| syntax::trimmed(text).only_if(&syntax::is_valid(text, numbers));
@@ -65,7 +65,7 @@ impl Decoder {
         Expr::usually([(flat::is_flat(text, &names, self.is_exact), whole)], parts)
     }
 
-    /// The problem of an object that has a key besides these fields.
+    /// The error message for an object with a key that is not among `fields`, or NULL.
     pub fn key_problem(&self, object: &Object, fields: &[Field], place: &str) -> Expr {
         self.about_key(self.extra_key(object, fields), place)
     }
@@ -169,7 +169,8 @@ impl Decoder {
         let usual = usual.map(|(is_usual, text)| (is_usual, spelled::cast_plain(&text, &stored)));
         let nothing = (node.is_null().or(node.equals("null")), Expr::null(stored));
         let text = |node: &Expr| self.outline(node, ty).field(1);
-        // A lambda keeps its parts from becoming columns, which are computed for every row.
+        // Keep the slow path inside a lambda. Otherwise its shared parts would become columns, and
+        // be computed for every row.
         let texts = Expr::array([node.clone()], SqlType::String).transform(text);
         let rare = texts.transform(|text| self.scalar(text, ty, None)).at(0);
         Expr::usually(usual.into_iter().chain([nothing]), rare)
@@ -202,7 +203,8 @@ impl Decoder {
     }
 
     fn map(&self, keys: Expr, values: Expr, key: &Type, path: &str) -> (Expr, Expr) {
-        // Two spellings may be one key, as for a `Uuid`.
+        // Compare the keys in canonical form, since two spellings may be the same key, as for a
+        // `Uuid`.
         let read = keys.transform(|stored| {
             let column = SqlField::new(path, stored.ty().clone());
             let read = value::read_column(self.engine, key, &column, stored).pack();

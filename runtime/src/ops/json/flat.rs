@@ -1,12 +1,14 @@
-//! The common record: one object of strings without escapes, numbers and words, written compactly
-//! or with a space after each separator. One pattern confirms that, and plain searches cut it apart.
+//! A quick path for flat records: one object of scalars without escapes, written compactly or with
+//! a space after each separator. One pattern confirms that shape, and plain searches extract the
+//! values.
 
 use crate::expr::Expr;
 use crate::ops::spelled::matches;
 use crate::sql;
 use crate::types::SqlType;
 
-/// No string ends in a comma or a space, so `,"` and `, "` always stand before a key.
+/// A value in a flat record. Strings may not end in a comma or a space, so that `,"` and `, "` can
+/// only occur before a key.
 const VALUE: &str = r#""(?:[^"\\\x00-\x1f]*[^"\\\x00-\x20,])?"|-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?|true|false|null"#;
 const LOWER_KEY: &str = r"[ !#-@\[\]-~]*+";
 const ANY_KEY: &str = r"[ !#-\[\]-~]*+";
@@ -22,7 +24,8 @@ pub(super) fn is_flat(text: &Expr, names: &[&str], is_exact: bool) -> Expr {
         return false.into();
     }
     let with_keys = |key: &str| {
-        // Sail compiles a pattern for each batch, so this one has the member only once.
+        // Sail compiles a pattern again for each batch, so keep it short by spelling a member only
+        // once.
         let members = format!(r#"\{{(?:"(?:{key})": ?(?:{VALUE})(?:, ?|\}}\z))++"#);
         matches(text, &members).and(sql!(endswith(text, "}") -> SqlType::Boolean))
     };

@@ -63,8 +63,8 @@ fn parse_node<T: Row>(node: &str) -> Option<T> {
     row_of(&native::value(node, &T::row_type(), None)?)
 }
 
-/// The call's `Option` of a struct, read as a file's record is. Inside a lambda there are no columns
-/// to hold its parts.
+/// Parses the text into an `Option` of a struct, as the file reader parses a record. Returns `None`
+/// where that does not apply, such as inside a lambda, which has no columns to hold the parts.
 fn record(call: &Call<'_>, text: &Expr) -> Option<Value> {
     let ty = call.output.inner();
     let Type::Struct(shape) = &ty else { return None };
@@ -86,7 +86,7 @@ fn record(call: &Call<'_>, text: &Expr) -> Option<Value> {
     Some(Value::from_fields(&ty, fields.collect()).some_if(Expr::all(fits)))
 }
 
-/// The call's `Option`, from a node that is NULL for `None`.
+/// Decodes a node into the call's `Option`, which is `None` if the node is NULL or does not fit.
 fn typed(call: &mut Call<'_>, node: &Expr) -> Value {
     let (ty, faults, node) = (call.output.inner(), node.faults(), node.without_faults());
     if ty.contains(&|ty| ty.conversion().is_some()) {

@@ -38,7 +38,7 @@ pub(super) fn parts(node: &str, opening: char) -> Option<Vec<&str>> {
     Some(std::iter::from_fn(next).collect())
 }
 
-/// What a string says, or any other node as it is.
+/// The unescaped content of a JSON string, or any other node unchanged.
 fn unquoted(node: &str) -> Option<String> {
     if node.starts_with('"') { serde_json::from_str(node).ok() } else { Some(node.into()) }
 }

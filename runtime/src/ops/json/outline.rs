@@ -1,7 +1,7 @@
-//! A node, cut into the nodes that a type reads. Nothing is checked or converted yet.
+//! Splits a node into an outline: the nested nodes that a type reads, not yet checked or converted.
 //!
-//! Sail's planning time doubles with each lambda inside another's body, but not with one over
-//! another's result. So the cutting is a chain of small steps, and is done before any conversion.
+//! Sail's planning time doubles with each nested lambda, but not with chained ones. So the
+//! splitting is a chain of small steps, and is done before any conversion.
 
 use super::Decoder;
 use super::syntax::{self, Object, starts, unquoted};
@@ -12,17 +12,18 @@ use crate::types::{SqlType, Struct, Type};
 
 /// How a type is written in JSON, and so what its outline holds after the node itself.
 pub(super) enum Form<'a> {
-    /// Nothing.
+    /// Nothing, since the value stays JSON.
     Raw,
-    /// What the node says.
+    /// The node's text, unquoted.
     Scalar,
     /// The outlines of its elements.
     Array(&'a Type),
-    /// A key that the type lacks, then the outline of each field.
+    /// The first key that the type lacks, if any, and then the outline of each field.
     Struct(&'a Type),
     /// The outlines of its keys, and those of its values.
     Map(&'a Type, &'a Type),
-    /// The outlines of its entries, for keys that have parts.
+    /// The outlines of its entries, for a map whose keys are not scalars and so is written as an
+    /// array.
     Entries(Type),
 }
 

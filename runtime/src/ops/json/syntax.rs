@@ -13,7 +13,8 @@ use crate::{Capabilities, sql};
 pub const MAX_DEPTH: usize = 40;
 /// The characters that may stand between tokens.
 pub(super) const SPACES: &str = " \t\r\n";
-/// A string in valid JSON. Without the `+`, Java would recurse for each character.
+/// Matches a string in valid JSON. The quantifiers are possessive, or Java would recurse for each
+/// character.
 const STRING: &str = r#""[^"\\]*+(?:\\.[^"\\]*+)*+""#;
 const VALID_STRING: &str =
     r#""[^"\\\x00-\x1f]*+(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*+)*+""#;
@@ -33,7 +34,8 @@ pub fn is_valid(text: &Expr, numbers: Numbers) -> Expr {
         Numbers::Strict => r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?(?:[eE][+-]?[0-9]++)?",
         Numbers::Lenient => "-?[0-9][0-9.eE+-]*+|NaN|-?Infinity",
     };
-    // A bad string, or a number for a key, takes the rest of the text and so the closing bracket.
+    // Replace each string and number by `""`. An invalid string, or a number used as a key,
+    // swallows the rest of the text with its closing bracket, so that the check fails.
     let token = format!(r#"{VALID_STRING}|"(?s:.*)|(?:{number})(?:[{SPACES}]*+:(?s:.*))?"#);
     let skeleton = replaced(&bracketed(text), &token, "\"\"");
     let others = format!("{{}}\",:{SPACES}truefalsn");
@@ -77,7 +79,8 @@ pub(super) fn starts(node: &Expr, text: &str) -> Expr {
     sql!(startswith(node, text) -> SqlType::Boolean)
 }
 
-/// What a string says, or a number or a word as it is. It is NULL for half a surrogate pair.
+/// The unescaped content of a string, or a number or a word unchanged. It is NULL if the string has
+/// an unpaired surrogate.
 pub(super) fn unquoted(node: &Expr) -> Expr {
     const WHOLE: &str =
         r"(?:[^\\]++|\\[^u]|\\u(?:[^dD]|[dD][0-7]|[dD][89abAB]..\\u[dD][c-fC-F]))*+";
@@ -100,11 +103,11 @@ fn bracketed(text: &Expr) -> Expr {
 /// The members of an object.
 #[derive(Debug)]
 pub struct Object {
-    /// The [`parts`] from the last to the first, so that of a repeated key the last is found.
+    /// The [`parts`] in reverse order, so that a search finds the last of a repeated key.
     pub(super) reversed: Expr,
-    /// What each of those says if it is a key, and NULL for a value.
+    /// For each element of `reversed`, the unquoted key, or NULL if it is a value.
     pub(super) keys: Expr,
-    /// Those in lower case.
+    /// The same keys in lower case.
     pub(super) lower: Expr,
     /// For a record: whether it is flat, and so has not been cut into parts, and its text.
     pub(super) flat: Option<(Expr, Expr)>,
@@ -150,7 +153,7 @@ impl Object {
         Expr::usually([(is_there, flat::member(text, name))], self.member(name))
     }
 
-    /// The value of the key whose place, counted from 1, this is.
+    /// The value of the key at `place`, counted from 1. In `reversed` it comes just before its key.
     fn before(&self, place: &Expr) -> Expr {
         self.reversed.at(place.minus(2))
     }

@@ -10,7 +10,7 @@ use crate::types::{Int, SqlType, Type};
 use crate::value::Value;
 
 requirement! {
-    /// An integer type whose columns hold the complement of their values.
+    /// An integer type for which the result of `!` always fits in its column.
     Invertible as IsInvertible:
     "`!` on a `{Self}` gives a value above `i64::MAX`",
     "no column holds that",

@@ -29,13 +29,13 @@ impl<Source, T: TriesFrom<Source>, E> TriesInto<Result<T, E>> for Source {
 
 /// A type whose `TryFrom<Source>` is known.
 pub trait TriesFrom<Source> {
-    /// The translation, unless this module has it.
+    /// A custom translation, or `None` to use the one in this module.
     const OWN: Option<Lower> = None;
 }
 grant!(TriesFrom<_>: @[T: Integer, Source: Integer] (T, Source));
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so converting a float to a `Decimal` is always refused.
     FromFloat as IsFromFloat:
     "Colure has no exact translation for a float as a `Decimal`",
     "Rust and each engine choose different digits",
@@ -43,7 +43,7 @@ requirement! {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so converting an unrounded `Decimal` to a float is always refused.
     ToFloat as IsToFloat:
     "a `Decimal` needs an explicit rounding before it becomes a float",
     "Rust's result depends on the trailing zeros of each value, which a column does not keep",
@@ -86,11 +86,11 @@ fn narrow(call: &Call<'_>, value: &Expr) -> Value {
     result(call, &fits, Value::int(int, value.try_cast(int.stored())), "TryFromIntError({…}".into())
 }
 
-/// Rust rounds an estimate to the value's scale, which is `places` at most. While that leaves 15
-/// digits, the estimate gives the mantissa exactly, and the result is the nearest double.
+/// `to_f64` of a decimal that was rounded to `places`. Rust computes an estimate and rounds it to
+/// the value's scale. With at most 15 digits that gives the nearest double, and more are a fault.
 fn to_f64(call: &mut Call<'_>, value: &Expr, places: u8) -> Value {
     const DIGITS: u8 = 15;
-    /// The greatest power of ten that a double holds.
+    /// 10^22 is the greatest power of ten that a double holds exactly.
     const MAX_PLACES: u8 = 22;
 
     let scale = digits(value).scale.min(MAX_PLACES);

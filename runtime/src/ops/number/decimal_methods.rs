@@ -15,7 +15,7 @@ use crate::types::{Digits, SqlType};
 use crate::value::Value;
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so `scale` and `mantissa` are always refused.
     Scaled as KeepsScale:
     "a `Decimal` in the engine has a value, and no scale of its own",
     "Rust tells 1.5 from 1.50, and a column gives all its values the same places",
@@ -23,7 +23,7 @@ requirement! {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so methods that can detect a negative zero are always refused.
     SignedZero as KeepsSignOfZero:
     "this method tells a negative zero `Decimal` from a positive one",
     "Rust gives one for `-Decimal::ZERO` and `dec!(-0.5).trunc()`, and the engines have none",
@@ -108,7 +108,8 @@ impl Attempt {
         let estimate = operate(operator, &as_double(&a), &as_double(&b));
         let (x, y) = (digits(&a).whole(), digits(&b).whole());
         let whole = if operator == "*" { x + y } else { x.max(y) + 1 };
-        // The exact result decides near the limit, and is NULL far beyond it.
+        // Near Rust's limit, the exact result shows whether it overflows. Far beyond the limit that
+        // result is NULL, so the estimate decides.
         let trial = exact(&mut Context::new(context.engine), &a, &b);
         let overflows = match whole > decimal::RUST_SCALE {
             true => (decimal::is_within_rust(&trial, 0).not().is_true())

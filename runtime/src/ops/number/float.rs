@@ -60,7 +60,7 @@ pub(super) fn in_doubles(value: &Expr, function: impl FnOnce(&Expr) -> Expr) -> 
     }
 }
 
-/// Rust's comparison, which is false beside a NaN.
+/// Compares as Rust does: the result is false if either side is NaN.
 pub(super) fn holds(a: &Expr, comparison: Comparison, b: &Expr) -> Expr {
     if let (Some(x), Some(y)) = (a.as_float(), b.as_float()) {
         let holds = x.partial_cmp(&y).is_some_and(|order| comparison.accepts(order));
@@ -91,7 +91,8 @@ pub(crate) fn is_negative_zero(zero: &Expr) -> Expr {
 
 pub(crate) fn divide(a: &Expr, b: &Expr) -> Expr {
     let by_zero = is_zero(b);
-    // The engines divide in doubles, which rounds to the same float.
+    // The engines divide in doubles. For `f32` operands, rounding that quotient gives Rust's
+    // result.
     let operands = [a, &b.only_if(&by_zero.not())].map(|operand| operand.cast(SqlType::Double));
     let quotient = Expr::call("/", operands, SqlType::Double).cast(a.ty().clone());
     let infinity =

@@ -12,7 +12,7 @@ use crate::types::SqlType;
 use crate::value::Value;
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so methods that read the sign of a NaN are always refused.
     SignedNan as KeepsSignOfNan:
     "this method tells a negative NaN from a positive one",
     "the engines do not keep the sign of a NaN",
@@ -20,7 +20,7 @@ requirement! {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so `mul_add` is always refused.
     Fused as IsFused:
     "`mul_add` rounds once",
     "the engines round the product and then the sum",
@@ -46,7 +46,7 @@ methods! {
         "round" => |call, x| call.scalar(in_doubles(&x.expr(), round));
         "round_ties_even" => |call, x| call.scalar(in_doubles(&x.expr(), round_ties_even));
         "fract" => |call, x| {
-            // `%` leaves a negative zero of a negative whole number, and Rust a positive one.
+            // For a negative whole number, `%` gives `-0.0` where Rust's `fract` gives `0.0`.
             let x = x.expr();
             let rest = remainder(&x, &constant(1.0, &x));
             call.scalar(rest.equals(constant(0.0, &x)).select(constant(0.0, &x), &rest))
@@ -96,7 +96,7 @@ fn is_below_zero(x: &Expr) -> Expr {
     holds(x, Lt, &constant(0.0, x))
 }
 
-/// One, with the sign of a number.
+/// `1.0` or `-1.0`, with the sign of `x`.
 pub(super) fn sign(x: &Expr) -> Expr {
     has_minus(x).select(constant(-1.0, x), constant(1.0, x))
 }
@@ -106,7 +106,8 @@ fn scaled(x: &Expr, single: f32, double: f64) -> Expr {
     operate("*", x, &constant(factor, x))
 }
 
-/// The nearest whole number. The engines differ on a tie, and their `floor` gives an integer.
+/// Rounds to the nearest whole double, in either direction on a tie since the engines differ. The
+/// other roundings build on this, because the engines' `floor` returns an integer type.
 pub(super) fn nearest(x: &Expr) -> Expr {
     sql!(rint(x) -> SqlType::Double)
 }
@@ -136,7 +137,8 @@ fn round_ties_even(x: &Expr) -> Expr {
     is_tie(x).select(even, nearest(x))
 }
 
-/// The same multiplications as Rust's, whose errors add up to more than those of `pow`.
+/// `powi`, by the same multiplications as in Rust. The engine's `pow` would give a different
+/// result, since it does not accumulate the same rounding errors.
 fn integer_power(base: &Expr, exponent: &Expr) -> Expr {
     let (count, one) = (super::overflow::absolute(exponent).value, constant(1.0, base));
     let mut square = base.clone();

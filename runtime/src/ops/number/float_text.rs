@@ -1,4 +1,5 @@
-//! A float's digits to a given place. Rust rounds the exact value, where Java rounds its shortest digits.
+//! Formats a float with a fixed number of places. Java's formatting cannot be used: it rounds the
+//! shortest decimal form, where Rust rounds the exact value.
 
 use super::float::{has_minus, magnitude, operate};
 use super::float_methods::{floor, is_infinite};
@@ -7,7 +8,8 @@ use crate::program::Context;
 use crate::sql;
 use crate::types::SqlType;
 
-/// With more places a double would not hold them as a whole number, with room for a half.
+/// With more places, the scaled fraction would be too large for a double to represent its halves,
+/// which rounding needs.
 const MAX_PLACES: i32 = 15;
 
 /// Whether the number is written with a minus, and the text after the sign.
@@ -31,7 +33,8 @@ pub(crate) fn fixed(context: &mut Context, number: &Expr, places: &Expr) -> (Exp
     let fraction = below.plus(is_raised.select(1, 0));
 
     let whole = whole.plus(fraction.equals(&power).select(1, 0)).cast(SqlType::String);
-    // The added power gives the leading zeros, and a carry ends up in its own digit.
+    // Adding `power` puts a digit in front that keeps the leading zeros and absorbs a carry.
+    // `substring` then drops that digit.
     let decimals =
         sql!(substring(fraction.plus(&power).cast(SqlType::String), 2) -> SqlType::String);
     let digits = Expr::concat([whole, places.equals(0).select("", "."), decimals]);

@@ -36,7 +36,8 @@ methods! {
     }
 }
 
-/// Two to the power of 64. An estimate that is near it counts as below it.
+/// 2^64. A product estimated close to this is assumed to fit a `u64`, and so is reported as too
+/// large for a column rather than as a panic.
 const U64_LIMIT: f64 = 18_446_744_073_709_551_616.0;
 
 /// The result's integer type.
@@ -82,7 +83,7 @@ pub(super) fn division_overflows(int: Int, a: &Expr, b: &Expr) -> Expr {
     Expr::all([int.is_signed().into(), a.equals(Expr::long(int.min())), b.equals(-1)])
 }
 
-/// The result of an operation in 64 bits, and the bounds that it would have in unlimited ones.
+/// The result of an operation in 64 bits, and the bounds of its mathematically exact result.
 pub(crate) struct Computed {
     pub value: Expr,
     pub bounds: (i128, i128),
@@ -113,8 +114,8 @@ impl Computed {
     }
 }
 
-/// The outcome, with Rust's panic where it overflows. A `u64` may instead be one that Rust holds and
-/// a column does not, which `fits_u64` tells.
+/// The result, with a panic where it overflows. For a `u64`, `fits_u64` says whether Rust can still
+/// hold a result above `i64::MAX`, which is then a different fault.
 pub(crate) fn checked(
     context: &mut Context,
     int: Int,

@@ -1,4 +1,4 @@
-//! Integer methods that have one form only.
+//! Integer methods that have no checked, saturating or wrapping variants in `overflow.rs`.
 
 use super::bits::binary_digits;
 use super::integer::{ABOVE_I64, Computed, Integer, add, as_double, output};
@@ -27,7 +27,8 @@ methods! {
         };
         "midpoint" => |call, a, b| {
             let (a, b) = (a.expr(), b.expr());
-            // Operands whose sum overflows have one sign, so that their halves round the same way.
+            // If the sum overflows, add the halves instead. The operands then have the same sign,
+            // so both halves round in the same direction.
             let carry = a.remainder(2).plus(b.remainder(2)).quotient(2);
             call.scalar(a.plus(&b).quotient(2).or_else(a.quotient(2).plus(b.quotient(2)).plus(carry)))
         };
@@ -64,7 +65,7 @@ methods! {
     }
 }
 
-/// A magnitude, which its unsigned type always holds, and its column may not.
+/// An absolute value as the call's unsigned type. It is a fault if it is above `i64::MAX`.
 fn unsigned(call: &mut Call<'_>, magnitude: Computed) -> Value {
     let (value, unheld) = magnitude.narrowed(output(call));
     let faults = call.unheld(&unheld, ABOVE_I64);

@@ -1,7 +1,7 @@
 //! Rust's `Decimal` has a negative zero, which only `format!` shows and which no column holds.
 //!
-//! Its sign is followed through expressions. Where a query formats a decimal that has been through
-//! a column since, it is translated again, and making a negative zero is then a fault.
+//! Its sign is tracked through expressions, but is lost once the value is stored in a column. If a
+//! query formats such a value, it is translated again, with making a negative zero as a fault.
 
 use super::decimal::zero;
 use crate::expr::{Expr, Faults, IdMap, Kind};
@@ -38,7 +38,7 @@ impl Context {
     }
 }
 
-/// The result, which is a negative zero only where `operand` is one.
+/// Marks `result` as being a negative zero only where `operand` is one.
 pub(super) fn passing_zero(result: Expr, operand: &Expr) -> Expr {
     match result.id() == operand.id() {
         true => result,
@@ -46,7 +46,7 @@ pub(super) fn passing_zero(result: Expr, operand: &Expr) -> Expr {
     }
 }
 
-/// The result, with nothing known of its sign where it is zero.
+/// Marks `result` as having an unknown sign where it is zero.
 pub(crate) fn of_unknown_sign(result: Expr) -> Expr {
     result.signed_as(&Expr::invalid("an unknown sign"))
 }
@@ -76,7 +76,8 @@ impl Signs<'_> {
             (_, Kind::Cast | Kind::TryCast, [inner]) => self.of_zero(inner),
             (_, Kind::Call(name), operands) => match (&**name, operands) {
                 ("negative", [inner]) => self.of_zero(inner).not(),
-                // Two zeros give the second, and any other pair a positive one.
+                // If both operands are zero, the result has the sign of the second. Any other zero
+                // result is positive.
                 ("+" | "-", [_, second]) => second.equals(zero()).and(self.of_zero(second)),
                 ("*" | "try_multiply" | "%" | "abs", _) => false.into(),
                 _ => self.missed(),

@@ -50,7 +50,7 @@ methods! {
     }
 }
 
-/// One that takes a single operand ignores the second.
+/// An operation that can overflow. The unary ones ignore their second operand.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Operation {
     Add,
@@ -70,7 +70,7 @@ struct Attempt {
     value: Expr,
     by_zero: Expr,
     overflows: Expr,
-    /// The result is a `u64` that Rust holds and a column does not.
+    /// Whether the result is a `u64` above `i64::MAX`, which Rust can hold and a column cannot.
     unheld: Expr,
 }
 
@@ -118,7 +118,7 @@ impl Operation {
         let fits_u64 = match (int, self) {
             (Int::U64, Add) => true.into(),
             (Int::U64, Mul) => wide_product(a, b).below(Expr::decimal(TWO_TO_THE_64, 0)),
-            // No power lies so close below the limit that the estimate could miss it.
+            // No integer power is close enough below 2^64 for the estimate's error to matter.
             (Int::U64, Pow) => {
                 let exponent = sql!(abs(as_double(b)) -> SqlType::Double);
                 operate("pow", &as_double(a), &exponent).below(TWO_TO_THE_64 as f64 * (1.0 - 1e-12))
@@ -231,7 +231,7 @@ fn wide(value: &Expr) -> Expr {
     value.cast(SqlType::decimal(19, 0))
 }
 
-/// The product of any two `i64` has 38 digits at most.
+/// The exact product as a decimal. It always fits, since two `i64`s give at most 38 digits.
 fn wide_product(a: &Expr, b: &Expr) -> Expr {
     Expr::call("*", [wide(a), wide(b)], SqlType::decimal(38, 0))
 }
@@ -251,7 +251,8 @@ fn constant_power(base: &Expr, exponent: &Expr, times: fn(&Expr, &Expr) -> Expr)
 
 /// The power, or NULL if it is past 64 bits.
 fn power(base: &Expr, exponent: &Expr) -> Expr {
-    // From 64 on only -1, 0 and 1 have a power, which the exponent's parity settles.
+    // With an exponent of 64 or more, only the bases -1, 0 and 1 do not overflow, and for them only
+    // its parity matters. So reduce it to 64 or 65.
     let small = exponent.below(64).select(exponent, exponent.remainder(2).plus(64));
     if small.as_integer().is_some() {
         return constant_power(base, &small, |a, b| a.times(b));

@@ -89,7 +89,8 @@ fn ln(x: &Expr) -> Expr {
     }
 }
 
-/// Spark's divides two logarithms, which misses whole results. So the whole part is taken out first.
+/// Spark's `log2` divides two logarithms, and so is inexact for powers of two. Taking out the whole
+/// part of the result first makes those exact.
 fn log2(x: &Expr) -> Expr {
     let rough = |x: &Expr| operate("/", &apply("ln", x), &LN_2.into());
     let whole = operate("least", &nearest(&rough(x)), &1023.0.into());
@@ -97,7 +98,7 @@ fn log2(x: &Expr) -> Expr {
     logarithm(x, operate("+", &whole, &rough(&mantissa)))
 }
 
-/// Sail's loses what the sum with 1 rounds away. This adds it back.
+/// Sail's `log1p` loses the digits that `1 + x` rounds away, so this corrects for them.
 fn ln_1p(x: &Expr) -> Expr {
     let sum = operate("+", x, &1.0.into());
     let excess = operate("-", &operate("-", &sum, &1.0.into()), x);
@@ -106,13 +107,14 @@ fn ln_1p(x: &Expr) -> Expr {
     Expr::case([(is(&sum, 1.0), x.clone()), (is_regular, corrected)], ln(&sum))
 }
 
-/// Spark drops the sign of a zero.
+/// Spark's `atan2` ignores the sign of a zero, so the case `y == 0` is handled here.
 fn atan2(y: &Expr, x: &Expr) -> Expr {
     let on_axis = operate("*", &sign(y), &has_minus(x).select(PI, 0.0));
     is(y, 0.0).and(x.is_nan().not()).select(on_axis, operate("atan2", y, x))
 }
 
-/// Sail's overflows and underflows in the squares, which a power of two keeps in range.
+/// Sail's `hypot` overflows or underflows when it squares, so extreme operands are scaled by a
+/// power of two first.
 fn hypot(x: &Expr, y: &Expr) -> Expr {
     let size = operate("+", &magnitude(x), &magnitude(y));
     let arms =

@@ -45,7 +45,7 @@ impl Converts<String> for Match {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so `Captures::extract` is always refused.
     Extracted as IsExtracted:
     "Colure cannot check that `extract` asks for as many groups as the pattern has",
     "the length of the array is lost in translation",
@@ -132,7 +132,7 @@ impl Found {
     }
 }
 
-/// Stands in the place of a name. No group can have it.
+/// The placeholder name of an unnamed group. It is not a valid group name.
 const UNNAMED: &str = "-";
 
 fn matched(text: Expr, start: Expr) -> Value {
@@ -147,7 +147,7 @@ fn end(found: &Value) -> Expr {
     part(found, "start").plus(part(found, "text").byte_count())
 }
 
-/// The `Option<Match>` of a group, by a number that may be any.
+/// The `Option<Match>` of the group `number`, which may be out of range or vary by row.
 pub(super) fn group(groups: &Value, number: &Expr) -> Value {
     let pick = |name| {
         let all = part(groups, name);

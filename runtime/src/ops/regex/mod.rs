@@ -28,7 +28,8 @@ describe! {
     colure_patterns::Error as colure_patterns::Error;
 }
 
-// It lets a `Regex::new` in a closure get as far as its own refusal.
+// Described only so that `Regex::new` in a closure reports its own refusal, and not one about an
+// unsupported type.
 impl Described for colure_patterns::Error {
     fn ty() -> Type {
         Type::Transient("error")
@@ -45,7 +46,7 @@ impl Capture for Regex {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so `Regex::new` inside a closure is always refused.
     Prepared as IsPrepared:
     "a pattern cannot be made inside a closure",
     "it is rewritten for the engine before the query runs",
@@ -67,7 +68,7 @@ methods! {
     }
 }
 
-/// What `translate` gives for the pattern that `regex` is on each row.
+/// Runs `translate` for each pattern that `regex` may stand for, and picks the result by row.
 fn searching(
     context: &mut Context,
     regex: &Value,

@@ -1,4 +1,4 @@
-//! The type that programs use.
+//! The public `Regex` type.
 
 use std::borrow::Cow;
 use std::fmt;

@@ -89,7 +89,8 @@ impl Search {
         let Value::Scalar(_, text) = new else { return None };
         let pieces = pieces(text.as_text().filter(|text| !text.contains('\\'))?);
         let written = pieces.map(|piece| match piece {
-            // After a group's number, Java would read a digit as a part of it.
+            // Escape digits too, since Java would read one after `$1` as part of the group's
+            // number.
             Piece::Text(text) if self.is_java => text.chars().flat_map(escaped_for_java).collect(),
             Piece::Text(text) => text.replace('$', "$$"),
             Piece::Group(name) => {

@@ -1,4 +1,5 @@
-//! A pattern in a text, through the engines' functions. They give texts, and never positions.
+//! Searches a text with the engines' regex functions. Those return only texts, so positions are
+//! computed from lengths.
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -76,7 +77,8 @@ impl Search {
         starts_empty.select(whole, gaps)
     }
 
-    /// The first `count` matches and the gaps before them, joined in another order than the text's.
+    /// The first `count` gaps and matches, concatenated. They are not in the text's order, so only
+    /// the length is meaningful.
     pub fn passed(&self, count: &Expr) -> Expr {
         Expr::concat([self.gaps(), self.all(0)].map(|all| array::take(&all, count).joined_by("")))
     }
@@ -90,8 +92,8 @@ impl Search {
         limit.equals(0).or(gaps.count().below(limit)).select(array::take(&gaps, limit), cut)
     }
 
-    /// A pass over the first `count` matches, or over all. Its element has the gap before the match
-    /// if `has_gap`, and the user's groups if `has_groups`. Anything else is searched for again.
+    /// A pass over the first `count` matches, or over all. Each element holds the gap before its
+    /// match if `has_gap`, and the user's groups if `has_groups`. Other groups need another search.
     pub fn pass(&self, count: Option<&Expr>, has_gap: bool, has_groups: bool) -> (Pass, Found) {
         let wanted = self.pattern.groups.iter().flatten().filter(|_| has_groups);
         let mut held: Vec<_> = wanted

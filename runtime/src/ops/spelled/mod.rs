@@ -85,7 +85,8 @@ pub fn value(text: &Expr, ty: &SqlType) -> Expr {
             let pattern = "[A-Za-z0-9+/]*(?:[AQgw]==|[AEIMQUYcgkosw048]=)?";
             sql!(unbase64(text.only_if(&matches(&text, pattern).and(is_whole))) -> SqlType::Binary)
         }
-        // Data frames write whole numbers as `5.0`. In `5.000` the point may separate thousands.
+        // Accept `5.0` and `5.00`, as data frame libraries write whole numbers. `5.000` is
+        // rejected, since its point may separate thousands.
         _ => cast(&replaced(&text, r"\.00?\z", ""), "[+-]?[0-9]+"),
     }
 }
@@ -112,7 +113,7 @@ pub(crate) fn plain_pattern(ty: &SqlType) -> Option<String> {
 /// The value of a text in its usual spelling, or NULL if the type has none for it.
 pub(crate) fn cast_plain(text: &Expr, ty: &SqlType) -> Expr {
     match ty {
-        // Sail reads a time twice as fast as a date.
+        // Go through a timestamp, which Sail parses twice as fast as a date.
         SqlType::Date => text.try_cast(SqlType::TimestampNtz).cast(SqlType::Date),
         _ => text.try_cast(ty.clone()),
     }
@@ -126,11 +127,11 @@ pub fn cell_value(text: &Expr, ty: &SqlType) -> Expr {
     Expr::usually(arms, text.bound(|text| value(text, ty)))
 }
 
-/// Whether Rust has a value for one that [`value`] made of `text`. A column holds more.
+/// Whether the Rust type can represent what [`value`] made of `text`. Columns have a wider range.
 pub(crate) fn fits_rust(value: &Expr, text: &Expr) -> Expr {
     let within = |(least, greatest)| {
         let limit = |limit| Expr::integer(limit, value.ty().clone());
-        // An offset could bring a day beyond chrono's last one into its range.
+        // Reject a year beyond chrono's range, even if the offset brings the instant back into it.
         let is_beyond = text.has_match(r"\+262143|-262144");
         Expr::all([value.at_least(limit(least)), value.at_most(limit(greatest)), is_beyond.not()])
     };
@@ -138,7 +139,8 @@ pub(crate) fn fits_rust(value: &Expr, text: &Expr) -> Expr {
         SqlType::Date => within(Expr::DATES),
         SqlType::Timestamp | SqlType::TimestampNtz => within(Expr::TIMES),
         SqlType::Decimal(digits) if digits.precision > 28 => {
-            // Spark writes a number near zero with an exponent, so this one is taken from the text.
+            // Count the digits in the original text, because Spark would print a value near zero
+            // with an exponent.
             let plain = plain_decimal(&trimmed(text));
             let plain = replaced(&plain, r"(\.[0-9]*[1-9])0*\z|\.0*\z", "$1");
             let (mantissa, greatest) =
@@ -170,9 +172,9 @@ fn iso_date(text: &Expr) -> Expr {
     replaced(text, r"\A([0-9]{4})[/.]([0-9]{1,2})[/.]", "$1-$2-")
 }
 
-/// With a `T`, with seconds, and without zeros past the microseconds.
+/// Normalises a time to have a `T` separator, seconds, and no zeros past the microseconds.
 fn iso_time(text: &Expr) -> Expr {
-    // A `T` after `$1` would be a part of the group's name to Sail, so this character stands for it.
+    // Sail would read `$1T` as a group named `1T`, so U+0001 stands in for the `T` until the end.
     let text = sql!(replace(iso_date(text), "\u{1}", "?") -> SqlType::String);
     let text = replaced(&text, r"\A([^ Tt]+)[ Tt]", "$1\u{1}");
     let text = replaced(&text, r"(\x01[0-9]{1,2}:[0-9]{2})([^:.0-9]|\z)", "$1:00$2");

@@ -1,4 +1,5 @@
-//! The same spellings, read in Rust. Each function accepts just what its expression does.
+//! Parses the same spellings in Rust. Each function accepts exactly what its engine expression
+//! does.
 
 use base64::Engine;
 use chrono::format::ParseErrorKind;

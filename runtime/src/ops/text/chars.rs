@@ -76,14 +76,15 @@ methods! {
     }
 }
 
-/// Of a text's `characters`, those for which `test` holds as `character`, if a class says which.
+/// Filters a text's `characters` with one `regexp_replace`, if `test` on the variable `character`
+/// amounts to a character class.
 pub(crate) fn kept_chars(characters: &Expr, character: &Expr, test: &Expr) -> Option<Expr> {
     let (text, class) = (characters.text_of_chars()?, Class::passing(test, character)?);
     let others = class.complement().regex() + "+";
     Some(sql!(regexp_replace(text, &*others, "") -> SqlType::String).chars())
 }
 
-/// As [`kept_chars`], whether there is any.
+/// Like [`kept_chars`], but only tests whether any character passes.
 pub(crate) fn any_char(characters: &Expr, character: &Expr, test: &Expr) -> Option<Expr> {
     Some(characters.text_of_chars()?.has_match(&*Class::passing(test, character)?.regex()))
 }
@@ -101,7 +102,7 @@ fn has(character: &Value, property: Property) -> Value {
     Value::bool(property.class().holds(&character.expr()))
 }
 
-/// Whether a `char` or a `u8` passes a test that nothing above U+00FF does.
+/// Whether a `char` or a `u8` passes `test`, which must be false for everything above U+00FF.
 fn is(value: &Value, test: impl Fn(&char) -> bool) -> Value {
     let (class, expr) = (Class::latin(test), value.expr());
     let within = |&(low, high): &(u32, u32)| {

@@ -21,7 +21,7 @@ pub(super) enum Property {
     Whitespace,
     Uppercase,
     Lowercase,
-    /// `Debug` writes it as its code.
+    /// The characters that `Debug` writes as `\u{…}`.
     Unprintable,
 }
 
@@ -93,7 +93,8 @@ impl Class {
             false => format!("{}-{}", escaped(low), escaped(high)),
         };
         let list = |ranges: &[(u32, u32)]| ranges.iter().map(range).collect::<String>();
-        // Java tries a class's ranges one by one, so a long list is cut into guarded stretches.
+        // Java tries a class's ranges one by one, so split a long list into chunks, each behind a
+        // test of its overall range.
         let stretch = |ranges: &[(u32, u32)]| {
             let span = (ranges[0].0, ranges[ranges.len() - 1].1);
             format!("[{}&&[{}]]", range(&span), list(ranges))
@@ -123,7 +124,8 @@ impl Class {
         let part = |test: &Expr| Self::passing(test, character);
         let union = |parts: Vec<Self>| Self::merged(parts.into_iter().flat_map(|p| p.0).collect());
         let single = |constant: &Expr| constant.as_text()?.parse::<char>().ok();
-        // A shared subexpression would be visited once for each use.
+        // Give up on a large test, because this walk visits a shared subexpression once for each
+        // use.
         if test.size() > 1000 {
             return None;
         }

@@ -50,7 +50,8 @@ methods! {
             let faults = call.unheld(&value.ty().is_unverified().into(), crate::value::UNVERIFIED);
             placeholder(call, &with_variant_names(value), spec).with_faults(&faults)
         };
-        // A panic is never refused for its message: what has no exact text stays a placeholder.
+        // A panic's message is never refused: a value that cannot be formatted exactly appears as
+        // `{…}`.
         "{panic}" => |call, value; spec| placeholder(call, &value, spec);
     }
 }
@@ -70,7 +71,7 @@ struct Spec {
 /// Marks a variant's name, which a derived `Debug` writes whatever the width.
 const VARIANT: Type = Type::Transient("variant");
 
-/// The value with the name in Rust in place of an enum, whose `Debug` is known to be derived.
+/// Replaces an enum by its variant's Rust name, which is what a derived `Debug` writes.
 fn with_variant_names(value: Value) -> Value {
     match value {
         Value::Option(present, content) => with_variant_names(*content).some_if(present),
@@ -133,7 +134,7 @@ impl Spec {
             _ => {
                 let text = if self.has('?') { debug(value) } else { display(value) }?;
                 match (value.ty(), &self.precision) {
-                    // These write themselves part by part, and ignore the specification.
+                    // These types' formatting ignores a width and a precision at this point.
                     (Type::Int(_) | Type::List(_) | Type::Date, _) => text,
                     (ty, _) if crate::ops::time::ignores_width(&ty) => text,
                     (ty, _) if matches!(ty.marker(), Some(Struct::UUID | Struct::JSON)) => text,
@@ -193,9 +194,9 @@ impl Spec {
         self.pad_number(&false.into(), prefix, &digits)
     }
 
-    /// rust_decimal cuts the digits off, and does not round.
+    /// Formats a decimal with a precision. Like rust_decimal, this truncates instead of rounding.
     fn decimal(&self, context: &mut Context, number: &Expr, precision: &Expr) -> Expr {
-        // Only this cast never writes an exponent.
+        // Unlike a plain cast, `try_cast` never writes an exponent.
         let text = number.try_cast(SqlType::String);
         let whole = text.first_match("[0-9]+", 0);
         let fraction =
@@ -204,7 +205,7 @@ impl Spec {
         let length = whole.char_count().plus(precision.as_count(28)).plus(1);
         let faults = match number.ty().digits().zip(precision.as_integer()) {
             Some((digits, places)) if i128::from(digits.whole()) + places < 32 => Faults::default(),
-            // rust_decimal writes into a buffer of 32 bytes.
+            // rust_decimal panics if the text overflows its buffer of 32 bytes.
             _ => context.panic_if(
                 &length.above(32),
                 "called `Result::unwrap()` on an `Err` value: CapacityError{…}",

@@ -62,7 +62,7 @@ fn repeat(call: &mut Call<'_>, text: &Expr, count: &Expr) -> Expr {
     let bytes = text.byte_count().times(count);
     let faults = (call.panic_if(&bytes.is_null(), "capacity overflow"))
         .union(&call.unheld(&bytes.above(MAX_BYTES), "a repeated text is longer than 1 MiB"));
-    // The engine may evaluate this on rows that Rust does not, where the count is anything.
+    // The engine may evaluate this on rows where Rust would not, and the count may be huge there.
     let is_wanted = Expr::all(call.path()).and(bytes.at_most(MAX_BYTES));
     let count = is_wanted.is_true().select(count.as_count(MAX_BYTES), 0);
     sql!(repeat(text, count) -> SqlType::String).with_faults(&faults)

@@ -29,7 +29,7 @@ impl<T: Parses, E> Parsed for Result<T, E> {
 
 /// A type whose `FromStr` is known.
 pub trait Parses {
-    /// The translation, unless this module has it.
+    /// A custom translation, or `None` to use the one in this module.
     const OWN: Option<Lower> = None;
 }
 grant!(Parses: @[T: Integer] T, f32, f64, bool, char, String, Decimal);
@@ -103,8 +103,8 @@ fn integer(call: &mut Call<'_>, text: &Expr, int: Int) -> (Expr, Expr, Expr) {
     (is_ok, number.with_faults(&faults), integer_error(text, &leading, &fits(&read(&leading))))
 }
 
-/// Rust reports the first problem that it meets, reading from the left: so whether the `leading`
-/// sign and digits fit decides.
+/// The `ParseIntError` for an invalid text. Rust reports the first problem from the left, so it is
+/// an overflow if the `leading` sign and digits do not fit, and otherwise an invalid digit.
 pub(super) fn integer_error(text: &Expr, leading: &Expr, fits: &Expr) -> Expr {
     let kinds = [
         (text.equals(""), "Empty".into()),
@@ -162,7 +162,8 @@ fn plain_decimal(text: &Expr) -> Expr {
 
     let bundle = |parts: [Expr; 4]| Expr::structure(["a", "b", "c", "d"].into_iter().zip(parts));
     let parts = |bundle: &Expr| [0, 1, 2, 3].map(|at| bundle.field(at));
-    // A chain of lambdas, each of which names what the next repeats. Sail plans nested ones slowly.
+    // Each lambda computes the parts that the next one uses repeatedly. They are chained rather
+    // than nested, because Sail plans nested lambdas slowly.
     let texts = Expr::array([text.clone()], SqlType::String);
     let cut = texts.transform(|text| {
         let plain = sql!(translate(text, "E_+", "e") -> SqlType::String);

@@ -7,7 +7,7 @@ use crate::sql;
 use crate::types::{SqlType, Type};
 use crate::value::Value;
 
-/// The characters that Rust calls a closure on, which are the only ones on which it may panic.
+/// Which characters Rust passes to a closure pattern. Only panics on those count.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Scan {
     First,
@@ -17,7 +17,7 @@ pub(super) enum Scan {
     /// From the end, until the closure gives this.
     BackUntil(bool),
     All,
-    /// The caller accounts for the panics. A character with one is no match.
+    /// The caller accounts for the panics. A character on which the closure panics does not match.
     Lazily,
 }
 
@@ -33,7 +33,7 @@ pub(super) enum Needle {
 
 #[derive(Debug, Clone)]
 pub(super) struct Search {
-    /// It carries the pattern's faults too.
+    /// The text to search, which also carries the pattern's faults.
     pub text: Expr,
     pub needle: Needle,
 }

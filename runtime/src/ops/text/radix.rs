@@ -43,7 +43,7 @@ pub(super) fn parse(call: &mut Call<'_>, text: &Expr, radix: &Expr) -> Value {
     result(call, &is_ok, number, integer_error(text, &leading, &fits)).with_faults(&panics)
 }
 
-/// Without leading zeros, so zero is empty.
+/// Writes `number` in `radix` without leading zeros, so zero is the empty string.
 fn written(number: i128, radix: i128) -> String {
     let digit = (number % radix) as usize;
     match number {

@@ -1,4 +1,4 @@
-//! Positions in bytes, which the engines' functions do not count in.
+//! Slicing a text by byte positions. The engines' functions count characters instead.
 
 use std::ops::{Range, RangeFrom, RangeFull, RangeInclusive, RangeTo, RangeToInclusive};
 
@@ -72,7 +72,7 @@ fn halves(text: &Value, position: &Value) -> (Slice, Slice) {
 
 impl Slice {
     fn new(text: &Value, (start, end): (Option<Expr>, Option<Expr>)) -> Self {
-        // The position after an included `i64::MAX` is NULL.
+        // The end of `..=i64::MAX` overflows to NULL, so use the greatest position instead.
         let may_overflow = |end: &Expr| end.arguments_of("try_add").is_some();
         let end = end.map(|end| if may_overflow(&end) { end.or_else(i64::MAX) } else { end });
         Self { text: text.expr(), start: start.unwrap_or(0.into()), end }
@@ -97,7 +97,7 @@ impl Slice {
         head.skip_chars(position(&self.start))
     }
 
-    /// The slice, and garbage that is still UTF-8 where it is not valid.
+    /// The sliced text. Where the range is invalid it is garbage, but never invalid UTF-8.
     fn content(&self) -> Expr {
         if self.end.is_none() && self.start.as_integer() == Some(0) {
             return self.text.with_faults(self.start.faults());

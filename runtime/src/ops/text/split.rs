@@ -46,7 +46,8 @@ methods! {
         "rsplit" => |call, text, pattern| {
             let search = Search::new(call, &text, &pattern, Scan::Lazily);
             let pieces = match search.needle {
-                // Matches that overlap are found differently from the end.
+                // Search the reversed text, since overlapping matches are found differently from
+                // the end.
                 Needle::Text(_) => search.backwards().pieces().transform(Expr::backwards),
                 _ => search.pieces().backwards(),
             };
@@ -99,8 +100,8 @@ methods! {
     }
 }
 
-/// The first of `pieces` and whether there is one, without making the others, if they are what is
-/// left of a split at one constant character.
+/// A shortcut for `split(c).nth(n)` with a constant character and count: returns the first of
+/// `pieces` and whether it exists, without building the others.
 pub(crate) fn first_piece(engine: Capabilities, pieces: &Expr) -> Option<(Expr, Expr)> {
     let (mut all, mut skipped) = (pieces, 0);
     while let Some([inner, start, length]) = all.arguments_of("slice") {
@@ -144,7 +145,7 @@ fn replace(call: &mut Call<'_>, search: &Search, new: &Expr) -> Expr {
     let growth = with_one.minus(&without).times(new.byte_count()).plus(without).minus(length);
     let is_too_long = is_small.select(false, growth.above(MAX_BYTES));
     let faults = call.unheld(&is_too_long, "`replace` makes a text more than 1 MiB longer");
-    // The engine may evaluate this on rows that Rust does not.
+    // Drop a text that would grow too long, since the engine still evaluates this on a faulty row.
     let text = search.text.only_if(&is_too_long.not());
     replaced(&Search { text, needle: search.needle.clone() }, new).with_faults(&faults)
 }
@@ -161,8 +162,8 @@ fn texts(array: Expr) -> Value {
     Value::list(Type::String, array)
 }
 
-/// The pieces, each with the panic that the pattern's closure has in it. Rust cuts them off `from`
-/// one end as they are asked for, and does not look into the last of `limit`.
+/// The pieces of a split, each with any panic that the pattern's closure has on its characters.
+/// Rust scans lazily from the end `from`, and does not scan the last of `limit` pieces.
 fn scanned(
     context: &mut Context,
     pieces: Expr,

@@ -82,7 +82,8 @@ impl Search {
     fn trim_end(&self) -> Expr {
         match self.listed() {
             Some(listed) => sql!(rtrim(listed, &self.text) -> SqlType::String),
-            // Java would try a run that ends in `\z` from each of its characters.
+            // Trim the reversed text. Java would retry a pattern ending in `\z` from every
+            // character of a run, which is quadratic.
             None => self.backwards().trim_start().backwards(),
         }
     }

@@ -96,7 +96,7 @@ impl Date {
         NaiveDate::from_num_days_from_ce_opt(days.checked_add(EPOCH_DAY)?)
     }
 
-    /// The date as the engines' calendar functions take it.
+    /// The date clamped to chrono's range, so that the engines' calendar functions cannot raise.
     pub fn safe(&self) -> Expr {
         if self.0.as_literal().is_some() { self.0.clone() } else { self.0.clamped(Expr::DATES) }
     }

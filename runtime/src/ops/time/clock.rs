@@ -120,8 +120,8 @@ fn at(call: &mut Call<'_>, midnight: &Expr, clock: [Value; 3], nanos: &Expr) -> 
     with_nanos(call, &ty, &sum(midnight, &elapsed), nanos, &valid, &second.equals(59))
 }
 
-/// `Some` time `nanos` after a whole second. To chrono, a second or more of them is a leap second
-/// where `may_leap` holds.
+/// The time `nanos` after the whole `second`, or `None` unless `valid`. Where `may_leap` holds,
+/// chrono reads 10^9 or more nanoseconds as a leap second, which is a fault here.
 pub(super) fn with_nanos(
     context: &mut Context,
     ty: &Type,

@@ -15,7 +15,8 @@ use crate::program::Context;
 use crate::types::{Int, SqlType, Type};
 use crate::value::Value;
 
-/// Marks the first day that a test fails on. It is never sent to an engine.
+/// A dummy function that carries the first excluded day from the `take_while` test to the iterator.
+/// It is never sent to an engine.
 const END: &str = "end of days";
 
 plain! {
@@ -27,7 +28,7 @@ impl HasSource for NaiveDateDaysIterator {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so an `iter_days` without a recognised end is always refused.
     Ending as IsEnding:
     "Colure cannot tell where these days end",
     "the engine makes all the days at once",
@@ -46,7 +47,7 @@ methods! {
             until(days, move |_, start| sum(&start.expr().days(), &count.below(&all).select(&count, &all)))
         };
         "take_while"::Limited => |_, days, test| until(days, move |cx, start| {
-            // chrono never yields its last date, so that the test does not run on it.
+            // chrono never yields its maximum date, so the test must not run if that is the start.
             let yielded = start.clone().some_if(start.expr().days().below(Expr::long(Expr::DATES.1)));
             let verdict = crate::ops::option::map(cx, &yielded, &test).1.expr();
             match verdict.arguments_of(END) {
@@ -63,7 +64,8 @@ fn ending_at(end: &Expr) -> Value {
     Value::bool(Expr::call(END, [end.clone()], SqlType::Boolean))
 }
 
-/// The days before the one that `end` finds from the first, as a count since 1970.
+/// The dates from the iterator's start up to an exclusive end, which `end` computes from the start
+/// as days since 1970.
 fn until(days: Value, end: impl Fn(&mut Context, &Value) -> Expr + 'static) -> Value {
     let faults = days.faults();
     let dates = Lazy::new(Type::Date, move |cx, side| {

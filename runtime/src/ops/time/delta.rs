@@ -130,7 +130,8 @@ fn product(context: &mut Context, delta: &Value, factor: &Expr) -> Value {
     held(context, &Micros::carrying(&delta.whole.times(factor), &nanos))
 }
 
-/// chrono divides the seconds, their remainder and the nanoseconds apart, and rounds each.
+/// Divides as chrono does: the seconds, their remainder and the nanoseconds are each divided and
+/// rounded separately.
 fn quotient(context: &mut Context, delta: &Value, divisor: &Expr) -> Value {
     let delta = Micros::of(delta);
     let seconds = delta.whole.floor_quotient(SECOND);

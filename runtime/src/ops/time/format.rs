@@ -140,7 +140,7 @@ pub(super) fn write(value: &Value, format: &str) -> Expr {
 /// The point, if any, and the number of digits of a specifier such as `%.3f` or `%6f`.
 pub(super) fn fixed_fraction(item: &Item<'_>) -> Option<(&'static str, u32)> {
     let mut all = [".", ""].into_iter().flat_map(|point| [3, 6, 9].map(|digits| (point, digits)));
-    // chrono keeps the items without a point private.
+    // chrono's items for the forms without a point are private, so compare with parsed ones.
     all.find(|(point, digits)| {
         StrftimeItems::new(&format!("%{point}{digits}f")).next().as_ref() == Some(item)
     })
@@ -212,7 +212,7 @@ fn signed(number: &Expr, plus: &str, width: i32, pad: Pad) -> Expr {
     number.below(0).select(with("-"), with(plus))
 }
 
-/// `lpad` alone would cut longer text.
+/// Pads the text on the left to `width`. `lpad` alone would truncate a longer text.
 fn at_least(text: &Expr, width: i32, fill: &str) -> Expr {
     let is_short = sql!(length(text) -> SqlType::Int).below(width);
     is_short.select(sql!(lpad(text, width, fill) -> SqlType::String), text)
@@ -245,7 +245,7 @@ fn offset(value: &Value) -> Expr {
     }
 }
 
-/// The offset, with `rounding` seconds added before they are cut off.
+/// The offset as hours and minutes. `rounding` seconds are added before truncating to minutes.
 fn hours_and_minutes(value: &Value, rounding: i32, colon: &str) -> Expr {
     let offset = offset(value);
     let minutes = magnitude(&offset).plus(rounding).quotient(60);

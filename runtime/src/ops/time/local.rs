@@ -1,4 +1,4 @@
-//! From the time on a zone's clocks to an instant, of which there may be none or two.
+//! Converts a local time in a zone to an instant. Around a clock change there may be none or two.
 
 use chrono::{LocalResult, NaiveDateTime};
 
@@ -121,7 +121,7 @@ impl Mapped {
 
     fn either(&self, call: &mut Call<'_>, index: usize) -> Value {
         let ids = |time: &Value| Vec::from_iter(time.exprs().iter().map(Expr::id));
-        // A branch would lose a time's nanoseconds, so there is none unless the two differ.
+        // A branch would lose the time's nanoseconds, so avoid it if both sides are the same.
         let time = match ids(&self.only) == ids(&self.both[index]) {
             true => self.only.clone(),
             false => call.select(&self.is("Single"), self.only.clone(), self.both[index].clone()),

@@ -34,7 +34,8 @@ impl Micros {
         let whole = match whole.ty() {
             SqlType::Date => whole.days().times(DAY),
             SqlType::Timestamp | SqlType::TimestampNtz => whole.micros(),
-            // A constant that cannot be split keeps its fault, which a comparison would drop.
+            // A constant that no column holds and that cannot be split. Use a plain zero with its
+            // fault, since a comparison would drop the fault from the original literal.
             _ if whole.is_above() => Expr::long(0).with_faults(whole.faults()),
             _ => whole,
         };
@@ -49,7 +50,7 @@ impl Micros {
         }
     }
 
-    /// The microseconds with any number of nanoseconds.
+    /// Adds any number of `nanos` to `whole` microseconds, carrying the excess.
     pub fn carrying(whole: &Expr, nanos: &Expr) -> Self {
         let (least, greatest) = nanos.range();
         if 0 <= least && greatest < 1000 {
@@ -64,7 +65,8 @@ impl Micros {
 
     pub fn minus(&self, other: &Self) -> Self {
         let nanos = self.nanos.minus(&other.nanos);
-        // The carry goes to the operand that may be constant, which keeps a comparison pushable.
+        // If `other` is constant, fold the carry into it, so that a comparison can still be pushed
+        // down.
         match other.whole.as_integer() {
             Some(_) => self.plus(&other.negated()),
             None => {
@@ -121,7 +123,8 @@ impl Micros {
             _ => {
                 let text = "a time or a duration has nanoseconds, and a column holds microseconds";
                 let message = Fault::message(Failure::Value, [text.into(), context.location()]);
-                // Not logged: it is no fault where a later operation consumes the value exactly.
+                // The fault is attached but not logged, so that a later operation that handles the
+                // nanoseconds exactly can drop it.
                 let loss = Fault::new(&context.path(), &self.nanos.above(0), &message);
                 whole.with_fraction(&self.nanos, loss.into())
             }

@@ -28,7 +28,7 @@ methods! {
     impl[] NaiveDateTime {
         "parse_from_str" where HasFormat<Self> => |call, text, format| formatted(call, &text, &format, NaiveDateTime::parse_from_str);
     }
-    // The macro takes the result's type for the owner of `DateTime::parse_…`.
+    // For `DateTime::parse_…`, the macro uses the result's type as the owner.
     impl[] Result<DateTime<FixedOffset>, ParseError> {
         "parse_from_str" where HasFormat<DateTime<FixedOffset>> => |call, text, format| formatted(call, &text, &format, DateTime::parse_from_str);
         "parse_from_rfc3339" => |call, text| {
@@ -115,7 +115,7 @@ struct Resolved {
     /// It is never NULL.
     is_valid: Expr,
     is_leap: Expr,
-    /// For a date, its days in the place of the microseconds.
+    /// The time since 1970. For a date, it counts days instead of microseconds.
     time: Micros,
     offset: Option<Expr>,
 }
@@ -144,7 +144,8 @@ pub(super) fn resolve(
     if let Some((is_plain, quick)) =
         plain.and_then(|it| Some((it.fits(text), it.value(text, &stored)?)))
     {
-        // Inside a lambda nothing is computed ahead, so only the rows that need this pay for it.
+        // Keep the slow path inside a lambda, where no part becomes a column, so that only the rows
+        // that need it pay for it.
         let groups =
             Expr::array([text.clone()], SqlType::String).transform(|text| scanner.cut(text));
         let exact = groups.transform(|groups| {

@@ -23,7 +23,7 @@ const OFFSET: &str = "[+-](?:0[0-9]|1[0-7]):[0-5][0-9]";
 #[derive(Default)]
 pub(super) struct Plain {
     pattern: String,
-    /// The characters before the tail, with a `0` for each digit.
+    /// The text up to the `tail`, with a `0` for each character of a field.
     head: Vec<char>,
     /// Where in the head each of [`FIELDS`] starts.
     starts: [Option<usize>; 6],
@@ -35,12 +35,13 @@ pub(super) struct Plain {
 #[derive(Default)]
 struct Tail {
     has_offset: bool,
-    /// Text in it that the engines do not expect.
+    /// Literal text in the tail, which must be removed before the engine's cast.
     extra: Option<String>,
 }
 
 impl Plain {
-    /// `zulu` is whether the parser takes a `Z` for an offset.
+    /// The plain shape of `format`, if it has one. `zulu` says whether `Z` is accepted as an
+    /// offset.
     pub fn of(format: &str, zulu: bool) -> Option<Self> {
         let (mut plain, items) = (Self::default(), Vec::from_iter(StrftimeItems::new(format)));
         let is_of_tail = |item: &Item| {
@@ -116,8 +117,8 @@ impl Plain {
         text.has_match(format!(r"\A{}\z", self.pattern).as_str())
     }
 
-    /// The value of a text that [fits](Self::fits), or NULL if there is no such day. It is `None`
-    /// unless the format has just the parts of the type, or more than those of a date.
+    /// The value of a text that [fits](Self::fits), or NULL if there is no such day. Returns `None`
+    /// if the format does not have exactly the type's parts, though a date may ignore extra ones.
     pub fn value(&self, text: &Expr, ty: &SqlType) -> Option<Expr> {
         let fields = self.starts.iter().take_while(|start| start.is_some()).count();
         let has_offset = self.tail.as_ref().is_some_and(|tail| tail.has_offset);

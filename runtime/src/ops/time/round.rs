@@ -19,7 +19,8 @@ methods! {
     }
 }
 
-/// The time less its `excess`, given how far it is past a multiple of the span, and the span.
+/// Subtracts from the time what `excess` returns. That function gets the distance past the last
+/// multiple of the span, and the span.
 fn round(
     call: &mut Call<'_>,
     time: &Value,

@@ -14,7 +14,8 @@ use crate::types::SqlType;
 /// Unicode's `White_Space`, as the inside of a class.
 const BLANK: &str =
     r"\t-\r \x{85}\x{a0}\x{1680}\x{2000}-\x{200a}\x{2028}\x{2029}\x{202f}\x{205f}\x{3000}";
-/// Follows the text, so that a match of all the steps can be told from one that gave up.
+/// A sentinel appended to the text. A failed step swallows it, so it is captured only if all the
+/// steps matched.
 const END: &str = "!";
 
 /// What a specifier reads.
@@ -50,7 +51,8 @@ type Read = Box<dyn Fn(&mut Scanned, &Expr)>;
 #[derive(Default)]
 pub(super) struct Scanner {
     pattern: String,
-    /// The steps alone, which match all the printable ASCII that chrono takes, and a little more.
+    /// The steps without their fallbacks, for a cheap first test. It matches every printable ASCII
+    /// text that chrono accepts, and a few more.
     loose: String,
     groups: Vec<Read>,
 }
@@ -77,7 +79,8 @@ impl Scanned {
 }
 
 impl Scanner {
-    /// chrono never goes back on a step. Nor does this: one that fails takes all the rest.
+    /// Adds a step. Like chrono, the scan never backtracks: a step that fails consumes the rest of
+    /// the text instead.
     pub fn step(&mut self, pattern: &str) -> &mut Self {
         self.pattern += &format!("(?:{}|.*)", pattern.replace('~', BLANK));
         self.loose += &format!("(?:{})", pattern.replace('~', " "));
@@ -160,7 +163,8 @@ impl Scanner {
         })
     }
 
-    /// One of the names or its first three letters, in either case. They count from `first`.
+    /// Adds a step that reads one of the names or its first three letters, in either case. The
+    /// names are numbered from `first`.
     fn name(
         &mut self,
         field: Field,
@@ -187,7 +191,8 @@ impl Scanner {
         })
     }
 
-    /// A fraction of a second. With `least` digits after a point, it may also be left out.
+    /// Adds a step that reads a fraction of a second. If `least` is given, the fraction is
+    /// optional, and is a point followed by at least that many digits.
     fn fraction(&mut self, pattern: &str, least: Option<i32>) -> &mut Self {
         self.group(pattern, move |scanned, text| {
             let length = sql!(length(text) -> SqlType::Int);

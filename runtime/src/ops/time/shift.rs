@@ -51,7 +51,8 @@ methods! {
 
 type Shift = fn(&mut Context, &Value, &Value, i32) -> Value;
 
-/// An operator, whose panic's message starts with the type and then the sign.
+/// Applies `shift` as an operator, which panics on overflow. `ending` is the panic's message after
+/// the type's name, and its first character gives the sign.
 pub(super) fn or_panic(
     call: &mut Call<'_>,
     shift: Shift,
@@ -140,8 +141,8 @@ pub(super) fn distance(context: &mut Context, end: &Value, start: &Value) -> Val
         Type::Date => end.expr().days().minus(start.expr().days()).times(DAY).into(),
         _ => a.minus(&b),
     };
-    // No time in chrono's range is too far from a constant near the present, and a filter without
-    // the test can be pushed down.
+    // The distance from a constant near the present to any time in chrono's range cannot overflow.
+    // Leaving out the check lets a filter be pushed down.
     let margin = i128::from(i64::MAX) + Expr::TIMES.0;
     match [a, b]
         .iter()

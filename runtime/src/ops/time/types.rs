@@ -9,7 +9,7 @@ use crate::check::{ExactClone, capture, grant, plain, totally_ordered};
 use crate::types::{Datum, Struct, Type};
 use crate::value::Value;
 
-/// The first field of a time that has an offset, which is the second.
+/// The name of the first field of a time with an offset. The second field is the offset.
 pub(super) const INSTANT: &str = "\0instant";
 
 plain! {
@@ -35,7 +35,7 @@ capture! {
 totally_ordered!(Days, Months, NaiveTime, IsoWeek);
 grant!(ExactClone: DateTime<FixedOffset>);
 
-/// chrono gives no access to the number, but it compares.
+/// The number inside a `Days`. chrono keeps it private, so this finds it by comparisons.
 fn count(days: Days) -> u64 {
     let bits = (0..u64::BITS).rev().map(|bit| 1 << bit);
     bits.fold(0, |count, bit| if Days::new(count | bit) <= days { count | bit } else { count })

@@ -30,7 +30,7 @@ capture! {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so `now()` inside a closure is always refused.
     Repeatable as IsRepeatable:
     "`now()` would run once for the whole query, where Rust runs it once for each row",
     "this reads the clock",
@@ -67,7 +67,7 @@ methods! {
     impl[] NaiveDateTime {
         "and_utc" => |call, time| Micros::of(&time).value(call, &Type::Timestamp);
     }
-    // The macro takes the result's type for the owner of `DateTime::from_…`.
+    // For `DateTime::from_…`, the macro uses the result's type as the owner.
     impl[] Option<DateTime<Utc>> {
         "from_timestamp" => |call, seconds, nanos| from_seconds(call, &seconds.expr(), &nanos.expr());
         "from_timestamp_secs" => |call, seconds| from_count(call, &seconds.expr(), SECOND);
@@ -142,7 +142,7 @@ pub(super) fn in_zone(
         .with_faults(&context.unheld(&outside, "a local time is past the range of `NaiveDateTime`"))
 }
 
-/// Whether the zone's clocks ever show this time, and the offsets at the first and the last time.
+/// Whether this local time exists in the zone, and the offsets of its earliest and latest instant.
 #[cfg_attr(not(feature = "chrono-tz"), expect(unused_variables))]
 pub(super) fn offsets_on_clock(
     context: &mut Context,

@@ -48,7 +48,7 @@ impl Parses for Uuid {
 }
 
 requirement! {
-    /// Never met.
+    /// No type implements this, so generating a `Uuid` inside a closure is always refused.
     Fresh as IsFresh:
     "a new `Uuid` would differ each time that the engine computes the row",
     "a task may run twice, and a value may be computed once for each use",

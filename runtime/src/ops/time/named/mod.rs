@@ -27,7 +27,8 @@ const KIND: &str = "\0time zone";
 
 plain! {
     Tz = Handle::ty(KIND);
-    // It lets the parsing of a zone's name get as far as its own refusal.
+    // Described only so that parsing a zone's name reports its own refusal, and not one about an
+    // unsupported type.
     chrono_tz::ParseError = Type::Transient("error");
     DateTime<Tz> = Type::record([
         (INSTANT, Type::Timestamp),
@@ -99,7 +100,7 @@ pub(super) fn in_zone(
     Value::from_fields(&ty, fields).completed(&ty)
 }
 
-/// Whether the zone's clocks ever show this time, and the offsets at the first and the last time.
+/// Whether this local time exists in the zone, and the offsets of its earliest and latest instant.
 pub(super) fn offsets_on_clock(
     context: &mut Context,
     zone: &Value,

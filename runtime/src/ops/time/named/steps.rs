@@ -7,11 +7,11 @@ use crate::{Capabilities, sql};
 /// The table's span is cut into this many equal periods, so that each has only a few changes.
 const PERIODS: i64 = 512;
 
-/// A number for each second since 1970.
+/// A step function from seconds since 1970 to a number.
 pub(super) struct Steps {
     /// The seconds at which it changes, in order.
     starts: Vec<i64>,
-    /// The number before all of those, and then from each on.
+    /// The value before the first start, and then the value from each start on.
     values: Vec<i64>,
 }
 
@@ -31,8 +31,8 @@ impl Steps {
         steps
     }
 
-    /// The number at this second. A `CASE` of all the changes would be too large for Java to
-    /// compile, so arithmetic finds the period, and a few comparisons the change in it.
+    /// The value at this second. A `CASE` over all the changes would be too large for Java to
+    /// compile, so a division finds the period, and a few comparisons find the change within it.
     pub fn at(&self, engine: Capabilities, second: &Expr) -> Expr {
         let passed = |second: i64| self.starts.partition_point(|start| *start <= second);
         let (Some(first), Some(last), None) =
@@ -57,7 +57,7 @@ impl Steps {
     }
 }
 
-/// The value at this second, where there is one more value than there are starts.
+/// Looks up the value by binary search, as nested `CASE`s. `values` is one longer than `starts`.
 fn by_halves(second: &Expr, starts: &[i64], values: &[i64]) -> Expr {
     let middle = starts.len() / 2;
     let Some(start) = starts.get(middle) else { return values[0].into() };
@@ -73,7 +73,8 @@ fn element(numbers: &[i64], position: &Expr) -> Expr {
     listed(&texts).cast(SqlType::array(SqlType::Long)).at(position).within(least, greatest)
 }
 
-/// An array that is one node of the plan however long it is. The engines split it once.
+/// A constant array as a `split` of one string, which keeps the plan small however long it is. The
+/// engines evaluate the split once.
 pub(super) fn listed(texts: &[String]) -> Expr {
     sql!(split(texts.join(",").as_str(), ",", -1) -> SqlType::array(SqlType::String))
 }

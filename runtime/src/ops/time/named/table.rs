@@ -1,4 +1,4 @@
-//! A zone's clock changes, as chrono-tz has them. The engines' own tables are of other years.
+//! A zone's clock changes, taken from chrono-tz. The engines' own tables may be of another release.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, OnceLock, PoisonError};
@@ -13,7 +13,8 @@ use crate::expr::Expr;
 const DAY: i64 = 86_400;
 /// The years 1800 to 2101, outside which no zone of chrono-tz changes.
 const SPAN: (i64, i64) = (-62_091 * DAY, 48_212 * DAY);
-/// More than any offset, so that two fit in one positive number.
+/// Greater than any offset. Adding it makes offsets positive, so that two can be packed in one
+/// number.
 const BIAS: i64 = 1 << 17;
 
 /// A captured zone.
@@ -24,10 +25,11 @@ pub(super) struct Zone {
 
 pub(super) struct Transitions {
     offsets: Steps,
-    /// The places in `abbreviations`.
+    /// The index into `abbreviations` at each second.
     names: Steps,
     abbreviations: Vec<String>,
-    /// By the local clock: the earlier and the later offset in one number, or 0 in a gap.
+    /// Indexed by local time: the earlier and the later offset packed in one number, or 0 for a
+    /// time that the clocks skip.
     clocks: Steps,
 }
 
@@ -77,8 +79,8 @@ impl Transitions {
         listed(&self.abbreviations).at(self.names.at(engine, second))
     }
 
-    /// Whether the zone's clocks ever show this second, and the offsets at the first and at the last
-    /// time that they do.
+    /// Whether this local second exists in the zone, and the offsets of its earliest and latest
+    /// instant.
     pub fn offsets_on_clock(&self, engine: Capabilities, second: &Expr) -> (Expr, [Expr; 2]) {
         let both = self.clocks.at(engine, second);
         let offsets = [both.quotient(2 * BIAS), both.remainder(2 * BIAS)];
@@ -87,7 +89,7 @@ impl Transitions {
 }
 
 /// The seconds at which the offset or its name changes. chrono-tz keeps its table private, so this
-/// asks it about each day: no change has ever been undone sooner.
+/// samples each day and then bisects. No change has ever been undone within a day.
 fn changes(at: impl Fn(i64) -> TzOffset) -> Vec<i64> {
     let (mut changes, mut known, mut current) = (Vec::new(), SPAN.0, at(SPAN.0));
     while known < SPAN.1 {
