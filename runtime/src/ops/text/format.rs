@@ -134,7 +134,8 @@ impl Spec {
             _ => {
                 let text = if self.has('?') { debug(value) } else { display(value) }?;
                 match (value.ty(), &self.precision) {
-                    // These types' formatting ignores a width and a precision at this point.
+                    // Dates and a `char`'s case mappings ignore the width and the precision. An
+                    // integer with a width was handled above.
                     (Type::Int(_) | Type::List(_) | Type::Date, _) => text,
                     (ty, _) if crate::ops::time::ignores_width(&ty) => text,
                     (ty, _) if matches!(ty.marker(), Some(Struct::UUID | Struct::JSON)) => text,
