@@ -48,7 +48,10 @@ specs! {
                 .ok()
         };
     }
-    times(near(&["2024-03-10T02:30:17.25", "9999-12-31 23:59:19", "2024-11-03T01:30:17Z", "10.03.2024 02:30"], "034 .")) {
+    times(near(
+        &["2024-03-10T02:30:17.25", "9999-12-31 23:59:19", "2024-11-03T01:30:17Z", "10.03.2024 02:30"],
+        "034 ."
+    )) {
         |r: &Text| {
             (r.0.parse::<NaiveDateTime>().ok(), NaiveDate::parse_from_str(&r.0, "%F %T").ok())
         };
@@ -120,7 +123,9 @@ specs! {
             all
         };
     }
-    sorting_floats(Vec::from_iter(Vec::<f64>::edges().into_iter().chain([vec![0.0, 2.0, -0.0, -1.0, 0.0]]).map(|it| (it,)))) {
+    sorting_floats(Vec::from_iter(
+        Vec::<f64>::edges().into_iter().chain([vec![0.0, 2.0, -0.0, -1.0, 0.0]]).map(|it| (it,))
+    )) {
         #[Panics]
         |r: &Floats| {
             let mut all = r.0.clone();

@@ -1,4 +1,4 @@
-//! Values at which Rust and the engines tend to part.
+//! Edge values, on which Rust and the engines are most likely to disagree.
 
 use colure::prelude::*;
 
@@ -32,7 +32,10 @@ macro_rules! integers {
         impl Edges for $ty {
             fn edges() -> Vec<Self> {
                 let (least, greatest) = (<$ty>::MIN as i128, (<$ty>::MAX as i128).min(i64::MAX.into()));
-                let near = [least, least + 1, -100, -7, -2, -1, 0, 1, 2, 3, 10, 100, greatest.isqrt() + 1, greatest / 2 + 1, greatest - 1, greatest];
+                let near = [
+                    least, least + 1, -100, -7, -2, -1, 0, 1, 2, 3, 10, 100,
+                    greatest.isqrt() + 1, greatest / 2 + 1, greatest - 1, greatest
+                ];
                 let mut values: Vec<Self> = near.into_iter().filter_map(|value| value.try_into().ok()).collect();
                 values.sort_unstable();
                 values.dedup();
@@ -48,7 +51,10 @@ macro_rules! floats {
         impl Edges for $ty {
             fn edges() -> Vec<Self> {
                 let (tiny, below_half) = ($ty::from_bits(1), (0.5 as $ty).next_down());
-                let positive = [0.0, tiny, 0.1, below_half, 0.5, 1.0, 2.5, 50.0, 2147483648.0, 9223372036854775808.0, $ty::MAX, $ty::INFINITY, $ty::NAN];
+                let positive = [
+                    0.0, tiny, 0.1, below_half, 0.5, 1.0, 2.5, 50.0,
+                    2147483648.0, 9223372036854775808.0, $ty::MAX, $ty::INFINITY, $ty::NAN
+                ];
                 positive.into_iter().flat_map(|value| [value, -value]).collect()
             }
         }

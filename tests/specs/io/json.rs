@@ -26,7 +26,10 @@ fn values_are_exact_however_the_lines_are_saved() {
         "a.json",
         format!(
             "\u{feff}{}\r\n\r\n  {}\n{}",
-            concat!(r#"{"id":9007199254740993,"total":1234567890.123456789012345678,"#, r#""lines":[{"name":"\u00e9:\"1\"","size":1e3}],"tags":{"a":null,"1":2}}"#),
+            concat!(
+                r#"{"id":9007199254740993,"total":1234567890.123456789012345678,"#,
+                r#""lines":[{"name":"\u00e9:\"1\"","size":1e3}],"tags":{"a":null,"1":2}}"#
+            ),
             r#"{ "Lines" : [], "other": {"x": [1]}, "TOTAL": "2.5", "id": -1, "tags": null }"#,
             format_args!(r#"{{"id":0,"total":0E-18,"lines":[{{"name":"{long}"}},{{"name":7,"size":-Infinity}}]}}"#),
         ),
