@@ -41,7 +41,7 @@ fn declared() -> (BTreeSet<String>, BTreeSet<String>) {
         let names = captures(r#""([a-z]\w*)[ "]"#, &found[1]);
         if found.get(2).is_some() { &mut refused } else { &mut translated }.extend(names);
     }
-    // These stand for syntax.
+    // These names are operators and keywords, not methods.
     translated.retain(|name| !["as", "for", "neg"].contains(&name.as_str()));
     assert!(translated.len() > 300 && !refused.is_empty(), "the declarations are no longer found");
     (translated, refused)
@@ -63,8 +63,8 @@ fn every_translated_method_has_a_spec() {
     assert_eq!(declared().0.difference(&called).collect::<Vec<_>>(), [""; 0]);
 }
 
-/// The name alone would let one type's `len` stand for another's. So this asks which operations
-/// rustc chose for the specs: each leaves its declaration in this very program.
+/// Matching by name alone would let a spec of one type's `len` cover every type's. So this searches
+/// the test binary, in which each operation that the specs use leaves its declaration.
 #[test]
 fn every_type_has_its_own_spec_of_a_method() {
     let program = std::fs::read(std::env::current_exe().unwrap()).unwrap();
@@ -82,7 +82,8 @@ fn every_type_has_its_own_spec_of_a_method() {
     for (file, source) in files("runtime/src/ops") {
         for found in declaration.captures_iter(&source).filter(|found| found.get(2).is_none()) {
             let header = block.captures_iter(&source[..found.get_match().start()]).last();
-            // The types of one block share its translations. A macro hides which they are.
+            // The types of one block share its translations, so a spec for any of them counts. If a
+            // macro supplies the types, any owner is accepted.
             let owners = header.and_then(|header| Some(squeezed(header.get(1)?.as_str())));
             let is_owner = |own: &str| match &owners {
                 Some(owners) if !owners.contains('$') => owners.split('|').any(|it| it == own),

@@ -460,7 +460,7 @@ fn helpers_and_local_closures_take_a_group() {
         let totals = query!(rows.aggregate(|rows| {
             let n = |m| rows.iter().filter(|f| f.month == m).count();
             let by_month: Vec<_> = (1..=4).map(n).collect();
-            // The third would divide by zero.
+            // The third element would divide by zero, but `take(2)` never reaches it.
             let lazy: Vec<_> = [1, 3, 4].into_iter().map(|m| 10 / n(m)).take(2).collect();
             let (early, late): (Vec<_>, Vec<_>) =
                 rows.iter().map(|f| f.month).partition(|m| *m < 3);

@@ -46,7 +46,7 @@ fn a_long_failure_keeps_its_kind_and_its_end() {
             return assert!(error.to_string().ends_with("é..."), "{error}");
         }
         assert!(error.to_string().ends_with("é at job.rs:7"), "{error}");
-        // Sail cuts out the middle.
+        // Sail cuts the middle out of a long message.
         assert_eq!(error.to_string() == message, session.engine() == Engine::Spark);
     });
 }
@@ -55,7 +55,7 @@ fn a_long_failure_keeps_its_kind_and_its_end() {
 fn the_engines_own_errors_have_a_kind_a_class_and_no_trace() {
     on_both(async |shared| {
         let session = colure_tests::fresh_session(shared.engine()).await;
-        // Spark 3.5 would give NULL for the cast.
+        // Without ANSI mode, Spark 3.5 would give NULL for the invalid cast below.
         session.set_config("spark.sql.ansi.enabled", "true").await.unwrap();
         let quoting_a_failure = format!("SELECT {}, nope", raise(Failure::Panic, "unused"));
         for (query, kind, class, detail) in [
@@ -82,7 +82,8 @@ fn the_engines_own_errors_have_a_kind_a_class_and_no_trace() {
                 "{text}"
             );
             if session.engine() == Engine::Spark {
-                // A task's error has its class in a cause.
+                // A failed task has its error class in a nested cause, which is lost if errors are
+                // shortened.
                 let is_cut =
                     kind == ErrorKind::Execution && session.capabilities().shortens_errors();
                 assert_eq!(error.error_class(), (!is_cut).then_some(class));

@@ -37,7 +37,8 @@ async fn assert_survives(proxy: &Proxy, session: &Session, fault: Fault, faults:
         proxy.set(Fault::None);
         std::future::pending().await
     };
-    // Wide rows, so that what is under way fits in the 128 batches that Sail keeps.
+    // Wide rows, so that the data in flight fits in the 128 batches that Sail keeps for
+    // reattaching.
     let query = numbers(session, "SELECT id, repeat('x', 100) FROM range(0, 400000, 1, 8)");
     let rows = tokio::select! { rows = query => rows.unwrap(), () = heal => unreachable!() };
     assert!(proxy.injected() >= faults);
@@ -132,7 +133,8 @@ fn a_write_is_never_sent_twice() {
         assert_unknown(session.command(write()).await.unwrap_err());
         assert!(!folder.path().join("out").exists());
 
-        // Each sending of the write would count as a fault.
+        // Every attempt to send the write counts as a fault, so the count shows whether it was
+        // resent.
         proxy.set(Fault::LoseAnswer(path.clone()));
         let outcome = session.command(write()).await;
         eventually(async || proxy.injected() >= 2).await;

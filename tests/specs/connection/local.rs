@@ -77,7 +77,7 @@ fn engines_use_the_working_directory_leave_nothing_there_and_die_with_a_killed_p
         });
     }
     let (work, temporary) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
-    // Neither may reach the engines.
+    // Neither this `threading.py` nor the `SPARK_REMOTE` below may affect the engines.
     std::fs::write(work.path().join("threading.py"), "raise SystemExit").unwrap();
     let mut program = child()
         .env("SPARK_REMOTE", "sc://127.0.0.1:1")
@@ -227,7 +227,7 @@ fn an_install_from_before_an_upgrade_of_python_is_made_again() {
         assert!(made.unwrap().success());
         std::fs::create_dir_all(home.join("lib/python3.1/site-packages/pysail")).unwrap();
         std::fs::write(home.join("complete"), "").unwrap();
-        // With no index the install fails at once, which shows as well that it was begun.
+        // Without a package index the install fails at once, which still shows that it was started.
         let mut child = child();
         child.env("XDG_CACHE_HOME", cache.path()).env("PIP_NO_INDEX", "1");
         assert_passes(child.env_remove("COLURE_SAIL_HOME"));

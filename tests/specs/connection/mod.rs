@@ -32,7 +32,7 @@ fn sql(query: impl Into<String>) -> proto::Relation {
     }))
 }
 
-/// A read, under another step.
+/// A read of a data source, nested under another relation.
 fn read<const N: usize>(format: &str, path: &str, options: [(&str, &str); N]) -> proto::Relation {
     let source = proto::read::DataSource {
         format: Some(format.into()),

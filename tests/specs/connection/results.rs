@@ -13,7 +13,7 @@ use spark_connect_proto::interrupt_request::InterruptType;
 use super::middleman::call;
 use super::{eventually, numbers, sql, with};
 
-/// It would run for hours, on one core.
+/// A query that would run for hours, on one core.
 const ENDLESS: &str = "SELECT max(hash(id)) FROM range(0, 100000000000000, 1, 1)";
 
 #[test]
@@ -75,7 +75,7 @@ fn progress_ends_with_the_whole_count() {
     });
 }
 
-/// Interrupts them as another client would, and counts them.
+/// Counts the session's running operations by interrupting them, as another client would.
 async fn running_operations(session: &Session) -> usize {
     let request = proto::InterruptRequest {
         session_id: session.id().into(),
@@ -111,7 +111,7 @@ fn dropping_a_stream_or_a_future_cancels_the_query_on_the_server() {
         for wait in [1, 5, 1000].map(Duration::from_millis) {
             tokio::time::timeout(wait, numbers(&session, ENDLESS)).await.unwrap_err();
         }
-        // Looking also interrupts, so there is one look, after ample time.
+        // Counting the operations also interrupts them, so wait and count once instead of polling.
         tokio::time::sleep(Duration::from_secs(5)).await;
         assert_eq!(running_operations(&session).await, 0);
     });

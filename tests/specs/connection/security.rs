@@ -127,7 +127,7 @@ fn a_secret_option_shows_in_no_error_or_plan() {
     on_both(async |shared| {
         let session = colure_tests::fresh_session(shared.engine()).await;
         let folder = tempfile::tempdir().unwrap();
-        // The engines repeat a path where they do not repeat an option, so each secret is one too.
+        // The engines' errors echo paths but not options, so each secret is also put in a path.
         let read = |name: &str, option: &str, value: &str| {
             let path = folder.path().join(name).display().to_string();
             read(name.rsplit('.').next().unwrap(), &path, [(option, value)])

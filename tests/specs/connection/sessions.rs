@@ -77,7 +77,7 @@ fn a_setting_that_would_change_an_answer_is_named_even_if_another_client_made_it
             ("spark.sql.parquet.outputTimestampType", "timestamp_millis", false),
             ("spark.sql.storeAssignmentPolicy", "legacy", false),
         ] {
-            // Spark 3.5 lacks some of them.
+            // Spark 3.5 lacks some of these settings.
             let default = other.config(key).await.unwrap().unwrap_or_default();
             other.set_config(key, harmful).await.unwrap();
             let write = session.command(append("SELECT 1L", out.to_str().unwrap())).await;

@@ -227,7 +227,7 @@ fn times_keep_their_units_and_an_integer_is_no_time() {
     let at: NaiveDateTime = "2024-01-31T08:30:00.123".parse().unwrap();
     let micros = at.and_utc().timestamp_micros();
     let nanos = || -> ArrayRef { Arc::new(TimestampNanosecondArray::from(vec![micros * 1000])) };
-    // A server is asked about a file of more than 1 MiB in another way.
+    // With a remote server, a file over 1 MiB is inspected by a different code path.
     for size in [1, 1 << 20] {
         let folder = Folder::new();
         let pad = || ("pad", Arc::new(BinaryArray::from_vec(vec![&vec![0; size]])) as ArrayRef);

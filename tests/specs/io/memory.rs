@@ -5,7 +5,7 @@ use futures::TryStreamExt;
 
 use super::*;
 
-/// Enough to travel in several pieces.
+/// Enough rows that they are uploaded in several pieces.
 const LARGE: usize = 10_000;
 
 fn wide(index: usize) -> (usize, Vec<String>, Decimal) {
@@ -27,7 +27,7 @@ fn many_rows_are_sent_once_and_released_with_their_last_user() {
     on_both(async |shared| {
         let session = fresh_session(shared.engine()).await;
         let stream = session.from_rows((0..LARGE).map(wide)).await.unwrap().stream();
-        // Sail would never free a view, so it holds them as checkpoints.
+        // Sail never frees a dropped view, so there the pieces are held as checkpoints instead.
         assert_eq!(views(&session).await > 1, !session.capabilities().keeps_dropped_views());
         let mut found: Vec<_> = stream.try_collect().await.unwrap();
         found.sort();

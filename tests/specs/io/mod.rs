@@ -56,8 +56,8 @@ impl Folder {
     }
 }
 
-/// Runs `body` on each engine as its own program, which shares its disk, and as a client that
-/// learns of files only through queries.
+/// Runs `body` on each engine twice: in a local session that shares the engine's disk, and as a
+/// remote client that sees files only through queries.
 fn near_and_far(body: impl AsyncFn(Session)) {
     colure_tests::on_both(async |session| {
         let (engine, is_near) = (session.engine(), session.local_url().is_some());

@@ -64,7 +64,7 @@ fn a_sail_server_names_the_odd_one_among_many_small_files() {
         assert_fails(numbers.collect().await, ErrorKind::Schema, &["odd", "`_1` is double"]);
         folder.put("odd", "");
         assert_fails(numbers.collect().await, ErrorKind::Schema, &["odd", "no bytes"]);
-        // A large file is asked about in another way.
+        // The schema of a file over 1 MiB is found by a different code path.
         let large = Vec::from_iter((0..400_000).map(|n| (f64::from(n).sqrt(),)));
         write_parquet(&folder.at("odd"), &large);
         assert!(folder.at("odd").metadata().unwrap().len() > 1 << 20);

@@ -13,7 +13,8 @@ fn entry(id: i32, note: &str) -> Entry {
     Entry { id, note: Some(note.into()) }
 }
 
-/// Each reject has one of the texts, with a reason that holds its phrase, in its file.
+/// Asserts that the rejects match `expected`, given as the text, a phrase in the reason, and the
+/// file.
 #[track_caller]
 fn assert_rejects(found: Result<Vec<Reject>>, expected: &[(&str, &str, &PathBuf)]) {
     let found = found.unwrap();

@@ -13,7 +13,7 @@ fn texts<T: ToString>(texts: impl IntoIterator<Item = T>) -> Vec<Text> {
     texts.into_iter().map(|text| (text.to_string(),)).collect()
 }
 
-/// An array in an array, and so on.
+/// The number 1 inside `depth` nested arrays.
 fn nested(depth: usize) -> String {
     format!("{}1{}", "[".repeat(depth), "]".repeat(depth))
 }

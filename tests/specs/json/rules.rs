@@ -1,4 +1,4 @@
-//! What the Rust bodies give, so that they and the engines cannot be wrong alike.
+//! Pins what the Rust implementations return, so that they and the engines cannot share a mistake.
 
 use std::collections::BTreeMap;
 

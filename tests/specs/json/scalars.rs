@@ -18,7 +18,8 @@ struct Stated {
     at: Option<DateTime<Utc>>,
 }
 
-/// Each text in quotes, with its typos, and each original bare.
+/// The originals and their typos as JSON strings, then the originals unquoted, `null`, `[]` and
+/// `{}`.
 fn quoted(originals: &[&str], alphabet: &str) -> Vec<Text> {
     let quoted = with_typos(originals, alphabet).into_iter().map(|text| format!("\"{text}\""));
     texts(quoted.chain(originals.iter().chain(&["null", "[]", "{}"]).map(|text| text.to_string())))

@@ -19,7 +19,8 @@ macro_rules! floats {
                     3 => 1.0 + unit / (1u64 << random.below(40)) as $ty,
                     4 => (unit * 20.0).round() / 2.0,
                     5 => (2.0 as $ty).powi(random.below(200) as i32 - 100),
-                    // The product makes a NaN quiet: Rust leaves `powf` of a signalling one open.
+                    // Multiplying makes a NaN quiet. Rust does not specify `powf` of a signalling
+                    // NaN.
                     _ => $ty::from_bits(random.bits() as _) * 0.999,
                 }
             };

@@ -50,7 +50,7 @@ struct Extreme {
     divisor: Decimal,
 }
 
-/// Among them, quotients that Rust's first rounding moves onto a tie or onto a whole number.
+/// Extreme operands, including quotients that Rust's division rounds onto a tie or a whole number.
 fn extremes() -> Vec<Extreme> {
     let large = [dec!(0), dec!(7), dec!(-3e28) + dec!(1), dec!(3e28) - dec!(1), Decimal::MAX];
     let divisors = [dec!(3), dec!(2e28), dec!(-3e28), dec!(6e28)];

@@ -260,7 +260,7 @@ fn a_sum_of_decimals_by_key_is_exact_at_every_width() {
         cents: Decimal::new(n, 2),
         fine: Decimal::new(n % 1_000_000_000, 6),
     };
-    // Around the size from which the whole part is summed apart.
+    // Values around the threshold at which the whole part is summed separately.
     let near = [999_999, 1_000_000, 1_000_001].into_iter().flat_map(|n| [(0, n), (1, -n)]);
     let all = (0..).zip(mantissas).chain(near).chain([(1, most); 20]).chain([(2, -most); 20]);
     let rows: Vec<_> = all.map(row).collect();

@@ -9,8 +9,8 @@ use colure_tests::{Table, fresh_session, on_both, write_parquet};
 /// An id and one of 50 keys.
 type Pair = (i64, i64);
 
-/// The same rows in files of opposite orders, which an engine meets in other orders than each
-/// other's.
+/// Two tables with the same rows in opposite orders, so that an engine reads them in different
+/// orders.
 fn tables(count: i64) -> [Table; 2] {
     let rows: Vec<Pair> = (0..count).map(|id| (id, id % 50)).collect();
     [Table::scattered(&rows), Table::scattered(&Vec::from_iter(rows.into_iter().rev()))]
@@ -100,7 +100,7 @@ fn a_sample_is_fair_to_rare_and_to_equal_rows() {
         let rows = table.read::<Pair>(&session).await;
         let mut seen = Vec::new();
         for seed in 1..=4 {
-            // Four standard deviations around 100.
+            // The expected size is 100, and the bounds are four standard deviations from it.
             let sample = sorted(&rows.sample(0.001, seed)).await;
             assert!((60..=140).contains(&sample.len()), "{} rows for seed {seed}", sample.len());
             assert!(sample.iter().filter(|row| seen.contains(*row)).count() < 5);

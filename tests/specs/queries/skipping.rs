@@ -11,13 +11,13 @@ use colure::prelude::*;
 use colure::testing::{Case, case};
 use colure_tests::{Table, oracle, pipeline};
 
-/// Each two of `values`, one after the other.
+/// Every pair of `values`, flattened into one list.
 fn paired<T: Clone>(values: &[T]) -> Vec<T> {
     let after = |at: usize| values[at..].iter().flat_map(move |b| [values[at].clone(), b.clone()]);
     (0..values.len()).flat_map(after).collect()
 }
 
-/// Runs the filters on a row group for each two of `values`.
+/// Runs the filters on a table that has one row group for each pair of `values`.
 fn loses_nothing<T: Row + Debug + Clone>(values: &[T], cases: impl IntoIterator<Item = Case<T>>) {
     let rows = paired(values);
     oracle::run_on(&Table::in_pairs(&rows), rows.len(), unmarked(cases));

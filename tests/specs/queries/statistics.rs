@@ -3,7 +3,7 @@
 use colure::prelude::*;
 use colure_tests::{Table, on_both, pipeline};
 
-/// Groups of 1 to 9 rows, and some of odd numbers.
+/// Groups of 1 to 9 rows, and some groups with special values such as NaN and infinity.
 fn readings() -> Vec<(i32, f64)> {
     let usual = (1..10)
         .flat_map(|group| (0..group).map(move |n| (group, f64::from(n * 37 % 11) / 3.0 - 1.0)));
