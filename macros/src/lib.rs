@@ -78,9 +78,10 @@ pub fn function(
 
 /// Declares functions of the engine, for translated closures to call.
 ///
-/// Each is written `fn name(parameter: Type, …) -> Type;`, or `fn name = "engine_name"(…) -> Type;`.
-/// They are outside Colure's promise: the engine decides what they return, and one that can fail
-/// may do so on a row that a condition excludes. Called from plain Rust, they panic.
+/// Each is written `fn name(parameter: Type, …) -> Type;`, or
+/// `fn name = "engine_name"(…) -> Type;`. They are outside Colure's promise: the engine decides
+/// what they return, and one that can fail may do so on a row that a condition excludes. Called
+/// from plain Rust, they panic.
 #[proc_macro]
 pub fn engine_function(input: proc_macro::TokenStream) -> proc_macro::TokenStream {
     engine::expand(input.into()).into()

@@ -1,4 +1,5 @@
-//! Regular expressions that mean the same in Rust, Spark and Sail. Use them through the `colure` crate.
+//! Regular expressions that mean the same in Rust, Spark and Sail. Use them through the `colure`
+//! crate.
 //!
 //! A pattern is parsed as the regex crate parses it, and printed again for each engine. This is a
 //! crate of its own so that a macro can refuse a literal for the same reasons as the runtime.

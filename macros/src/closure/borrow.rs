@@ -86,7 +86,8 @@ pub fn take_by_value(closure: &mut ExprClosure) -> Result<bool> {
 }
 
 impl Translator {
-    /// Rewrites `scan`, and a `for` loop over `&mut` references into one of the closure's own lists.
+    /// Rewrites `scan`, and a `for` loop over `&mut` references into one of the closure's own
+    /// lists.
     pub(super) fn expand_borrow(&self, expr: &mut Expr) -> Result<()> {
         match expr {
             Expr::MethodCall(ExprMethodCall { method, args, .. }) if method == "scan" => {

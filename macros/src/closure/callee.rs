@@ -1,4 +1,5 @@
-//! Names that are called, or passed where a dataset wants a closure. Only rustc knows what they are.
+//! Names that are called, or passed where a dataset wants a closure. Only rustc knows what they
+//! are.
 
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -35,7 +36,8 @@ pub fn marker(path: &Path) -> TokenStream {
     })
 }
 
-/// A dataset's closure, from an argument that may be a `Function`, a marked function or the result of `expr!`.
+/// A dataset's closure, from an argument that may be a `Function`, a marked function or the result
+/// of `expr!`.
 pub fn passed(root: &impl quote::ToTokens, argument: &Expr) -> TokenStream {
     let span = Span::call_site().located_at(argument.span());
     let marker = match bare(argument) {

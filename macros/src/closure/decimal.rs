@@ -41,7 +41,8 @@ impl Translator {
     }
 }
 
-/// Whether the call is `(a / b).round()`, `a.checked_div(b).map(|q| q.round())` or one of their kin.
+/// Whether the call is `(a / b).round()`, `a.checked_div(b).map(|q| q.round())` or one of their
+/// kin.
 fn rounds_a_division(call: &ExprMethodCall) -> bool {
     match (bare(&call.receiver), call.args.last()) {
         (Expr::Binary(binary), _) => matches!(binary.op, BinOp::Div(_)) && is_rounding(call),

@@ -1,4 +1,5 @@
-//! What a path names. The naming convention gives a guess, and generated code makes rustc confirm it.
+//! What a path names. The naming convention gives a guess, and generated code makes rustc confirm
+//! it.
 
 use proc_macro2::TokenStream;
 use quote::quote_spanned;

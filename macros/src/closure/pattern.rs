@@ -1,4 +1,5 @@
-//! Patterns. They are left as they are in the closure: the runtime knows the type of what they match.
+//! Patterns. They are left as they are in the closure: the runtime knows the type of what they
+//! match.
 
 use quote::quote;
 use syn::punctuated::Punctuated;

@@ -28,7 +28,8 @@ impl Ends {
     fn call(self, function: &str, slot: Slot, arguments: TokenStream) -> TokenStream {
         let (function, slot) =
             (syn::Ident::new(function, self.0), slot.at(Span::call_site().located_at(self.0)));
-        // Rustc blames the slot for a type that has no column, so it gets the expression's span too.
+        // Rustc blames the slot for a type that has no column, so it gets the expression's span
+        // too.
         let slot = self.parenthesized(quote!(#slot));
         let arguments = self.parenthesized(quote_spanned!(self.0=> &*#slot, #arguments));
         quote_spanned!(self.0=> __colure::check::#function #arguments)

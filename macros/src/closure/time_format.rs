@@ -94,7 +94,8 @@ fn is_readable(specifier: &str) -> bool {
     !["G", "g", "u", "w", "U", "W", "V", "q", "s", "Z", "+"].contains(&unpadded(specifier))
 }
 
-/// Whether a field's format reads a date, a time of day and an offset. Each must be whole or absent.
+/// Whether a field's format reads a date, a time of day and an offset. Each must be whole or
+/// absent.
 pub fn stated_parts(format: &syn::LitStr) -> syn::Result<[bool; 3]> {
     let refuse = |message: String| Err(syn::Error::new(format.span(), message));
     let text = format.value();

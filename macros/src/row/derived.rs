@@ -11,7 +11,8 @@ use syn::{Attribute, Data, Meta, Path};
 /// positions, so this is how the derive is found again.
 const HERE: &str = "__colure_here";
 
-/// The derives beside the `Row` that is being expanded, each with the `cfg` predicate that it needs.
+/// The derives beside the `Row` that is being expanded, each with the `cfg` predicate that it
+/// needs.
 pub struct Derived(Option<Vec<(Path, TokenStream)>>);
 
 impl Derived {
@@ -37,8 +38,8 @@ impl Derived {
     }
 }
 
-/// Whether a field or a variant has an attribute such as `#[partial_eq(skip)]`. The standard derives
-/// take none, so an import has replaced one of them.
+/// Whether a field or a variant has an attribute such as `#[partial_eq(skip)]`. The standard
+/// derives take none, so an import has replaced one of them.
 pub fn is_tuned(data: &Data) -> bool {
     let tunes = |attribute: &Attribute| {
         ["partial_eq", "eq", "partial_ord", "ord"]

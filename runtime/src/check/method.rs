@@ -174,8 +174,9 @@ pub(crate) use grant;
 /// }
 /// ```
 ///
-/// A name may have a [`Form`]. After the names come, all optional: more generics with the argument types, the effect, and the
-/// requirement, in which `O` is the result's type. `|call; others|` takes any number of arguments.
+/// A name may have a [`Form`]. After the names come, all optional: more generics with the argument
+/// types, the effect, and the requirement, in which `O` is the result's type. `|call; others|`
+/// takes any number of arguments.
 macro_rules! methods {
     ($(impl $generics:tt $($owner:ty)|+ $(,)? { $($items:tt)* })*) => {
         $($crate::check::methods!(@owners $generics [$($owner)|+] { $($items)* });)*

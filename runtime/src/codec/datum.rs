@@ -7,8 +7,8 @@ use super::writer::Buffer;
 use super::{Row, Writer, decode_rows};
 use crate::types::{Datum, Field, Int, Type};
 
-/// The value that a datum describes, if `T` has it. It passes through a batch of one row, which is the
-/// only way in which a row type can be built.
+/// The value that a datum describes, if `T` has it. It passes through a batch of one row, which is
+/// the only way in which a row type can be built.
 pub(crate) fn row_of<T: Row>(datum: &Datum) -> Option<T> {
     let (ty, mut rows) = (T::row_type(), Vec::new());
     let mut writer = Writer::for_batch(&ty, 1);

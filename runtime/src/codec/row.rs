@@ -98,7 +98,8 @@ pub const fn depth(mut parts: &[usize]) -> usize {
     deepest + 1
 }
 
-/// A field's name in Rust, its column, the function that gives its type, its default and its format.
+/// A field's name in Rust, its column, the function that gives its type, its default and its
+/// format.
 type FieldEntry =
     (&'static str, &'static str, fn() -> Type, Option<DefaultValue>, Option<&'static str>);
 

@@ -31,8 +31,8 @@ pub fn must_stay_in_join(engine: Capabilities, clause: &Expr) -> bool {
 /// Whether a part of a join's key must be computed where the optimiser cannot see into it.
 ///
 /// A comparison with a constant is a filter to both engines, which they push under earlier steps.
-/// Sail also makes filters for its scans from any key, and those fail on lambdas, lists and structs.
-/// And it refuses a part that differs from an `earlier` one only in casts.
+/// Sail also makes filters for its scans from any key, and those fail on lambdas, lists and
+/// structs. And it refuses a part that differs from an `earlier` one only in casts.
 pub fn key_needs_barrier(engine: Capabilities, part: &Expr, earlier: &[Expr]) -> bool {
     let is_nested = matches!(part.ty(), SqlType::Array(_) | SqlType::Struct(_));
     let read = |expr| pushdown::columns(expr).into_iter().map(Expr::id).collect::<IdSet>();

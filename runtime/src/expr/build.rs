@@ -42,7 +42,8 @@ impl Expr {
         self.convert(Kind::Cast, ty)
     }
 
-    /// A cast that gives NULL for a value that does not fit. It rounds away a decimal's excess scale.
+    /// A cast that gives NULL for a value that does not fit. It rounds away a decimal's excess
+    /// scale.
     pub fn try_cast(&self, ty: SqlType) -> Self {
         let (least, greatest) = self.range();
         let fits = match (self.ty().integer_range(), ty.integer_range()) {
@@ -260,7 +261,8 @@ impl Expr {
         sql!(get(self, position) -> self.ty().element())
     }
 
-    /// The element of `values` at the first place where `keys` has this key, or NULL. Both arrays are constant.
+    /// The element of `values` at the first place where `keys` has this key, or NULL. Both arrays
+    /// are constant.
     pub fn look_up(&self, keys: &Expr, values: &Expr) -> Self {
         Self::new(
             Kind::Lookup,

@@ -1,6 +1,7 @@
 //! Writes comparisons so that a scan which prunes by statistics never skips a matching row.
 //!
-//! Parquet's statistics leave NaN out, and Spark rounds a constant down for a column of milliseconds.
+//! Parquet's statistics leave NaN out, and Spark rounds a constant down for a column of
+//! milliseconds.
 
 use super::{Comparison, Expr, Kind};
 use crate::sql;

@@ -128,7 +128,8 @@ impl Expr {
         }
     }
 
-    /// The nearest integer in `0..=limit`, as the `int` that the engines' functions take for a count.
+    /// The nearest integer in `0..=limit`, as the `int` that the engines' functions take for a
+    /// count.
     pub fn as_count(&self, limit: i32) -> Self {
         let arms = [(self.below(0), 0.into()), (self.above(limit), limit.into())];
         Self::case(arms, self.clone()).within(0, limit.into()).try_cast(SqlType::Int)

@@ -46,7 +46,8 @@ pub(super) fn lower(literal: &Literal, ty: &SqlType) -> proto::Expression {
                 );
             }
             SqlType::Date => LiteralType::Date(*value as i32),
-            // Sail writes a literal in the session's zone, and crashes if that leaves chrono's range.
+            // Sail writes a literal in the session's zone, and crashes if that leaves chrono's
+            // range.
             SqlType::Timestamp
                 if !ZONABLE.contains(value)
                     || *value < (FIRST_GREGORIAN_DAY + 1) * Expr::DAY_MICROS =>

@@ -96,7 +96,8 @@ pub trait Statistics: Iterator + Sized {
         })
     }
 
-    /// The least item that at least this `fraction` of the items do not exceed, or `None` of no items.
+    /// The least item that at least this `fraction` of the items do not exceed, or `None` of no
+    /// items.
     ///
     /// # Panics
     ///

@@ -17,7 +17,8 @@ use crate::value::Value;
 
 /// A row's place among the rows of its partition, which are sorted by a key of type `K`.
 ///
-/// The bodies of the methods define what the engine computes. Rows with equal keys come in any order.
+/// The bodies of the methods define what the engine computes. Rows with equal keys come in any
+/// order.
 #[derive(Debug)]
 pub struct Window<T, K> {
     rows: Vec<T>,

@@ -1,4 +1,5 @@
-//! Finds the keys behind a comparing closure, so that a list can be sorted by the engine's own sort.
+//! Finds the keys behind a comparing closure, so that a list can be sorted by the engine's own
+//! sort.
 //!
 //! The closure is translated for two symbolic elements. If it only compares the same keys of both,
 //! it is evaluated for every combination of those keys' orderings, which reveals their priority and

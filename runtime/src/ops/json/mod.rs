@@ -20,7 +20,8 @@ use crate::value::{Value, read_column};
 
 /// The value that a JSON text spells, or `None` if the text is malformed or does not fit `T`.
 ///
-/// It reads any row type by the rules of the JSON reader, and gives the same in a closure and outside.
+/// It reads any row type by the rules of the JSON reader, and gives the same in a closure and
+/// outside.
 ///
 /// ```
 /// # use colure_runtime::ops::json;

@@ -1,7 +1,8 @@
 //! JSON's syntax, as expressions. A *node* is the text of one value, as it was written.
 //!
-//! The engines' own parsers round numbers, rewrite escapes and differ on repeated keys. So they only
-//! confirm the structure, and patterns cut the text apart, which a limit on its depth makes possible.
+//! The engines' own parsers round numbers, rewrite escapes and differ on repeated keys. So they
+//! only confirm the structure, and patterns cut the text apart, which a limit on its depth makes
+//! possible.
 
 use super::flat;
 use crate::expr::Expr;
@@ -90,8 +91,9 @@ pub(super) fn unquoted(node: &Expr) -> Expr {
     is_plain.select(sql!(btrim(node, "\"") -> SqlType::String), escaped)
 }
 
-/// The elements of a JSON array, or NULL if it is malformed. Sail fails here on a batch without rows,
-/// so this belongs in the `ELSE` of a `CASE` with one condition, which such a batch does not reach.
+/// The elements of a JSON array, or NULL if it is malformed. Sail fails here on a batch without
+/// rows, so this belongs in the `ELSE` of a `CASE` with one condition, which such a batch does not
+/// reach.
 fn strings(array: &Expr) -> Expr {
     sql!(from_json(array, "array<string>") -> SqlType::array(SqlType::String))
 }

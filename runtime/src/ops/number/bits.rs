@@ -126,7 +126,8 @@ methods! {
     }
 }
 
-/// The inverse of [`bytes`]. `position` says where the list has each byte, counted from the highest.
+/// The inverse of [`bytes`]. `position` says where the list has each byte, counted from the
+/// highest.
 fn from_bytes(call: &mut Call<'_>, list: &Value, position: fn(i32, i32) -> i32) -> Value {
     let (int, bytes) = (output(call), crate::value::bytes_as_array(&list.expr()));
     let count = int.bits() as i32 / 8;

@@ -119,7 +119,8 @@ pub(crate) fn cast_plain(text: &Expr, ty: &SqlType) -> Expr {
     }
 }
 
-/// As [`value`], and quicker on the usual spelling. It has a lambda, so no scan can use a filter on it.
+/// As [`value`], and quicker on the usual spelling. It has a lambda, so no scan can use a filter on
+/// it.
 pub fn cell_value(text: &Expr, ty: &SqlType) -> Expr {
     let Some(pattern) = plain_pattern(ty) else { return value(text, ty) };
     let arms =

@@ -1,5 +1,6 @@
-//! The placeholders of `format!`. After its value, each takes the fill, the flags, the width and the
-//! precision. A width or a precision is a `usize`, or its digits as a text, which is empty for none.
+//! The placeholders of `format!`. After its value, each takes the fill, the flags, the width and
+//! the precision. A width or a precision is a `usize`, or its digits as a text, which is empty for
+//! none.
 
 use rust_decimal::Decimal;
 

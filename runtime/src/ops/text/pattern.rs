@@ -156,7 +156,8 @@ impl Search {
     }
 }
 
-/// An array of characters as a regular expression that matches them in turn, even if some are garbage.
+/// An array of characters as a regular expression that matches them in turn, even if some are
+/// garbage.
 fn all_escaped(characters: &Expr) -> Expr {
     let code = |c: &Expr| sql!(hex(c.code_point().cast(SqlType::Long)) -> SqlType::String);
     characters.transform(|c| Expr::concat([r"\x{".into(), code(c), "}".into()])).joined_by("")

@@ -1,4 +1,5 @@
-//! `from_str_radix`. The engines' `conv` fails or wraps on a large number, so digits are compared as text.
+//! `from_str_radix`. The engines' `conv` fails or wraps on a large number, so digits are compared
+//! as text.
 
 use super::parse::integer_error;
 use crate::expr::Expr;

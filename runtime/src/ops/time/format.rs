@@ -1,4 +1,5 @@
-//! Dates and times as text. The engines' own patterns differ from chrono's, and use the session's zone.
+//! Dates and times as text. The engines' own patterns differ from chrono's, and use the session's
+//! zone.
 
 use std::marker::PhantomData;
 

@@ -119,7 +119,8 @@ fn from_seconds(context: &mut Context, seconds: &Expr, nanos: &Expr) -> Value {
     with_nanos(context, &Type::Timestamp, &seconds.times(SECOND), nanos, &valid, &may_leap)
 }
 
-/// The instant as a `DateTime` of the zone. An `offset` is given if the time came from the zone's clock.
+/// The instant as a `DateTime` of the zone. An `offset` is given if the time came from the zone's
+/// clock.
 pub(super) fn in_zone(
     context: &mut Context,
     instant: &Value,

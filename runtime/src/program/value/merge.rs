@@ -94,7 +94,8 @@ impl Context {
         if *ty == Type::Bool {
             return Value::bool(Expr::choose(arms, otherwise));
         }
-        // A constant that no column holds, as in `unwrap_or(u64::MAX)`, fails only where it is chosen.
+        // A constant that no column holds, as in `unwrap_or(u64::MAX)`, fails only where it is
+        // chosen.
         if otherwise.is_above() {
             let chosen = Expr::any(arms.iter().map(|(when, _)| when.clone())).not();
             otherwise = otherwise.replace_faults(otherwise.faults().under(&chosen));

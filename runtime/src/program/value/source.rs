@@ -1,4 +1,5 @@
-//! Reading a source's columns as Rust values, with a fault for each value that Rust has no form for.
+//! Reading a source's columns as Rust values, with a fault for each value that Rust has no form
+//! for.
 
 use super::{Value, map_entries, map_from_entries};
 use crate::expr::{Expr, Fault, Faults};
