@@ -2,6 +2,8 @@
 
 /// Translates the closures that are arguments of a method chain on a dataset.
 ///
+/// A closure that has no exact translation does not compile.
+///
 /// ```
 /// # use colure::prelude::*;
 /// # #[derive(Row)]
@@ -17,6 +19,8 @@ macro_rules! query {
 }
 
 /// Translates one closure, for a method of a dataset.
+///
+/// A closure that has no exact translation does not compile.
 ///
 /// ```
 /// # use colure::prelude::*;
@@ -37,7 +41,8 @@ macro_rules! expr {
 
 /// Translates a closure into a [`Function`](crate::Function), which owns what it captures.
 ///
-/// The one parameter must be annotated as a reference, and the result must be owned.
+/// The one parameter must be annotated as a reference, and the result must be owned. A closure that
+/// has no exact translation does not compile.
 ///
 /// ```
 /// # use colure::prelude::*;

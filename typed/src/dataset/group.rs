@@ -105,7 +105,8 @@ impl<T: Row, K> Grouped<T, K> {
     /// As [`map_groups`](Self::map_groups), with subtotals: for the key `(a, b)` also the groups
     /// `(Some(a), None)` and `(None, None)`.
     ///
-    /// It fails as `map_groups` does.
+    /// It does not compile unless the key is a tuple of up to 8 parts. Otherwise it fails as
+    /// `map_groups` does.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -129,7 +130,7 @@ impl<T: Row, K> Grouped<T, K> {
 
     /// As [`rollup`](Self::rollup), with a subtotal for every set of the key's parts.
     ///
-    /// It fails as `map_groups` does.
+    /// It fails as `rollup` does.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

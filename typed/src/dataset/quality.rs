@@ -111,7 +111,8 @@ impl<T: Row> Rules<T> {
 
     /// Adds the rule that some row of `other` has the same key. `None` matches only `None`, as in a join.
     ///
-    /// An action fails with [`ErrorKind::Analysis`] if `other` is of another session.
+    /// An action fails if a closure panics on a row, and with [`ErrorKind::Analysis`] if `other` is
+    /// of another session.
     ///
     /// ```
     /// # use colure::prelude::*;

@@ -103,8 +103,9 @@ impl SessionBuilder {
     ///
     /// A local Spark starts with it, so static ones such as `spark.driver.memory` work there too.
     ///
-    /// Opening the session fails as [`Session::set_config`] does, and with
-    /// [`Setup`](crate::ErrorKind::Setup) if the URL joins another client's session.
+    /// Opening the session fails with the engine's error if it refuses the setting, and with
+    /// [`Setup`](crate::ErrorKind::Setup) if the URL joins another client's session. A setting that
+    /// would change an answer fails later, as [`Session::set_config`] says.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

@@ -165,8 +165,9 @@ impl Session {
 
     /// Changes a setting of the server's session.
     ///
-    /// It fails with [`Setup`](crate::ErrorKind::Setup) for a setting that would change a closure's
-    /// answer, and with the engine's error for one that it refuses.
+    /// It fails with the engine's error for a setting that the engine refuses. One that would
+    /// change an answer is accepted here, and each later action that it affects fails with
+    /// [`Setup`](crate::ErrorKind::Setup).
     ///
     /// ```no_run
     /// # use colure::prelude::*;

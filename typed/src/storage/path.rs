@@ -15,6 +15,12 @@ use crate::{Error, ErrorKind, Result, Session};
 )]
 pub trait Paths {
     /// The paths in order.
+    ///
+    /// ```no_run
+    /// use colure::Paths;
+    ///
+    /// assert_eq!(["sales/2023", "sales/2024"].paths().len(), 2);
+    /// ```
     fn paths(&self) -> Vec<PathBuf>;
 }
 

@@ -60,7 +60,9 @@ macro_rules! joins_with_datasets {
     ($($(#[doc = $doc:literal])* $plain:ident, $conditional:ident: $kind:ident -> $row:ty;)*) => {$(
         $(#[doc = $doc])*
         ///
-        /// `other` is a [`TypedDataset`]. One of another session fails the start with [`ErrorKind::Analysis`].
+        /// `other` is a [`TypedDataset`]. A stream in its place does not compile, and neither does
+        /// a join of [`Totals`](crate::Totals). A dataset of another session fails the start with
+        /// [`ErrorKind::Analysis`], and a closure that panics stops the stream.
         ///
         /// ```no_run
         /// # fn job(ids: colure::TypedStream<i64>, names: colure::TypedDataset<(i64, String)>) {
@@ -79,6 +81,8 @@ macro_rules! joins_with_datasets {
         }
 
         #[doc = concat!("As [`", stringify!($plain), "`](Self::", stringify!($plain), "), where rows match only if `condition` is true of them too.")]
+        ///
+        /// It fails as that method does.
         ///
         /// ```no_run
         /// # fn job(ids: colure::TypedStream<i64>, names: colure::TypedDataset<(i64, String)>) {
@@ -103,8 +107,11 @@ macro_rules! joins_with_streams {
     ($($(#[doc = $doc:literal])* $name:ident: $kind:ident -> $row:ty;)*) => {$(
         $(#[doc = $doc])*
         ///
-        /// The result has the times of this side. An empty range fails the start with
-        /// [`ErrorKind::Limit`], and a stream of another session with [`ErrorKind::Analysis`].
+        /// The result has the times of this side.
+        ///
+        /// It does not compile unless both streams have a watermark. An empty range fails the start
+        /// with [`ErrorKind::Limit`], and a stream of another session with [`ErrorKind::Analysis`].
+        /// A closure that panics stops the stream.
         ///
         /// ```no_run
         /// # use colure::{prelude::*, TypedStream, Watermarked};
@@ -151,7 +158,8 @@ impl<L: Row, S> TypedStream<L, S> {
 
     /// The rows of both streams. Their watermark is that of the one which is further behind.
     ///
-    /// A stream of another session fails the start with [`ErrorKind::Analysis`].
+    /// It does not compile for totals, or if only one stream has a watermark. A stream of another
+    /// session fails the start with [`ErrorKind::Analysis`].
     ///
     /// ```no_run
     /// # fn job(east: colure::TypedStream<i64>, west: colure::TypedStream<i64>) {

@@ -37,6 +37,9 @@ pub struct StreamWindows<T, K> {
 impl<T: Row, S> TypedStream<T, S> {
     /// Puts the rows with equal keys into groups. The key `()` makes one group of all.
     ///
+    /// A key that the engine compares otherwise than Rust, such as a float, does not compile. A
+    /// closure that panics stops the stream.
+    ///
     /// ```no_run
     /// # fn job(words: colure::TypedStream<String>) {
     /// let by_length = colure::query!(words.group_by(|word| word.len()));
@@ -50,7 +53,8 @@ impl<T: Row, S> TypedStream<T, S> {
 impl<T: Row, K, S> GroupedStream<T, K, S> {
     /// Windows of one `size`, end to end from the start of 1970 in UTC.
     ///
-    /// A size that is not positive fails the start with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
+    /// It does not compile without a watermark. A size that is not positive fails the start with
+    /// [`ErrorKind::Limit`](crate::ErrorKind::Limit).
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -67,7 +71,8 @@ impl<T: Row, K, S> GroupedStream<T, K, S> {
 
     /// Windows of one `size`, of which one starts at each multiple of `step`. A row is in several.
     ///
-    /// The start fails with [`ErrorKind::Limit`](crate::ErrorKind::Limit) unless `step` is from a
+    /// It does not compile without a watermark. The start fails with
+    /// [`ErrorKind::Limit`](crate::ErrorKind::Limit) unless `size` is positive and `step` is from a
     /// thousandth of `size` to all of it.
     ///
     /// ```no_run
@@ -88,7 +93,8 @@ impl<T: Row, K, S> GroupedStream<T, K, S> {
 
     /// Runs of a key's rows, each at most `gap` after the one before. A window ends `gap` after its last row.
     ///
-    /// A gap that is not positive fails the start with [`ErrorKind::Limit`](crate::ErrorKind::Limit).
+    /// It does not compile without a watermark. A gap that is not positive fails the start with
+    /// [`ErrorKind::Limit`](crate::ErrorKind::Limit).
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -113,6 +119,9 @@ impl<T: Row, K, S> GroupedStream<T, K, S> {
 
     /// One row for each key, from all its rows so far. It changes as more arrive, and the engine
     /// keeps it for good, so there must be few enough keys.
+    ///
+    /// It does not compile for a stream that has a watermark, which needs a window, or for one that
+    /// is made of totals already. A closure that panics stops the stream.
     ///
     /// ```no_run
     /// # fn job(words: colure::TypedStream<String>) {
@@ -148,6 +157,8 @@ impl<T: Row, K> StreamWindows<T, K> {
     ///
     /// Iterator code over the rows becomes the engine's own aggregates, as for a dataset. A helper
     /// that uses one total inside another fails the start with [`ErrorKind::Analysis`](crate::ErrorKind::Analysis).
+    ///
+    /// A closure that panics stops the stream.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

@@ -127,6 +127,8 @@ impl<T: Row, S> TypedStream<T, S> {
 
     /// The rows for which `predicate` is true.
     ///
+    /// A closure that panics stops the stream.
+    ///
     /// ```no_run
     /// # fn job(numbers: colure::TypedStream<i64>) {
     /// let even = colure::query!(numbers.filter(|n| n % 2 == 0));
@@ -138,6 +140,8 @@ impl<T: Row, S> TypedStream<T, S> {
     }
 
     /// The rows for which `predicate` is true, and the others. Each is written by itself.
+    ///
+    /// A closure that panics stops the stream.
     ///
     /// ```no_run
     /// # fn job(numbers: colure::TypedStream<i64>) {
@@ -156,6 +160,8 @@ impl<T: Row, S> TypedStream<T, S> {
 
     /// Each row turned into another, which keeps its time.
     ///
+    /// A closure that panics in a value that the result needs stops the stream.
+    ///
     /// ```no_run
     /// # fn job(numbers: colure::TypedStream<i64>) {
     /// let texts = colure::query!(numbers.map(|n| n.to_string()));
@@ -168,6 +174,8 @@ impl<T: Row, S> TypedStream<T, S> {
     }
 
     /// The results of `change` that are `Some`.
+    ///
+    /// A closure that panics stops the stream.
     ///
     /// ```no_run
     /// # fn job(texts: colure::TypedStream<String>) {
@@ -183,6 +191,8 @@ impl<T: Row, S> TypedStream<T, S> {
     }
 
     /// The elements of each row's collection or iterator, as rows with its time.
+    ///
+    /// A closure that panics stops the stream.
     ///
     /// ```no_run
     /// # fn job(lists: colure::TypedStream<Vec<i64>>) {

@@ -35,6 +35,8 @@ impl<T: Row, S> TypedStream<T, S> {
 impl<T: Row, S> StreamRules<T, S> {
     /// Adds a rule, which a row keeps if `holds` is true of it. Every rule is tried on every row.
     ///
+    /// A closure that panics stops the stream.
+    ///
     /// ```no_run
     /// # fn job(numbers: colure::TypedStream<i64>) {
     /// let rules = colure::query!(numbers.rules().rule("positive", |n| *n > 0));
@@ -51,7 +53,9 @@ impl<T: Row, S> StreamRules<T, S> {
 
     /// Adds the rule that some row of `other` has the same key. `None` matches only `None`.
     ///
-    /// The start fails with [`ErrorKind::Analysis`](crate::ErrorKind::Analysis) if `other` is of another session.
+    /// It does not compile for [`Totals`](crate::Totals). The start fails with
+    /// [`ErrorKind::Analysis`](crate::ErrorKind::Analysis) if `other` is of another session, and a
+    /// closure that panics stops the stream.
     ///
     /// ```no_run
     /// # fn job(orders: colure::TypedStream<(i64, String)>, shops: colure::TypedDataset<String>) {

@@ -61,6 +61,8 @@ macro_rules! settings {
     ($($name:ident($($argument:ident: $ty:ty),*) $example:literal;)*) => {$(
         #[doc = concat!("As [`Reader::", stringify!($name), "`].")]
         ///
+        /// Opening the stream fails where that method makes opening a dataset fail.
+        ///
         /// ```no_run
         /// # fn job(session: colure::Session) {
         #[doc = concat!("let reader = session.read_stream().", stringify!($name), "(", $example, ");")]
@@ -77,6 +79,8 @@ macro_rules! sources {
     ($($(#[doc = $doc:literal])* $rows:ident, $records:ident($($argument:ident: $ty:ty),*) $example:literal = $inlet:expr;)*) => {$(
         $(#[doc = $doc])*
         ///
+        /// It fails as [opening any stream](StreamReader) does.
+        ///
         /// ```no_run
         /// # #[derive(colure::Row)] struct Click { user: i64 }
         /// # async fn job(session: colure::Session) -> colure::Result<()> {
@@ -88,6 +92,8 @@ macro_rules! sources {
         }
 
         #[doc = concat!("As [`", stringify!($rows), "`](Self::", stringify!($rows), "), but a record that does not fit is a [`Reject`] and no error.")]
+        ///
+        /// Otherwise it fails as [opening any stream](StreamReader) does.
         ///
         /// ```no_run
         /// # #[derive(colure::Row)] struct Click { user: i64 }
@@ -127,6 +133,8 @@ impl StreamReader {
     }
 
     /// Makes up this many rows each second, for trials.
+    ///
+    /// It fails with [`ErrorKind::Setup`](crate::ErrorKind::Setup) on Sail.
     ///
     /// ```no_run
     /// # async fn job(session: colure::Session) -> colure::Result<()> {

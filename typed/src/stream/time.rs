@@ -36,6 +36,9 @@ impl<T: Row, S> TypedStream<T, S> {
     /// and forget rows as it passes them, and [count](super::StreamProgress::late_rows) the rows that
     /// come too late. A negative delay fails the start with [`ErrorKind::Limit`].
     ///
+    /// It does not compile for a stream that has a watermark already, or for totals. A closure that
+    /// panics stops the stream.
+    ///
     /// ```no_run
     /// # use colure::prelude::*;
     /// # fn job(ticks: colure::TypedStream<colure::Tick>) {
@@ -64,6 +67,8 @@ impl<T: Row, S> TypedStream<T, S> {
     ///
     /// The first to arrive is kept, and of one batch any. A key is forgotten once the watermark is
     /// a delay past that row, so a duplicate that comes later still is kept too.
+    ///
+    /// It does not compile without a watermark. A closure that panics stops the stream.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

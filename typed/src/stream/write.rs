@@ -60,6 +60,8 @@ impl<T: Row, S> TypedStream<T, S> {
     /// A writer that keeps the stream's position and state in the folder `checkpoint`, and goes on
     /// from there if the stream has run before.
     ///
+    /// It touches nothing. [`StreamWriter`] says how the start can fail.
+    ///
     /// ```no_run
     /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
     /// let running = numbers.write("checkpoints/numbers").parquet("numbers").await?;
@@ -84,6 +86,8 @@ macro_rules! settings {
     ($($name:ident($($argument:ident: $ty:ty),*) $example:literal;)*) => {$(
         #[doc = concat!("As [`Writer::", stringify!($name), "`].")]
         ///
+        /// The start fails where that method makes a dataset's write fail.
+        ///
         /// ```no_run
         /// # fn job(numbers: colure::TypedStream<i64>) {
         #[doc = concat!("let writer = numbers.write(\"checkpoint\").", stringify!($name), "(", $example, ");")]
@@ -99,7 +103,9 @@ macro_rules! folders {
     ($($name:ident $what:literal;)*) => {$(
         #[doc = concat!("Starts to write ", $what, " into a folder, which then holds each row exactly once.")]
         ///
-        /// The folder must be empty or this checkpoint's, or the start fails with [`ErrorKind::Write`].
+        /// It does not compile for [`Totals`](crate::Totals). The folder must be empty or this
+        /// checkpoint's, or the start fails with [`ErrorKind::Write`]. Otherwise it fails as
+        /// [any start](StreamWriter) does.
         ///
         /// ```no_run
         /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
@@ -134,6 +140,9 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
 
     /// As [`Writer::partition_by`]. For Kafka these fields are the message's key, as a JSON object.
     ///
+    /// The start fails with [`ErrorKind::Write`] unless the closure gives some of the row's own
+    /// fields, but not all of them.
+    ///
     /// ```no_run
     /// # fn job(counts: colure::TypedStream<(String, i64)>) {
     /// let writer = colure::query!(counts.write("checkpoint").partition_by(|count| count.0));
@@ -144,6 +153,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Writes all the totals after each batch, in place of the last ones.
+    ///
+    /// It compiles only for [`Totals`](crate::Totals), and only with Delta or Kafka as the sink.
     ///
     /// ```no_run
     /// # async fn job(counts: colure::TypedStream<(String, usize), colure::Totals>) -> colure::Result<()> {
@@ -158,6 +169,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Writes the totals whose groups a batch has added to.
+    ///
+    /// It compiles only for [`Totals`](crate::Totals), and only with Kafka as the sink.
     ///
     /// ```no_run
     /// # async fn job(counts: colure::TypedStream<(String, usize), colure::Totals>) -> colure::Result<()> {
@@ -188,6 +201,9 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     /// Starts to write to a Delta table, which then holds each row exactly once. It is created if
     /// need be. If it exists, its columns must fit the row type, or the start fails with [`ErrorKind::Schema`].
     ///
+    /// For [`Totals`](crate::Totals) it compiles only after [`complete`](Self::complete). Otherwise
+    /// it fails as [any start](StreamWriter) does.
+    ///
     /// ```no_run
     /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
     /// let running = numbers.write("checkpoint").delta("numbers").await?;
@@ -202,6 +218,9 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
 
     /// Starts to send each row to a Kafka topic as a JSON object, at least once: after a crash, the
     /// rows of the batch that was running are sent again. A broker that is out of reach stops the stream.
+    ///
+    /// For [`Totals`](crate::Totals) it compiles only after [`updates`](Self::updates) or
+    /// [`complete`](Self::complete). Otherwise it fails as [any start](StreamWriter) does.
     ///
     /// ```no_run
     /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {

@@ -16,6 +16,13 @@ use super::{Agreement, CheckError, Verdict, same};
 use crate::{Result, Row};
 
 /// Makes a [`Case`](crate::testing::Case) of a closure whose parameter is annotated as `&Row`.
+///
+/// A closure that has no exact translation does not compile.
+///
+/// ```no_run
+/// # use colure::prelude::*;
+/// let halved = colure::testing::case!(|n: &i32| n / 2);
+/// ```
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __case {

@@ -15,16 +15,41 @@ pub struct AsOf<G> {
 
 impl<G> AsOf<G> {
     /// The latest row that is not later.
+    ///
+    /// ```no_run
+    /// # use colure::{AsOf, prelude::*};
+    /// # #[derive(Row)] struct Tick { share: i32, at: DateTime<Utc> }
+    /// # fn job(trades: TypedDataset<Tick>, quotes: TypedDataset<Tick>) {
+    /// let last = AsOf::backward();
+    /// let priced = query!(trades.join_as_of(&quotes, |t| (t.share, t.at), |q| (q.share, q.at), last));
+    /// # }
+    /// ```
     pub fn backward() -> Self {
         Self { is_forward: false, tolerance: None }
     }
 
     /// The earliest row that is not earlier.
+    ///
+    /// ```no_run
+    /// # use colure::{AsOf, prelude::*};
+    /// # #[derive(Row)] struct Event { shop: i32, day: NaiveDate }
+    /// # fn job(orders: TypedDataset<Event>, vans: TypedDataset<Event>) {
+    /// let next = AsOf::forward();
+    /// let sent = query!(orders.join_as_of(&vans, |o| (o.shop, o.day), |v| (v.shop, v.day), next));
+    /// # }
+    /// ```
     pub fn forward() -> Self {
         Self { is_forward: true, tolerance: None }
     }
 
     /// That row, only if it is at most `gap` away.
+    ///
+    /// A negative gap is no error: no row matches.
+    ///
+    /// ```no_run
+    /// # use colure::{AsOf, prelude::*};
+    /// let recent = AsOf::backward().within(TimeDelta::seconds(5));
+    /// ```
     #[must_use]
     pub fn within(self, gap: G) -> Self {
         Self { tolerance: Some(gap), ..self }
@@ -71,7 +96,10 @@ impl<L: Row> TypedDataset<L> {
     /// Each row with the row of `other` that has its key and is nearest in time. It costs a sort and a join, however many rows a key has.
     ///
     /// Each closure gives a key and a time, and `()` is the key that all rows share. Of several
-    /// rows at the nearest time, their contents decide. A closure's panic fails the action.
+    /// rows at the nearest time, their contents decide.
+    ///
+    /// A time that is no [`Moment`] does not compile. An action fails if a closure panics on a row,
+    /// and with [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another session.
     ///
     /// ```no_run
     /// # use colure::{AsOf, prelude::*};
@@ -102,7 +130,10 @@ impl<L: Row> TypedDataset<L> {
     /// Each row with all the rows of `other` that have its key, in no particular order.
     ///
     /// A closure over that list is a lateral join, or a correlated subquery. The engine holds each
-    /// key's list in memory. A closure's panic fails the action.
+    /// key's list in memory.
+    ///
+    /// An action fails if a closure panics on a row, and with
+    /// [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another session.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

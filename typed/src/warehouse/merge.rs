@@ -10,7 +10,7 @@ use crate::{Result, Row, Translated, TypedDataset, TypedTable};
 
 /// A merge of rows of type `S` into a table, from [`TypedTable::merge`]. Awaiting it commits it.
 ///
-/// A kind of row that has no closure is left alone. [`TypedTable::merge`] has an example and the errors.
+/// A kind of row that has no closure is left alone. It fails as [`TypedTable::merge`] says.
 #[must_use = "a merge does nothing until it is awaited"]
 pub struct Merge<T, S> {
     table: TypedTable<T>,
@@ -57,24 +57,69 @@ impl<T: Row> TypedTable<T> {
 impl<T: Row, S: Row> Merge<T, S> {
     /// Merges into only the rows for which `predicate` is true. The others stay, and match
     /// nothing. Their files are skipped, unless there is a closure for missing rows.
+    ///
+    /// The merge fails with [`Panic`](crate::ErrorKind::Panic) if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Stock { item: i64, shop: i32, count: i32 }
+    /// # async fn job(stock: TypedTable<Stock>, recalled: TypedDataset<i64>) -> colure::Result<()> {
+    /// let merge = query!(stock.merge(&recalled, |s| s.item, |item| *item));
+    /// query!(merge.within(|s| s.shop == 7).when_matched(|_, _| None)).await?;
+    /// # Ok(()) }
+    /// ```
     pub fn within(mut self, predicate: impl Translated<(Ref<T>,), bool>) -> Self {
         self.merging.scope = Some(Token::redeem(predicate));
         self
     }
 
     /// Sets what becomes of a table's row that has a match: `Some` replaces it, and `None` deletes it.
+    ///
+    /// The merge fails with [`Panic`](crate::ErrorKind::Panic) if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Stock { item: i64, count: i32 }
+    /// # async fn job(stock: TypedTable<Stock>, delivered: TypedDataset<Stock>) -> colure::Result<()> {
+    /// let merge = query!(stock.merge(&delivered, |s| s.item, |d| d.item));
+    /// query!(merge.when_matched(|s, d| Some(Stock { count: s.count + d.count, ..s }))).await?;
+    /// # Ok(()) }
+    /// ```
     pub fn when_matched(mut self, change: impl Translated<(Own<T>, Ref<S>), Option<T>>) -> Self {
         self.merging.matched = Some(Change::Optional(Token::redeem(change)));
         self
     }
 
     /// Sets what becomes of a source's row that has no match: `Some` is added.
+    ///
+    /// The merge fails with [`Panic`](crate::ErrorKind::Panic) if the closure panics on a row, and
+    /// with [`Schema`](crate::ErrorKind::Schema) unless `T` has every column of the table.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Stock { item: i64, count: i32 }
+    /// # async fn job(stock: TypedTable<Stock>, listed: TypedDataset<i64>) -> colure::Result<()> {
+    /// let merge = query!(stock.merge(&listed, |s| s.item, |item| *item));
+    /// query!(merge.when_new(|item| Some(Stock { item, count: 0 }))).await?;
+    /// # Ok(()) }
+    /// ```
     pub fn when_new(mut self, change: impl Translated<(Own<S>,), Option<T>>) -> Self {
         self.merging.new = Some(Change::Optional(Token::redeem(change)));
         self
     }
 
     /// Sets what becomes of a table's row that has no match: `Some` replaces it, and `None` deletes it.
+    ///
+    /// The merge fails with [`Panic`](crate::ErrorKind::Panic) if the closure panics on a row.
+    ///
+    /// ```no_run
+    /// # use colure::prelude::*;
+    /// # #[derive(Row)] struct Stock { item: i64, count: i32 }
+    /// # async fn job(stock: TypedTable<Stock>, listed: TypedDataset<i64>) -> colure::Result<()> {
+    /// let merge = query!(stock.merge(&listed, |s| s.item, |item| *item));
+    /// query!(merge.when_missing(|s| (s.count > 0).then_some(s))).await?;
+    /// # Ok(()) }
+    /// ```
     pub fn when_missing(mut self, change: impl Translated<(Own<T>,), Option<T>>) -> Self {
         self.merging.missing = Some(Change::Optional(Token::redeem(change)));
         self

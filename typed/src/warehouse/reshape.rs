@@ -28,8 +28,11 @@ key_parts!(1: A; 2: A B; 3: A B C; 4: A B C D; 5: A B C D E; 6: A B C D E F; 7: 
 impl<T: Row, K> Grouped<T, K> {
     /// For each key a struct `P`, in which each field sums up the rows whose label is its column's name.
     ///
-    /// A field without rows gets the summary of none. A label that names no field fails the action
-    /// with an [`ErrorKind::Value`](crate::ErrorKind), so filter such rows out first.
+    /// A field without rows gets the summary of none.
+    ///
+    /// It does not compile unless all the fields of `P` have the summary's type. A label that names
+    /// no field fails the action with an [`ErrorKind::Value`](crate::ErrorKind), so filter such
+    /// rows out first. A closure's panic fails it too.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -82,6 +85,9 @@ impl<T: Row, K> Grouped<T, K> {
 
     /// As [`rollup`](Self::rollup), for these sets of the key's parts. A set that is given twice counts once.
     ///
+    /// It does not compile unless the key is a tuple of up to 8 parts. Otherwise it fails as
+    /// [`map_groups`](Self::map_groups) does.
+    ///
     /// ```no_run
     /// # use colure::prelude::*;
     /// # #[derive(Row)] struct Sale { shop: i32, item: i64 }
@@ -107,7 +113,8 @@ impl<T: Row, K> Grouped<T, K> {
 
     /// The `count` rows of each group whose keys are greatest. Among rows that tie, their contents decide.
     ///
-    /// A closure's panic fails the action.
+    /// A key that is no [`SortKey`], such as a bare float, does not compile. A closure's panic
+    /// fails the action.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -154,7 +161,8 @@ impl<T: Row> TypedDataset<T> {
 
     /// A row for each field of the struct that `split` gives: the id beside it, its column's name and its value.
     ///
-    /// A closure's panic fails the action.
+    /// It does not compile unless the struct's fields all have one type. A closure's panic fails
+    /// the action.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -174,7 +182,9 @@ impl<T: Row> TypedDataset<T> {
 
     /// A row for each field of the struct that `split` gives: its column's name, and its value under each label.
     ///
-    /// More than 10,000 rows, or two with one label, fail the action with an [`ErrorKind::Value`](crate::ErrorKind).
+    /// It does not compile unless the struct's fields all have one type. More than 10,000 rows, or
+    /// two with one label, fail the action with an [`ErrorKind::Value`](crate::ErrorKind). A
+    /// closure's panic fails it too.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

@@ -61,7 +61,9 @@ pub(crate) struct Place {
 impl Session {
     /// The Delta table in a folder. `write().format("delta", path)` creates one.
     ///
-    /// It fails with [`ErrorKind::Analysis`] if there is none, and [`ErrorKind::Schema`] if `T` does not fit it.
+    /// It fails with [`ErrorKind::Analysis`] if there is none, with [`ErrorKind::Schema`] if `T`
+    /// does not fit it, and with [`ErrorKind::Write`] for a relative path on an engine that is not
+    /// local.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

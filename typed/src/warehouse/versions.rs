@@ -33,7 +33,8 @@ impl<T: Row> TypedTable<T> {
 
     /// The rows of a [`version`](Self::version), whatever is committed later.
     ///
-    /// It fails if the table does not have that version, or `T` does not fit its columns.
+    /// It fails with the engine's error if the table does not have that version, and with
+    /// [`ErrorKind::Schema`] if `T` does not fit its columns.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

@@ -9,9 +9,11 @@ use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 impl<T: Row> TypedDataset<T> {
     /// Names the dataset as a temporary view for [`Session::sql`], in place of any of that name. No row is read.
     ///
-    /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or the
-    /// session's end. A query over it fails where an action on the columns that it reads would.
-    /// This call fails if `name` is not a plain word, or a source no longer fits its row type.
+    /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or
+    /// the session's end. A query over it fails where an action on the columns that it reads would.
+    ///
+    /// This call fails with [`ErrorKind::Analysis`] if `name` is not a plain word, and with
+    /// [`ErrorKind::Schema`] if a source no longer fits its row type.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -41,7 +43,7 @@ impl<T: Row> TypedDataset<T> {
 impl Session {
     /// Removes the view that [`TypedDataset::create_view`] made, if there is one.
     ///
-    /// It fails if `name` is not a plain word.
+    /// It fails with [`ErrorKind::Analysis`] if `name` is not a plain word.
     ///
     /// ```no_run
     /// # async fn job(session: colure::Session) -> colure::Result<()> {

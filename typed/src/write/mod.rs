@@ -139,12 +139,13 @@ impl<T: Row, R> Writer<T, R> {
 
     /// Puts the rows in a folder for each value of a field, or of a tuple of fields.
     ///
-    /// The write fails with [`Write`](crate::ErrorKind::Write) if the closure gives anything but
-    /// the row's own fields.
+    /// The write fails with [`Write`](crate::ErrorKind::Write) unless the closure gives some of the
+    /// row's own fields, but not all of them. A float, bytes, a struct or a collection cannot name
+    /// a folder, and fails it too.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
-    /// # #[derive(Row)] struct Sale { day: NaiveDate }
+    /// # #[derive(Row)] struct Sale { day: NaiveDate, amount: Decimal }
     /// # async fn example(sales: TypedDataset<Sale>) -> colure::Result<()> {
     /// sales.write().partition_by(expr!(|s| s.day)).parquet("sales").await?;
     /// # Ok(()) }

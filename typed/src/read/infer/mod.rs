@@ -63,6 +63,9 @@ impl Reader {
 
     /// As [`infer`](Self::infer), for files in the named format.
     ///
+    /// It fails as opening and reading the files would, and with [`ErrorKind::Schema`] if they have
+    /// no column that a row can hold.
+    ///
     /// ```no_run
     /// # async fn look(session: colure::Session) -> colure::Result<()> {
     /// println!("{}", session.read().infer_format("csv", "export.dat").await?);
@@ -73,6 +76,9 @@ impl Reader {
     }
 
     /// As [`infer`](Self::infer), for a table or a view in the catalog.
+    ///
+    /// It fails as [`table`](Self::table) and an action on its rows would, and with
+    /// [`ErrorKind::Schema`] if it has no column that a row can hold.
     ///
     /// ```no_run
     /// # async fn look(session: colure::Session) -> colure::Result<()> {

@@ -67,6 +67,12 @@ pub enum Role {
 
 impl Role {
     /// Whether the column's values go into the output's. Otherwise it only picks or arranges rows.
+    ///
+    /// ```no_run
+    /// # fn job(lineage: colure::Lineage) {
+    /// let inputs = lineage.columns[0].influences.iter().filter(|input| input.role.feeds());
+    /// # }
+    /// ```
     pub fn feeds(self) -> bool {
         self <= Self::Aggregated
     }
