@@ -57,7 +57,8 @@ pub struct Error {
     source: Option<Arc<Cause>>,
 }
 
-/// Nothing changes a cause once it is stored, so an [`Error`] can cross a `catch_unwind`.
+/// An error's source. It is never changed once stored, so it is safe to mark as unwind safe, which
+/// lets an [`Error`] cross a `catch_unwind`.
 type Cause = AssertUnwindSafe<Box<dyn std::error::Error + Send + Sync>>;
 
 const OUTCOME_UNKNOWN: &str = ". The write may or may not have taken effect";
@@ -135,12 +136,12 @@ impl Error {
         self.class.as_deref()
     }
 
-    /// The same error with the one behind it, whose text must hold no secret.
+    /// Sets the error's `source()`. Its text is not scrubbed, so it must hold no secret.
     pub(crate) fn with_source(self, cause: impl std::error::Error + Send + Sync + 'static) -> Self {
         Self { source: Some(Arc::new(AssertUnwindSafe(Box::new(cause)))), ..self }
     }
 
-    /// An error that says what `cause` says.
+    /// An error with `cause` as its source, and the text of `cause` as its message.
     pub(crate) fn caused_by(
         kind: ErrorKind,
         cause: impl std::error::Error + Send + Sync + 'static,

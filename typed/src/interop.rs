@@ -31,8 +31,9 @@ pub async fn from_view<T: Row>(session: &Session, view: &str) -> Result<TypedDat
 
 /// The dataset for a reader that may drop any column and add any filter.
 ///
-/// Each column raises its own faults, but for a NULL that it only passes on: that stays a plain
-/// column, on which a filter can be pushed down.
+/// Each column raises its own faults, so dropping one does not hide another's. A NULL that a column
+/// merely passes on is not checked: the column then stays plain, and filters on it can be pushed
+/// down.
 pub fn to_relation<T: Row>(dataset: &TypedDataset<T>) -> Result<Relation> {
     dataset.translate(|context, frame| frame.into_view(context, &T::row_type(), false))
 }

@@ -65,7 +65,8 @@ macro_rules! closure {
     };
 }
 
-/// Stands in for the macro that a marked trait declares to list its provided methods.
+/// A fallback that expands to nothing. A trait marked `#[colure::function]` declares a macro that
+/// lists its provided methods, and this one is used where there is no such macro.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __provides_nothing {

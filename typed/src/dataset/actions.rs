@@ -1,4 +1,4 @@
-//! What runs a query.
+//! Actions: the methods that run a query.
 
 use arrow::array::RecordBatch;
 use colure_runtime::codec::{CodecError, decode_rows};
@@ -83,7 +83,8 @@ impl<T: Row> TypedDataset<T> {
         self.batches(Frame::into_stored)
     }
 
-    /// The stream keeps the plan, which may own views that the relation reads.
+    /// Runs the query. The returned stream keeps the plan alive, because the plan may own temporary
+    /// views that the query reads.
     fn batches(
         &self,
         finish: fn(Frame, &Context, &Type) -> Result<Relation>,
@@ -192,7 +193,7 @@ pub(crate) async fn table(
     plan.prepare().await?;
     let input = {
         let (mut frame, context) = plan.translate(session.capabilities())?;
-        // One more row lets the engine say that there are more.
+        // Fetch one extra row, so that the engine can note under the table that there are more.
         frame.peek(&context, num_rows as usize + 1)?;
         let columns = frame.named_columns(ty);
         Some(frame.into_columns(&context, columns)?.into())

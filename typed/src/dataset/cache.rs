@@ -14,9 +14,9 @@ use crate::connection::Checkpoint;
 use crate::plan::{Boundary, Held, Holder, Plan, Step};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
-/// The setting without which Sail has no place for rows.
+/// The setting that tells Sail where to store checkpoints. Without it, Sail cannot make one.
 const CHECKPOINTS: &str = "execution.checkpoint.path";
-/// How much a server without that setting is given to keep in its memory.
+/// The most data that is downloaded and sent back to a server that cannot make checkpoints.
 const MAX_BYTES_IN_MEMORY: usize = 512 << 20;
 
 /// A dataset whose rows the engine holds, from [`TypedDataset::cache`].
@@ -43,7 +43,8 @@ impl<T: Row> TypedDataset<T> {
     /// ```
     pub async fn cache(&self) -> Result<Cached<T>> {
         let holder = self.hold(!self.session.capabilities().ignores_persist()).await?;
-        // The steps before stay in the plan, for `explain` and for use after a release.
+        // The earlier steps stay in the plan: `explain` shows them, and they run again after
+        // `release`.
         Ok(Cached { dataset: self.then("cache", Step::Held(holder.clone())), holder })
     }
 

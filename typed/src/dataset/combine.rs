@@ -1,4 +1,5 @@
-//! Set operations. Both sides have the row type's columns, whatever their sources' order was.
+//! Set operations. Both sides have their columns in the row type's order, whatever their sources
+//! have.
 
 use colure_runtime::check::Key;
 

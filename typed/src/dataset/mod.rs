@@ -65,7 +65,8 @@ pub struct TypedDataset<T> {
 }
 
 impl<T: Row> TypedDataset<T> {
-    /// A dataset whose frame `open` gives.
+    /// A dataset that starts at a source. `open` builds the source's frame each time the plan is
+    /// lowered.
     pub(crate) fn source(
         session: &Session,
         name: &'static str,
@@ -98,7 +99,8 @@ impl<T: Row> TypedDataset<T> {
         }
     }
 
-    /// The plan, as an input of the step `name` in `session`.
+    /// This dataset's plan, for use as an input of the step `name` in `session`. If the dataset is
+    /// of another session, the result is a plan that fails when an action runs.
     pub(crate) fn plan_for(&self, session: &Session, name: &'static str) -> Arc<Plan> {
         if self.session.id() == session.id() {
             return self.plan.clone();

@@ -43,7 +43,8 @@ impl<T: Row> TypedDataset<T> {
         self.then("take", Step::Take(count))
     }
 
-    /// As [`Self::take`], for one action, which need not get the rows that another gets.
+    /// Like [`Self::take`], but cheaper: it may pick different rows each time, so it suits one
+    /// action only.
     pub(crate) fn peek(&self, count: usize) -> Self {
         self.then("take", Step::Peek(count))
     }

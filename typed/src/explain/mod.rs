@@ -103,7 +103,8 @@ impl Explain {
     }
 }
 
-/// The steps in order with their closures' places. The other side of a join or a union is indented.
+/// A line for each step, in order, with its closure's `file:line`. The steps of the other side of a
+/// join or a union are indented.
 fn steps(last: &Plan) -> Vec<String> {
     let (mut lines, mut pending) = (Vec::new(), vec![(last, 0)]);
     while let Some((step, indent)) = pending.pop() {

@@ -6,13 +6,14 @@ use super::text::{columns, conjuncts, distinct, functions, items, split, unnumbe
 /// Where the physical plan starts. The logical plans come before it.
 pub(super) const PHYSICAL: &str = "== Physical Plan ==";
 
-/// The scans, and the filters that reach none.
+/// Parses the plan into its scans, and the filters that were not pushed down to any scan.
 pub(super) fn read(plan: &str) -> (Vec<Scan>, Vec<String>) {
     let (logical, physical) = plan.split_once(PHYSICAL).unwrap_or(("", plan));
     let operators = |name: &'static str| {
         physical.lines().filter_map(move |line| line.trim_start().strip_prefix(name))
     };
-    // Only the files that are left show a partition filter in the physical plan.
+    // The physical plan shows only the files that a partition filter has left, so take those
+    // filters from the optimized logical plan.
     let optimized = logical.rsplit("== Optimized Logical Plan ==").next().unwrap_or_default();
     let tables = optimized
         .lines()
@@ -46,7 +47,8 @@ fn scan(line: &str, partition_filters: &[String]) -> Scan {
         .and_then(|rest| split(rest, ", ", "()[]").into_iter().next());
     let read = items(projection.unwrap_or_default()).into_iter().flat_map(|item| {
         match item.rsplit_once(" as ") {
-            // A plain column's name may have any characters.
+            // A bare column is `name@number`. Take its name whole, since it may have any
+            // characters.
             Some((expression, _)) => match expression.split_once('@') {
                 Some((name, number)) if number.parse::<usize>().is_ok() && !name.contains('(') => {
                     vec![name]
@@ -57,7 +59,8 @@ fn scan(line: &str, partition_filters: &[String]) -> Scan {
         }
     });
 
-    // Sail hands the scan every condition, and derives a test of row groups from those that it can.
+    // Sail lists every condition on the scan, but skips row groups only by those in its
+    // `pruning_predicate`. Only these count as pushed.
     let pruning = between(", pruning_predicate=", ", required_guarantees=").unwrap_or_default();
     let prunes = |condition: &&str| {
         let has_statistics = |column: &&str| {

@@ -8,7 +8,7 @@ const PUSHABLE: [&str; 5] = ["isnull", "isnotnull", "StartsWith", "EndsWith", "C
 const ARITHMETIC: [&str; 11] = ["+", "-", "*", "/", "%", "div", "&", "|", "^", "<<", ">>"];
 const COMPARISONS: [&str; 6] = ["=", "<=>", "<", "<=", ">", ">="];
 
-/// The scans, and the filters that reach none.
+/// Parses the plan into its scans, and the filters that were not pushed down to any scan.
 pub(super) fn read(plan: &str) -> (Vec<Scan>, Vec<String>) {
     let (mut scans, mut conditions) = (Vec::new(), Vec::new());
     for operator in plan.split("\n\n") {
@@ -31,7 +31,8 @@ pub(super) fn read(plan: &str) -> (Vec<Scan>, Vec<String>) {
         conditions.extend(property("Condition : ").into_iter().flat_map(conjuncts));
     }
     let pushed: Vec<_> = scans.iter().flat_map(|scan| &scan.pushed_filters).collect();
-    // Spark tests a pushed filter again on each row, in another notation.
+    // Spark lists a pushed filter a second time, in another notation, as a condition on each row.
+    // Recognise those repeats, so that they are not reported as unpushed.
     let is_pushed = |condition: &&str| {
         let columns = columns(condition, '#');
         let is_twin = |filter: &&String| {
@@ -56,7 +57,7 @@ pub(super) fn read(plan: &str) -> (Vec<Scan>, Vec<String>) {
     (scans, unpushed)
 }
 
-/// Whether each column is tested as it is: not calculated with, nor compared with another.
+/// Whether the condition does no arithmetic on a column, and compares no column with another.
 fn has_only_bare_columns(condition: &str) -> bool {
     let words: Vec<_> = condition.split(' ').collect();
     let is_column = |word: &str| !columns(word, '#').is_empty();

@@ -1,6 +1,8 @@
-//! Taking a plan's text apart. Plans do not quote their strings, so odd ones can blur the result.
+//! Helpers that parse an engine's plan. Plans print strings without quotes, so a string that looks
+//! like syntax can make the result wrong.
 
-/// The parts between the `separator`s that stand outside all brackets and every `CASE`.
+/// Splits at each `separator` that is outside all brackets and every `CASE`. `brackets` lists pairs
+/// of an opening and a closing character.
 pub(super) fn split<'a>(text: &'a str, separator: &str, brackets: &str) -> Vec<&'a str> {
     let (mut parts, mut start, mut depth) = (Vec::new(), 0, 0usize);
     let mut cases = 0usize;
@@ -73,7 +75,7 @@ fn last_word(text: &str) -> &str {
         .len()..]
 }
 
-/// The expression without its columns' numbers.
+/// Removes the ids that the engine appends to column names, such as the `#12L` in `amount#12L`.
 pub(super) fn unnumbered(expression: &str, mark: char) -> String {
     let mut parts = expression.split(mark);
     let first = parts.next().unwrap_or_default().to_owned();

@@ -297,7 +297,7 @@ impl SessionBuilder {
         (local, self.settings) = LocalEngine::start(engine, self.settings, &self.packages)
             .await
             .map_err(|error| error.map_message(|text| self.options.secrets.scrub(text)))?;
-        // The engine is known to listen, and a cold JVM on a busy machine is slow to answer.
+        // The engine is already listening, but a JVM that has just started can be slow to answer.
         self.options.connect_timeout = self.options.connect_timeout.max(Duration::from_secs(60));
         self.options.ca_certificate = None;
         self.open(Address::parse(&local.own_url())?, Some(local)).await

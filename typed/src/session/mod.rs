@@ -158,7 +158,7 @@ impl Session {
         self.connection.local_url()
     }
 
-    /// Whether the engine is the program's own, and so shares its disk.
+    /// Whether this program started the engine, in which case both see the same disk.
     pub(crate) fn is_local(&self) -> bool {
         self.connection.local_engine().is_some()
     }

@@ -1,8 +1,8 @@
 //! A checkpoint's record of the stream that it belongs to.
 //!
-//! Spark checks only that a state has the same types as before, and never looks at the sink. So
-//! Colure keeps lines of JSON in the folder `colure` beside Spark's own. They are stored data,
-//! pinned by a test.
+//! On a restart, Spark checks only that the state has the same types as before, and never looks at
+//! the sink. So Colure keeps its own records, as lines of JSON in the checkpoint's folder `colure`.
+//! Existing checkpoints depend on that format, so a test pins it.
 
 use colure_runtime::types::Type;
 use serde_json::{Value as Json, json};
@@ -12,18 +12,18 @@ use crate::storage::{Location, Options};
 use crate::{Error, ErrorKind, Result, Session};
 
 const RECORDS: &str = "colure";
-/// Spark notes a batch in the first before it runs, and in the second when it is done.
+/// Spark writes a file to `offsets` before it runs a batch, and one to `commits` afterwards.
 const BEGUN: &str = "offsets";
 const DONE: &str = "commits";
 const FORMAT: u64 = 1;
 
-/// What must stay the same for a stream to go on.
+/// What must stay the same for a stream to resume from its checkpoint.
 pub(super) struct Identity<'a> {
     pub sources: Vec<&'a str>,
     pub states: Vec<String>,
     pub sink: String,
     pub mode: &'static str,
-    /// The row type, if the sink is a folder, whose files must all read as one.
+    /// The row type, if the sink is a folder, where old and new files must have compatible columns.
     pub files_of: Option<&'a Type>,
 }
 
@@ -31,7 +31,7 @@ pub(super) struct Identity<'a> {
 pub(super) struct Checkpoint {
     store: Store,
     pub folder: Location,
-    /// Which the sink's folder has too.
+    /// The checkpoint's id. It is also written to the sink's folder, to tie the two together.
     id: String,
     records: Vec<Json>,
     has_begun: bool,
@@ -62,7 +62,7 @@ impl Checkpoint {
         Ok(checkpoint)
     }
 
-    /// Fails unless the checkpoint is new, or this stream's.
+    /// Fails unless the checkpoint is new or was made by this same stream.
     pub fn check(&self, identity: &Identity) -> Result<()> {
         let own = self.record_of(identity);
         for part in ["sources", "sink", "mode"] {
@@ -94,12 +94,13 @@ impl Checkpoint {
         }
     }
 
-    /// A stream that has never begun a batch may be replaced by any other.
+    /// The records that a starting stream must match. There are none until a batch has begun, so an
+    /// unused checkpoint can be given to any stream.
     fn binding(&self) -> &[Json] {
         if self.has_begun { &self.records } else { &[] }
     }
 
-    /// Notes the stream, before its first batch.
+    /// Stores the stream's identity in the checkpoint. This must happen before the first batch.
     pub async fn record(&self, identity: &Identity<'_>) -> Result<()> {
         let (own, folder) = (self.record_of(identity), self.folder.join(RECORDS));
         if !self.has_begun && self.records.iter().any(|record| *record != own) {
@@ -126,8 +127,9 @@ impl Checkpoint {
         })
     }
 
-    /// Whether `folder` is this checkpoint's already. Fails unless it is that, or empty: Spark would
-    /// silently skip each batch whose number another stream has used there, and hide other files.
+    /// Whether `folder` already belongs to this checkpoint. Fails if it does not and is not empty:
+    /// Spark would silently skip each batch whose number another stream has used there, and its log
+    /// would hide any other files from readers.
     pub async fn owns(&self, folder: &Location, options: &Options) -> Result<bool> {
         let store = Store::new(&self.store.session, folder, options);
         let marks = Marks::with_logs(&store, folder, &Files::new(), &[]).await?;
@@ -152,13 +154,15 @@ impl Checkpoint {
         Err(Error::new(ErrorKind::Write, message))
     }
 
-    /// The mark also tells a reader that the folder is a stream's before its log has an entry.
+    /// Marks `folder` as this checkpoint's. The mark also tells readers that the folder is a
+    /// stream's output before Spark's log has its first entry.
     pub async fn claim(&self, folder: &Location, options: &Options) -> Result<()> {
         let store = Store::new(&self.store.session, folder, options);
         store.put(&folder.join(STREAM_OWNER), self.id.clone()).await
     }
 
-    /// The watermark with which a batch ran, in milliseconds, while Spark keeps that batch's note.
+    /// The watermark with which a batch ran, in milliseconds, or `None` if Spark no longer keeps
+    /// that batch's file in `offsets`.
     pub async fn watermark_of(&self, batch: i64) -> Option<i64> {
         if batch < 0 {
             return Some(0);
@@ -180,7 +184,8 @@ impl Checkpoint {
     }
 }
 
-/// How the files with the columns `was` would not read as those with `is`. An `Option` may be added.
+/// Describes why old files with the columns `was` cannot be read with the columns `is`, if they
+/// cannot. Adding an `Option` column is the only change allowed.
 fn changed_column(was: &Json, is: &Json) -> Option<String> {
     let (was, is) = (was.as_array()?, is.as_array()?);
     let is_in = |all: &[Json], one: &Json| all.iter().any(|it| it[0] == one[0] && it[1] == one[1]);

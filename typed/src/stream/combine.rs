@@ -23,7 +23,8 @@ rules! {
 #[diagnostic::do_not_recommend]
 impl<T> IsBounded for TypedDataset<T> {}
 
-/// The other side of a join. A stream is one so that [`IsBounded`] can refuse it.
+/// The other side of a join. Streams implement it too, so that passing one fails on [`IsBounded`],
+/// whose message explains the problem.
 pub trait Side {
     type Row: Row;
 

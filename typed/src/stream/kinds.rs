@@ -38,7 +38,7 @@ impl Appends for NoWatermark {}
 #[diagnostic::do_not_recommend]
 impl Appends for Watermarked {}
 
-/// Declares a rule with a refusal's text, and the types that keep it.
+/// Declares a marker trait, the compile error for types that lack it, and the types that have it.
 macro_rules! rules {
     ($($(#[doc = $doc:literal])* $name:ident $(<$other:ident>)? for [$($ty:ty $(: $with:ty)?),*]:
         $message:literal, $label:literal $(, $note:literal)*;)*) => {$(
@@ -67,7 +67,8 @@ rules! {
     "write `.tumbling(size)`, `.sliding(size, step)` or `.sessions(gap)` before `map_groups`",
     "for totals that never close, group a stream that has no watermark";
 
-    /// Without a second choice such as `()`, rustc would infer `Other` and report a bare mismatch.
+    /// The impls for `()` give rustc a second candidate. With only one, it would infer `Other` and
+    /// report a plain type mismatch in place of this message.
     Alike<Other> for [NoWatermark: NoWatermark, Watermarked: Watermarked, NoWatermark: (), Watermarked: ()]:
     "a union needs two streams that both have a watermark, or both have none, and are no totals",
     "these are `{Self}` and `{Other}`",

@@ -62,19 +62,21 @@ pub struct TypedStream<T, S = NoWatermark> {
     row: PhantomData<fn() -> (T, S)>,
 }
 
-/// A stream without its types.
+/// A stream's plan and sources, without the type parameters.
 #[derive(Clone)]
 struct Steps {
     plan: Arc<Plan>,
-    /// The same steps without what may change under a checkpoint: how sources are parsed, the rows
-    /// of datasets, and quality rules. It is fingerprinted, and never runs.
+    /// The same plan without the parts that may change between runs on one checkpoint: how sources
+    /// are parsed, the rows of joined datasets, and quality rules. It never runs, and only serves
+    /// to compute the fingerprints that the checkpoint stores.
     meaning: Arc<Plan>,
-    /// In the order in which Spark keeps their positions.
+    /// The sources, in the order in which Spark's checkpoint stores their positions.
     sources: Vec<Arriving>,
 }
 
 impl Steps {
-    /// Rows of type `ty`, of whose origin a checkpoint knows only `sources`.
+    /// Starts from `plan`, whose rows have the type `ty`. In `meaning` a placeholder stands for it,
+    /// so a checkpoint records only the names of `sources`.
     fn of_source(plan: Arc<Plan>, ty: Type, sources: Vec<Arriving>) -> Self {
         let open = move |context: &mut Context| {
             let fields = ty.columns().into_iter();

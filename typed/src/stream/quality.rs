@@ -10,7 +10,8 @@ use crate::{Quarantined, Row, Translated, TypedDataset};
 
 /// A stream and the rules that its rows should keep, from [`TypedStream::rules`].
 ///
-/// Rules may come and go under one checkpoint, which makes them the way past a row that panics.
+/// Rules can be added and removed without a new checkpoint, so a rule is the way to get a stream
+/// past a row that panics.
 #[must_use]
 pub struct StreamRules<T, S> {
     stream: TypedStream<T, S>,

@@ -56,7 +56,7 @@ impl Session {
     }
 }
 
-/// Declares the methods that mean the same for a dataset's reader.
+/// Declares the methods that forward to the same method of a dataset's reader.
 macro_rules! settings {
     ($($name:ident($($argument:ident: $ty:ty),*) $example:literal;)*) => {$(
         #[doc = concat!("As [`Reader::", stringify!($name), "`].")]
@@ -74,7 +74,7 @@ macro_rules! settings {
     )*};
 }
 
-/// Declares the two ways to open each source.
+/// Declares two methods for each source: one gives rows, and the other gives rows and rejects.
 macro_rules! sources {
     ($($(#[doc = $doc:literal])* $rows:ident, $records:ident($($argument:ident: $ty:ty),*) $example:literal = $inlet:expr;)*) => {$(
         $(#[doc = $doc])*

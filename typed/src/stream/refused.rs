@@ -35,7 +35,7 @@ rules! {
     "append to a Delta table and `upsert` from that as a dataset, or replace totals with `.complete().delta(path)`";
 }
 
-/// No type keeps these rules, so no program gets this far.
+/// No type implements the traits above, so no program that compiles can get this error.
 const REFUSED: &str = "a stream has no such step";
 
 fn failure<R>() -> Ready<Result<R>> {

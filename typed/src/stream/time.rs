@@ -11,10 +11,11 @@ use crate::plan::Step;
 use crate::plan::stream::StreamStep;
 use crate::{Error, ErrorKind, Result, Row, Translated};
 
-/// A century, in microseconds. No sum of such spans and a time overflows.
+/// A century in microseconds: short enough that adding such spans to a time cannot overflow.
 pub(super) const LONGEST: i64 = 36_500 * 86_400_000_000;
 
-/// The microseconds of `span`, which is `what`, if they are whole and `allowed`.
+/// Converts `span` to microseconds, and fails unless they are whole and within `allowed`. `what`
+/// names the span in the error.
 pub(super) fn micros(what: &str, span: TimeDelta, allowed: RangeInclusive<i64>) -> Result<i64> {
     let whole = span.num_microseconds().filter(|_| span.subsec_nanos() % 1000 == 0);
     whole.filter(|micros| allowed.contains(micros)).ok_or_else(|| {
@@ -57,7 +58,8 @@ impl<T: Row, S> TypedStream<T, S> {
         let time = Token::redeem(time);
         self.then("watermark", || {
             step(micros("a watermark's delay", delay, 0..=LONGEST).map(|micros| {
-                // Spark would round down, and so take a row for late that is not.
+                // Round up to milliseconds. Spark would round down, and so treat some punctual rows
+                // as late.
                 StreamStep::Watermark { time: time.clone(), delay_millis: (micros + 999) / 1000 }
             }))
         })

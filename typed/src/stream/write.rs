@@ -41,12 +41,12 @@ pub enum Trigger {
 #[must_use]
 pub struct StreamWriter<T, S, M = Append> {
     launch: Launch,
-    /// It makes the columns and checks the options as it does for a dataset.
+    /// A dataset's writer, which builds the output columns and checks the options for the stream.
     writer: Writer<T>,
     kind: PhantomData<fn() -> (S, M)>,
 }
 
-/// A writer without its types, so that its code is compiled once.
+/// The part of a stream's writer that has no type parameters, so that its code is compiled once.
 struct Launch {
     session: Session,
     steps: Steps,
@@ -81,7 +81,7 @@ impl<T: Row, S> TypedStream<T, S> {
     }
 }
 
-/// Declares the methods that mean the same for a dataset's writer.
+/// Declares the methods that forward to the same method of a dataset's writer.
 macro_rules! settings {
     ($($name:ident($($argument:ident: $ty:ty),*) $example:literal;)*) => {$(
         #[doc = concat!("As [`Writer::", stringify!($name), "`].")]
@@ -235,7 +235,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 }
 
-/// With an `async fn`, rustc would report a sink that is refused three times.
+/// The methods that start a stream return this boxed future. As `async fn`s, they would make rustc
+/// report an unsupported sink three times.
 type Starting = BoxFuture<'static, Result<RunningStream>>;
 
 const CHECKPOINT: &str = "checkpointLocation";
@@ -247,7 +248,8 @@ enum Sink {
 }
 
 impl Sink {
-    /// By which a checkpoint knows it. A table keeps its partitions itself.
+    /// The name under which a checkpoint records this sink. A folder's name includes its partition
+    /// columns. A table's does not, since the table stores them itself.
     fn name(&self, format: &str, keys: &[String]) -> String {
         let place =
             |path: &Location| format!("{format} {}", path.to_string().trim_end_matches('/'));
@@ -346,7 +348,8 @@ impl Launch {
     }
 }
 
-/// Ties the checkpoint to the stream and to its folder. Every check comes before either is touched.
+/// Ties the checkpoint to the stream and to the sink's folder. All checks run before anything is
+/// written.
 async fn admit(
     checkpoint: &Checkpoint,
     identity: &Identity<'_>,

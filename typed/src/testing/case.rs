@@ -115,7 +115,8 @@ impl<T> Debug for Case<T> {
     }
 }
 
-/// The engine's message may stop early, or at a value that it cannot write.
+/// Whether two panic messages agree. The engine's only has to be a prefix of Rust's, up to its
+/// location or to the first `{…}`, which stands for a value that the engine cannot format.
 fn is_same_message(rust: &str, engine: &str) -> bool {
     let engine = engine.rsplit_once(" at ").map_or(engine, |(message, _location)| message);
     rust.starts_with(engine.split("{…}").next().unwrap_or(engine))
@@ -132,7 +133,7 @@ fn decode<U: Row + Capture>(batch: &RecordBatch) -> Result<Vec<Verdict>> {
     Ok(rows.into_iter().map(verdict).collect())
 }
 
-/// The result or the panic, which is not printed.
+/// Runs the closure and catches its panic, without printing the panic's message.
 fn quietly(run: &dyn Fn() -> colure_runtime::types::Datum) -> Verdict {
     thread_local!(static IS_EXPECTED: Cell<bool> = const { Cell::new(false) });
     static HOOK: Once = Once::new();

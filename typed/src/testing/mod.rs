@@ -141,7 +141,8 @@ pub async fn check_values<T: Row + Debug>(
     Ok(agreements)
 }
 
-/// The filter must keep the rows that pass, and others only with their failure.
+/// Runs the closure as a filter. The engine must keep each row that passes in Rust, and may keep
+/// any other row only if that row fails.
 async fn check_filter<T: Row + Debug>(
     rows: &TypedDataset<T>,
     case: &Case<T>,
@@ -174,20 +175,22 @@ async fn check_filter<T: Row + Debug>(
     Ok(())
 }
 
-/// Each closure is translated as a query of its own would translate it.
+/// Translates the closure in a context of its own, so that the other cases cannot affect it.
 fn outcome<T: Row>(rows: &TypedDataset<T>, case: &Case<T>, frame: &Frame) -> Outcome {
     let run = |context: &mut Context| context.run(&case.program, vec![frame.row.clone()]);
     Context::translate(rows.session().capabilities(), run).0
 }
 
-/// The value, wrapped so that it can be missing, and the failure as data in place of an error.
+/// Two columns: the value, wrapped in a struct that is NULL if the row fails, and the failure's
+/// message. No fault is raised, so one failing row does not end the query.
 fn outcome_columns(value: Expr, faults: &Faults) -> [Expr; 2] {
     let faults = faults.union(value.faults());
     let wrapped = Expr::structure([("_1", value)]).only_if(&faults.occurs().is_true().not());
     [wrapped.without_faults(), faults.first_message()]
 }
 
-/// The rows in batches, each with the columns that `probe` gives.
+/// Runs the query with the extra columns that `probe` gives. Each batch is returned as its decoded
+/// rows and those columns.
 async fn fetch<T: Row>(
     rows: &TypedDataset<T>,
     probe: impl FnOnce(&mut Frame) -> Vec<Expr>,

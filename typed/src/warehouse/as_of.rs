@@ -65,7 +65,8 @@ pub trait Moment {
     /// The distance between two of them.
     type Gap;
 
-    /// The whole units in a gap, or a negative number for a negative one.
+    /// The gap in whole units of the time (ones, days or microseconds), rounded down so that a
+    /// negative gap stays negative.
     #[doc(hidden)]
     fn units(gap: Self::Gap) -> i128;
 }
@@ -121,7 +122,7 @@ impl<L: Row> TypedDataset<L> {
         (L, Option<R>): Row,
     {
         let keys = [Token::redeem(key_and_time), Token::redeem(other_key_and_time)];
-        // No two times are further apart.
+        // No two times are more than `u64::MAX` units apart, and all negative gaps match nothing.
         let tolerance = which.tolerance.map(|gap| M::units(gap).clamp(-1, u64::MAX.into()));
         let nearest = Nearest { is_forward: which.is_forward, tolerance };
         self.beside(&[other, other], "join_as_of", Step::AsOf { keys, nearest })

@@ -33,7 +33,8 @@ pub struct ColumnSummary {
     pub max: Option<f64>,
 }
 
-/// A column's place and name, its values and `None`s, and its ends as text.
+/// A column's position and name, its counts of values and of `None`s, and its least and greatest
+/// value as text.
 type Census = (i32, String, usize, usize, Option<String>, Option<String>);
 
 /// A number, and its place among the sorted numbers of its column.
@@ -41,7 +42,7 @@ type Census = (i32, String, usize, usize, Option<String>, Option<String>);
 struct Ranked {
     column: i32,
     number: f64,
-    /// From 0.
+    /// The position in sorted order, counted from 0.
     place: f64,
     last_place: f64,
 }

@@ -47,14 +47,15 @@ pub(crate) enum Format {
 /// Where a table is.
 pub(crate) struct Place {
     pub format: Format,
-    /// As a statement names it, with the user's text in backticks.
+    /// The name to use in SQL, with the user's text quoted in backticks.
     pub name: String,
-    /// As a message names it.
+    /// The name to show in error messages.
     pub shown: String,
     pub folder: Option<Location>,
-    /// The folder as the engine spells it, if the catalog does not have the table.
+    /// The folder as the engine spells it, if the table was opened by its path and not by a name.
     pub path: Option<String>,
-    /// The partition columns in which some values would read back as others.
+    /// The partition columns whose values must be checked, because some, such as the empty string,
+    /// would read back changed.
     pub guarded_keys: Vec<String>,
 }
 

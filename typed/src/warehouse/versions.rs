@@ -59,7 +59,8 @@ impl<T: Row> TypedTable<T> {
     /// # Ok(()) }
     /// ```
     pub async fn at_time(&self, time: DateTime<Utc>) -> Result<TypedDataset<T>> {
-        // Asked first, so that a commit which comes meanwhile is not taken for an earlier one.
+        // Get the current version first. Otherwise a commit made during the read could be returned
+        // as if it were older than `time`.
         let current = self.version().await?;
         match self
             .read_with("timestampAsOf", time.to_rfc3339_opts(SecondsFormat::Millis, true))
@@ -111,7 +112,7 @@ impl Place {
     }
 }
 
-/// Each commit is a file that has its version as its name.
+/// The latest version of a Delta table, from its log, where each commit is a file `<version>.json`.
 async fn last_commit(session: &Session, folder: &Location) -> Result<Option<i64>> {
     let store = Store::new(session, folder, &Options::default());
     let files = store.files(&folder.join(DELTA_LOG)).await?;

@@ -55,7 +55,8 @@ impl Session {
     }
 }
 
-/// Spark parses a view's name as SQL, and Sail does not. They agree on a plain word.
+/// Accepts only a plain word as a view's name. Spark parses the name as SQL and Sail does not, so
+/// they would disagree on anything else.
 fn checked(name: &str) -> Result<&str> {
     let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     match is_word && name.starts_with(|c: char| !c.is_ascii_digit()) {

@@ -50,7 +50,7 @@ impl Lineage {
     }
 }
 
-/// The text in quotes, with whatever Mermaid could take for syntax as an entity code.
+/// Quotes the text for Mermaid, and escapes each character that could be syntax as an entity code.
 fn label(text: &str) -> String {
     let escaped = text.chars().map(|c| match c.is_alphanumeric() || " _./:-=".contains(c) {
         true => c.to_string(),

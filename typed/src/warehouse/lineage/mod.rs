@@ -77,7 +77,8 @@ impl Role {
         self <= Self::Aggregated
     }
 
-    /// The role after a later step, in which the result so far has the role `later`.
+    /// Combines two steps: a source column has this role in an intermediate value, and that value
+    /// has the role `later` in the output.
     pub(crate) fn then(self, later: Self) -> Self {
         if later.feeds() { self.max(later) } else { later }
     }
@@ -108,7 +109,8 @@ impl<T: Row> TypedDataset<T> {
     }
 }
 
-/// A column that feeds an output in several ways is listed once, with the furthest from a copy.
+/// Lists the origins. A column that feeds the output in several ways appears once, with the role
+/// that changes it most: `Aggregated` before `Computed` before `Copied`.
 fn listed(origins: Origins) -> Vec<Influence> {
     let mut all = BTreeMap::<_, (Role, std::collections::BTreeSet<String>)>::new();
     for ((source, column, role), closures) in origins {

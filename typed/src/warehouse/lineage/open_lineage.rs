@@ -34,14 +34,14 @@ impl Lineage {
     }
 }
 
-/// One column, in all its roles.
+/// The entry for one source column, given all the roles that it has.
 fn input_field(roles: &[Influence]) -> Value {
     let (namespace, name) = dataset(&roles[0].source);
     let transformations = Vec::from_iter(roles.iter().map(transformation));
     json!({ "namespace": namespace, "name": name, "field": roles[0].column, "transformations": transformations })
 }
 
-/// OpenLineage names a file by its store and its path there.
+/// Splits a source into OpenLineage's namespace and name: for a file, its store and its path there.
 fn dataset(source: &str) -> (&str, &str) {
     match source.split_once("://") {
         Some(("file", path)) => ("file", path),
