@@ -25,7 +25,8 @@ pub(super) struct Output {
 pub(super) type Encode<'a> = &'a mut dyn FnMut(&Field, &Expr) -> Result<Expr>;
 
 impl Output {
-    /// The columns that the files hold, where `keys` name their folders.
+    /// The columns stored inside the files: all but the partition `keys`, which are in folder
+    /// names.
     pub fn columns_without(&self, keys: &[String]) -> Vec<SqlField> {
         let is_key = |column: &&SqlField| keys.iter().any(|key| **key == *column.name);
         self.columns.iter().filter(|column| !is_key(column)).cloned().collect()
@@ -33,7 +34,8 @@ impl Output {
 }
 
 impl Job {
-    /// These fields in this order, each under the name beside it.
+    /// The query's rows with these fields in this order. Each gets the name that it is paired with,
+    /// and the value that `encode` makes of it.
     pub(super) fn output(&self, fields: &[(&str, &Field)], encode: Encode) -> Result<Output> {
         let (frame, context) = self.plan.translate(self.session.capabilities())?;
         let values = frame.named_columns(&self.ty);
@@ -47,12 +49,13 @@ impl Job {
         Ok(Output { columns: columns.collect(), rows: frame.into_columns(&context, encoded)? })
     }
 
-    /// The rows as they are stored, for a new target whose partitions the engine names.
+    /// The rows in their stored types, for a new target whose partition folders the engine names
+    /// itself.
     pub(super) async fn output_for_engine(&self, keys: &[String]) -> Result<Output> {
         self.output_into(&self.stored_columns(), keys, true).await
     }
 
-    /// The rows as they are stored, for a sink that drops them.
+    /// The rows in their stored types, for the `noop` sink, which discards them.
     pub(super) async fn output_to_drop(&self) -> Result<Output> {
         self.plan.prepare().await?;
         let fields = self.ty.columns();
@@ -130,7 +133,7 @@ impl Job {
     }
 }
 
-/// The value in the type of its field's column among a target's.
+/// Converts a field's value to the type of its column in `columns`, which are the target's.
 pub(super) fn converted(value: &Expr, field: &Field, columns: &[SqlField]) -> Expr {
     let wanted = find(columns, field.column).map_or(field.ty.stored(), |it| it.ty.clone());
     let wanted = retype(&wanted, None, &mut |ty, _| match ty {
@@ -146,13 +149,15 @@ pub(super) fn stored(value: &Expr, field: &Field) -> Expr {
     value.stored_as(&field.ty.stored(), field.column)
 }
 
-/// The same value, of which no optimiser can prove that it, or any part of it, is never NULL.
+/// The same value, disguised so that no optimiser can prove it or its parts to be non-NULL. Sail
+/// would otherwise declare the column of a new Delta table `NOT NULL`.
 fn never_provably_filled(value: &Expr) -> Expr {
     let always = Expr::call("rand", [Expr::from(0)], SqlType::Double).below(2.0);
     value.nullable().only_if(&always)
 }
 
-/// The value, with a fault if it is a partition's and would read back as another.
+/// If `name` is a partition column, adds faults for the values that would read back changed: the
+/// empty string, Hive's name for NULL, and `None` unless the target `holds_none`.
 pub(super) fn guarded(value: &Expr, name: &str, keys: &[String], holds_none: bool) -> Expr {
     if !keys.iter().any(|key| key.eq_ignore_ascii_case(name)) {
         return value.clone();
@@ -172,7 +177,8 @@ pub(super) fn guarded(value: &Expr, name: &str, keys: &[String], holds_none: boo
         .with_faults(&fault(value.is_null().and(!holds_none), "`None`"))
 }
 
-/// The value with text in place of what JSON has no type for.
+/// Prepares a value for a JSON file: dates, times, bytes and map keys become text, and what the
+/// file cannot hold becomes a fault.
 pub(super) fn for_json(value: &Expr, name: &str, engine: Capabilities) -> Expr {
     let (converted, is_not_finite) =
         reshape(value, &json_type(value.ty()), &|value, to| match to {

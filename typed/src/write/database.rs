@@ -1,7 +1,8 @@
 //! A database's table, through Spark's JDBC connector.
 //!
-//! The connector commits each task's rows on their own, and overwrites by dropping the table. So
-//! the rows go through one task, or through a staging table that one transaction empties into the target.
+//! The connector commits each task's rows separately, and overwrites by dropping the table. To make
+//! a write atomic, the rows go either through a single task, or into a staging table from which one
+//! transaction moves them to the target.
 
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::write_operation::SaveMode as EngineMode;
@@ -49,7 +50,8 @@ impl Job {
                     if stored.is_some() { EngineMode::Append } else { EngineMode::ErrorIfExists };
                 let sent =
                     request.send(relation(RelType::Repartition(one_task.into())), mode, None).await;
-                // A query that fails does so before the last task starts its transaction.
+                // An error in the query itself comes before the inserting task starts its
+                // transaction, so an existing table is known to be unchanged.
                 sent.map(|()| 0).map_err(|error| match error.kind() {
                     ErrorKind::Panic | ErrorKind::Value | ErrorKind::UnexpectedNull
                         if stored.is_some() =>
@@ -67,8 +69,9 @@ impl Job {
         }
     }
 
-    /// The row's columns under the table's names, and numbers in its types, which it would round to.
-    /// A database converts other values itself, and fills the other columns with their defaults.
+    /// The columns to send, under the table's names. Numbers get the table's types, so that Colure
+    /// checks them and the database cannot round them. The database converts other values itself,
+    /// and fills the remaining columns with their defaults.
     fn columns_in_database(&self, name: &str, stored: &[SqlField]) -> Result<Vec<SqlField>> {
         let own = self.stored_columns();
         let lost = matching::lacking(&own, stored);
@@ -109,8 +112,8 @@ impl Database {
             return Ok(None);
         }
         match self.0.session.analyze_schema(self.table(name)).await {
-            // The table is taken to be missing. If the error had another cause, creating the table
-            // fails.
+            // Assume that the table is missing. If the error had another cause, creating the table
+            // will fail.
             Err(error) if is_final(&error) && !is_postgres => Ok(None),
             schema => Ok(Some(columns_from_proto(&schema?))),
         }
@@ -126,7 +129,8 @@ impl Database {
         collect(&self.0.session, scan("jdbc", Vec::new(), &options, &[])).await
     }
 
-    /// Runs statements in one transaction. The connector runs them only as the prelude to a query.
+    /// Runs statements in one transaction. The connector has no call for that, so they are sent as
+    /// the `sessionInitStatement` of a trivial query.
     async fn execute(&self, statements: &str) -> Result<()> {
         let options =
             self.options().with("sessionInitStatement", format!("BEGIN; {statements}; COMMIT"));
@@ -182,7 +186,7 @@ impl Database {
                 return Err(untouched(error));
             }
         };
-        // Unlike `DELETE`, it never cascades to the rows of other tables.
+        // `TRUNCATE` is used because `DELETE` could cascade to the rows of other tables.
         let empty =
             if mode == SaveMode::Overwrite { format!("TRUNCATE {name};") } else { String::new() };
         let swap = match is_there {
@@ -195,7 +199,8 @@ impl Database {
             staging.name.clear();
             return Ok(rows);
         };
-        // The transaction takes the staging table with it. If that can still be dropped, it never commits.
+        // A commit would have dropped or renamed the staging table. So if that table can still be
+        // dropped here, the transaction has not committed, and no longer can.
         match is_final(&error) && staging.removal().await.is_ok() {
             true if !is_there && self.has(name).await? => Err(conflict(name)),
             true => Err(error),
@@ -204,7 +209,7 @@ impl Database {
     }
 }
 
-/// Dropping it drops the table.
+/// A guard that drops the staging table from the database when it goes out of scope.
 struct StagingTable {
     database: Database,
     name: String,
@@ -225,7 +230,8 @@ impl Drop for StagingTable {
     }
 }
 
-/// A name's schema with its dot, and the rest. It goes into statements, so it must be only a name.
+/// Splits a table's name into its schema, with the dot, and the rest. The name is pasted into SQL,
+/// so anything but a plain or quoted name is refused.
 fn schema_of(name: &str) -> Result<(&str, &str)> {
     let (mut is_quoted, mut start) = (false, 0);
     let mut is_name = !name.is_empty();

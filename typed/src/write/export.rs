@@ -26,7 +26,7 @@ use crate::storage::{Location, project, scan};
 use crate::text::{cells, format};
 use crate::{Error, ErrorKind, Result, Row, TypedDataset};
 
-/// The column by which all the rows go into one partition, and so into one file.
+/// A constant partition column, which makes Sail put all the rows into one file.
 const ONE_FILE: &str = "colure_file";
 /// A text that starts with one of these is a formula to a spreadsheet.
 const FORMULA_STARTS: [&str; 6] = ["=", "+", "-", "@", "\t", "\r"];
@@ -279,7 +279,8 @@ impl Job {
         writer.flush().map(|()| rows).map_err(failed)
     }
 
-    /// A local engine writes beside the file. Any other writes in its warehouse, and sends the bytes.
+    /// Has the engine write the file, and copies it into `file`. A local engine writes beside the
+    /// destination. A remote one writes in its warehouse folder, and the bytes are then downloaded.
     async fn export_by_engine(
         &self,
         format: &str,
@@ -290,7 +291,7 @@ impl Job {
         let id = fresh_id();
         let place = match self.session.is_local() {
             true => Location::new(&self.session, folder, ErrorKind::Write)?,
-            // Sail does not report its default.
+            // Sail does not report this setting while it has its default value.
             false => Location::literal(
                 &Box::pin(self.session.config("spark.sql.warehouse.dir"))
                     .await?
@@ -369,7 +370,8 @@ impl Job {
     }
 }
 
-/// A file to rename to `path`, with the permissions of the one that it replaces, or the usual ones.
+/// Creates the temporary file that is later renamed to `path`. If `path` exists, the new file gets
+/// its permissions.
 fn hidden_file(folder: &Path, path: &Path) -> io::Result<NamedTempFile> {
     std::fs::create_dir_all(folder)?;
     let create = |path: &Path| std::fs::File::create_new(path);

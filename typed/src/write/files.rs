@@ -43,7 +43,8 @@ impl Job {
         };
         if mode != SaveMode::Overwrite {
             let stored = expected.check_append(target, &found.files).await?;
-            // Other programs read a CSV folder by position.
+            // Keep the column order of the existing CSV files, since other programs read them by
+            // position.
             let place = |field: &Field| {
                 stored.iter().position(|it| *it.name == *field.column).unwrap_or(usize::MAX)
             };

@@ -141,7 +141,8 @@ impl Job {
                 (Mode::Overwrite, Some(self.in_partitions_of(&rows, &key_columns).await?))
             }
         };
-        // Delta lets the session's setting turn an overwrite into one of partitions.
+        // For a full overwrite, force the static mode. Delta would otherwise follow a session
+        // setting that limits it to the partitions with new rows.
         let is_whole = self.intent.mode == SaveMode::Overwrite && !lacks_mode;
         let write = proto::WriteOperationV2 {
             input: Some(rows),
@@ -158,7 +159,8 @@ impl Job {
         finish(staging, self.session.command(command).await.map_err(commit_error)).await
     }
 
-    /// The columns that the table is to have, and the request that lets it have them.
+    /// The columns that the table will have after the write, and the request with the options that
+    /// allow that change of schema.
     pub(super) fn evolve(
         &self,
         request: Request,
@@ -232,7 +234,7 @@ impl Job {
         Ok(keys)
     }
 
-    /// Those partition columns in which some values would read back as others.
+    /// The partition columns whose values must be checked, because some would read back changed.
     fn guarded_keys<'a>(&self, format: &str, keys: &'a [String]) -> &'a [String] {
         if format == "iceberg" && self.session.capabilities().iceberg_holds_any_partition() {
             &[]
@@ -264,7 +266,7 @@ impl Job {
         Ok((rows, Some(staging)))
     }
 
-    /// The condition that a row is in a partition which `rows` has rows for.
+    /// A condition that selects the partitions in which `rows` has at least one row.
     async fn in_partitions_of(
         &self,
         rows: &Relation,
@@ -304,7 +306,8 @@ fn check_spelling(session: &Session, folder: &Location) -> Result<()> {
     }
 }
 
-/// Notes that the table, which `source` will read, is being created.
+/// Marks the folder as a table that is being created. `source` reads that table, and is used to
+/// detect that another writer has created it first.
 async fn mark_unborn(
     store: &Store,
     target: &Location,
@@ -321,7 +324,8 @@ async fn mark_unborn(
     }
 }
 
-/// Appends no rows, and fails unless the table, which `source` reads, then has all the output's columns.
+/// Adds the new columns by an append of no rows, since Sail can silently drop their values in a
+/// real write. Fails unless the table, which `source` reads, then has all the output's columns.
 async fn add_columns_first(
     request: &Request,
     target: &Location,
@@ -341,7 +345,8 @@ async fn add_columns_first(
     }
 }
 
-/// Fails unless a new table may be made in a folder that could not be read as one.
+/// Fails unless a new table may be created in `target`. `unreadable` is the error from trying to
+/// read it as an existing table.
 async fn check_vacant(
     store: &Store,
     target: &Location,
@@ -380,7 +385,7 @@ async fn finish(staging: Option<Staging>, committed: Result<()>) -> Result<usize
     committed.map(|()| staging.rows)
 }
 
-/// Says of a commit's error what it means for the target.
+/// Classifies a commit's error as a refusal, a conflict or an unknown outcome, where it is one.
 pub(super) fn commit_error(error: Error) -> Error {
     const CONFLICTS: [&str; 9] = [
         "DELTA_CONCURRENT",
@@ -408,7 +413,7 @@ pub(super) fn commit_error(error: Error) -> Error {
                 .with_class(error.error_class().map(String::from))
                 .with_retryable(true)
         }
-        // The store may have taken the commit, and lost only its answer.
+        // The store may have accepted the commit even though the engine reports a failure.
         ErrorKind::Execution if !error.error_class().is_some_and(|it| it.starts_with("DELTA_")) => {
             unsettled(error)
         }

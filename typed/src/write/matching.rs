@@ -9,18 +9,20 @@ use crate::{Error, ErrorKind, Result};
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Match {
-    /// A table converts values, so names match in any letter case, and any exact number may go into
-    /// any other, since each value is checked.
+    /// For a table, which converts values. Names match in any letter case, and any integer or
+    /// decimal type may go into any other, since each value is checked.
     Table,
-    /// Files that state their types must all state the same.
+    /// For files that store their types, which must then be the same in all files.
     Types,
-    /// A CSV file has just names.
+    /// For files, such as CSV, in which only the names can be compared.
     Names,
-    /// A JSON file has just names, and may leave out those of `None`s.
+    /// For JSON files: only names are compared, and a file may lack the key of a value that is
+    /// `None`.
     Keys,
 }
 
-/// Fails with every way in which the `own` columns do not go into the `stored` ones, by name.
+/// Matches the row type's `own` columns with the target's `stored` ones by name, and fails with a
+/// list of all mismatches.
 pub(super) fn check(
     target: impl Display,
     own: &[SqlField],
@@ -85,7 +87,7 @@ pub(super) fn lacking(own: &[SqlField], stored: &[SqlField]) -> Vec<String> {
     lacking.map(|column| column.name.to_string()).collect()
 }
 
-/// As [`lacking`], with the fields of structs that both have.
+/// As [`lacking`], but it also looks for missing fields inside the struct columns that both have.
 pub(super) fn lacking_anywhere(own: &[SqlField], stored: &[SqlField]) -> Vec<String> {
     fn fields(ty: &SqlType) -> Option<&[SqlField]> {
         match ty {

@@ -77,8 +77,8 @@ pub struct Writer<T, R = ()> {
     row: std::marker::PhantomData<fn() -> T>,
 }
 
-/// A writer without its row type, so that its code is compiled once. Its methods that write return
-/// the number of rows, which is right only if the intent is to count them.
+/// The part of a writer that has no type parameters, so that its code is compiled once. Its writing
+/// methods return a number of rows, which is meaningful only if `intent.is_counted` is set.
 struct Job {
     session: Session,
     plan: std::sync::Arc<Plan>,
@@ -425,7 +425,8 @@ impl Job {
         Ok(Request::new(&self.session, format, &self.options).partitioned(keys))
     }
 
-    /// A format that Colure does not know, and so leaves to its connector.
+    /// Writes in a format that Colure does not know, by leaving the write to that format's
+    /// connector.
     async fn write_other(&self, format: &str, target: Option<&Location>) -> Result<usize> {
         let (keys, engine) = (self.keys()?, self.session.capabilities());
         let request = self.request(format, &keys)?;
@@ -473,7 +474,8 @@ fn conflict(target: impl std::fmt::Display) -> Error {
     Error::new(ErrorKind::Conflict, message).with_retryable(true)
 }
 
-/// An error from before the target was touched, whatever became of the request that failed.
+/// Marks an error as having left the target unchanged. It is for requests that come before the
+/// commit, whose own outcome does not matter.
 fn untouched(error: Error) -> Error {
     match error.is_outcome_unknown() {
         true => (error.with_unknown_outcome(false))
@@ -482,12 +484,13 @@ fn untouched(error: Error) -> Error {
     }
 }
 
-/// An error from after the target was touched.
+/// Marks an error's outcome as unknown, because the target may already have been changed.
 fn unsettled(error: Error) -> Error {
     error.with_unknown_outcome(true)
 }
 
-/// An error of a connector, which may have stored some rows once its query has started.
+/// Classifies a connector's error. Once the query has started the connector may have stored some
+/// rows, so the outcome is unknown unless the error came earlier.
 fn left_to_connector(error: Error) -> Error {
     match error.kind() {
         ErrorKind::Analysis if error.to_string().contains("already exists") => {

@@ -19,7 +19,7 @@ const MICROSECONDS: (&str, &str) = ("spark.sql.parquet.outputTimestampType", "TI
 #[derive(Clone)]
 pub(super) struct Request {
     pub session: Session,
-    /// Empty for that of the table which is written to.
+    /// The file format. It is empty for an insert into a table, which has its own.
     pub format: String,
     pub options: Options,
     pub keys: Vec<String>,
@@ -48,7 +48,8 @@ impl Request {
         self.session.command(self.command(rows, mode, to)).await
     }
 
-    /// Returns the number of rows that the query gave, if the engine says.
+    /// As [`Self::send`], and returns the number of rows that the query gave, if the engine reports
+    /// it.
     pub async fn send_observed(
         &self,
         rows: Relation,

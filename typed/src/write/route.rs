@@ -1,4 +1,4 @@
-//! How a write reaches its target, from facts alone.
+//! Chooses how a write reaches its target. This is a pure function, with no I/O.
 
 use colure_runtime::Capabilities;
 
@@ -44,7 +44,8 @@ pub(super) enum Route {
     Copy,
     /// The target's log commits the query's rows.
     Commit,
-    /// The same for rows that were staged inside it, to learn their number or their partitions.
+    /// As `Commit`, but the rows are first staged inside the table, to count them or find their
+    /// partitions.
     StageAndCommit,
     /// One task inserts all the rows in one transaction.
     Transaction,

@@ -1,4 +1,4 @@
-//! Times whose field states their text, for CSV and JSON.
+//! Formats the times whose field has a `#[row(format)]`, for CSV and JSON files.
 
 use colure_runtime::Capabilities;
 use colure_runtime::expr::Expr;
@@ -18,7 +18,8 @@ pub(super) fn with_stated_times(engine: Capabilities, value: &Expr, field: &Fiel
 
 struct Converter(Capabilities);
 
-/// Each method gives the value, and the condition that it would read back as another.
+/// Each method returns the converted value, and a condition that is true if it would read back
+/// changed.
 impl Converter {
     fn field(&self, value: &Expr, field: &Field) -> (Expr, Expr) {
         let Some(format) = field.format else { return self.inside(value, &field.ty) };
@@ -48,10 +49,11 @@ impl Converter {
                     |entry: &Expr| rebuilt(entry, |at, part| self.inside(part, [key, content][at]));
                 let (entries, is_lost) = each(&map_entries(value), entry);
                 // Keys that failed to convert may be equal, and a repeated key makes the engine
-                // raise.
+                // raise. So build the map only if nothing was lost.
                 (map_from_entries(&entries.only_if(&is_lost.is_true().not())), is_lost)
             }
-            // The tag comes first, and then each variant that has data.
+            // An enum is stored as a struct: the tag, and then a field for each variant that has
+            // data.
             Type::Enum(shape) => rebuilt(value, |at, part| {
                 let mut variants =
                     shape.variants.iter().filter(|variant| !variant.fields.is_empty());

@@ -29,7 +29,7 @@ impl<T: Row> Writer<T> {
         &self.job.options
     }
 
-    /// Fails if the engine's machines would each take the folder for one of their own.
+    /// Fails if the folder is on a local disk that the machines of the cluster do not share.
     pub(crate) async fn check_shared(&self, folder: &Location) -> Result<()> {
         check_shared(&Store::new(&self.job.session, folder, &self.job.options), folder).await
     }
@@ -62,7 +62,8 @@ impl<T: Row> Writer<T> {
         Ok(Streamed::new(rows, job.request("kafka", &[])?))
     }
 
-    /// A table that does not exist is created without rows, unless the stream `has_written` before.
+    /// Prepares a write to a Delta table. A missing table is created empty, unless the stream
+    /// `has_written` to it before, which is an error.
     pub(crate) async fn streamed_delta(
         &mut self,
         target: &Location,

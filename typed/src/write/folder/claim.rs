@@ -1,8 +1,9 @@
-//! One writer's turn at a folder.
+//! A lock that lets one writer at a time commit to a folder.
 //!
-//! No engine can create a file only if it is absent. So a writer adds its entry to the journal and
-//! then looks for others: of two that overlap, at least one sees the other. An entry is a lease,
-//! which its writer renews, and one that has run out is an interrupted write.
+//! No engine can create a file only if it is absent, so a lock file would not work. Instead a
+//! writer adds its entry to the journal and then looks for other entries: of two writers that
+//! overlap, at least one sees the other. An entry is a lease that its writer keeps renewing, so an
+//! expired one shows an interrupted write.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
@@ -22,7 +23,7 @@ use crate::write::route::Route;
 
 const RENEWAL: Duration = Duration::from_secs(3);
 
-/// Dropping it lets its lease run out.
+/// The held lock. Dropping it without [`Self::release`] stops the renewals, and the lease expires.
 pub(super) struct Claim {
     lease: Lease,
     renewing: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
@@ -33,15 +34,16 @@ struct Lease {
     store: Store,
     entry: Entry,
     length: Duration,
-    /// Its end in milliseconds since 1970. Once that has passed, it never changes.
+    /// When the lease ends, in milliseconds since 1970. An expired lease is never extended.
     until: Arc<AtomicU64>,
 }
 
 impl Claim {
-    /// Waits for the live writers, and finishes or undoes the work of the interrupted ones.
+    /// Takes the lock. It waits for live writers, and finishes or undoes the work of interrupted
+    /// ones.
     pub async fn take(store: &Store, entry: Entry, record: &Record, route: Route) -> Result<Self> {
-        // Moving files is safe even if a lease ends too early. Copying is not, so there the lease
-        // outlasts a request whose client is gone.
+        // Moving files is safe even if a lease ends too early, but copying is not. So a copy's
+        // lease must outlast a request that the engine keeps running after its client has died.
         let length = Duration::from_secs(match route {
             Route::Move => 10,
             _ if store.session.capabilities().finishes_abandoned_writes() => 900,
@@ -80,7 +82,8 @@ impl Claim {
         Ok(Self { lease, renewing: Some((stop, task)) })
     }
 
-    /// Returns false if it must step back for an older writer, which may be waiting for it.
+    /// Waits until no other writer is live. Returns false if an older one is: that one may be
+    /// waiting for this claim, which must then be released to avoid a deadlock.
     async fn await_turn(&self, waiting: &Waiting) -> Result<bool> {
         loop {
             let others = others(self.store(), self.entry()).await?;
@@ -119,19 +122,19 @@ impl Claim {
         &self.lease.entry
     }
 
-    /// Adds a record to the entry.
+    /// Adds a record to this writer's journal entry, which also renews the lease.
     pub async fn note(&self, record: &Record) -> Result<()> {
         self.check()?;
         self.lease.renew(record).await
     }
 
-    /// Fails if the lease has ever run out, so that another writer may have taken over.
+    /// Fails if the lease has expired at any point, since another writer may then have taken over.
     pub fn check(&self) -> Result<()> {
         if self.lease.holds() { Ok(()) } else { Err(conflict(&self.entry().dataset)) }
     }
 
     pub async fn release(mut self) -> Result<()> {
-        // The renewing task ends first, or it could write the claim again after its removal.
+        // Stop the renewing task first, or it could recreate the entry after its removal.
         if let Some((stop, task)) = self.renewing.take() {
             drop(stop);
             task.await.ok();
@@ -141,7 +144,7 @@ impl Claim {
 }
 
 impl Lease {
-    /// Returns the end of the lease that it has noted.
+    /// Writes `record` to the journal with a fresh expiry time, and returns that time.
     async fn write(&self, record: &Record) -> Result<u64> {
         let until = (now() + self.length).as_millis() as u64;
         self.store.put(&self.entry.folder().join(&until.to_string()), record.text()).await?;

@@ -1,6 +1,6 @@
 //! The commit for an engine that can only empty a folder and write rows to it.
 //!
-//! It cannot be undone, so an interrupted one is always finished from the staged rows.
+//! A copy cannot be undone, so an interrupted one is always finished from the staged rows.
 
 use colure_runtime::lower::quoted;
 use colure_runtime::proto::relation::RelType;
@@ -25,7 +25,7 @@ pub(super) async fn commit(claim: &Claim, staging: &Staging, copying: &Copying) 
     resume(claim, claim.entry(), staging, copying).await
 }
 
-/// Does whatever is left to do.
+/// Carries out the copy, or the rest of it if an earlier attempt was interrupted.
 pub(super) async fn resume(
     claim: &Claim,
     entry: &Entry,
@@ -61,7 +61,8 @@ pub(super) async fn resume(
     copier.verify().await
 }
 
-/// Lets the requests that are under way end, so that none runs on after an error.
+/// Runs the requests a few at a time. After an error it waits for those already started, so that
+/// none is still running when it returns.
 async fn all(requests: Vec<impl Future<Output = Result<()>>>) -> Result<()> {
     let mut requests = requests.into_iter().peekable();
     while requests.peek().is_some() {
@@ -76,9 +77,9 @@ struct Copier<'a> {
     dataset: &'a Location,
     staging: &'a Staging,
     copying: &'a Copying,
-    /// Writes the dataset's files.
+    /// The request that writes the dataset's files.
     request: Request,
-    /// Wrote the staged ones.
+    /// The request with which the staged Parquet files were written.
     parquet: Request,
     columns: Vec<SqlField>,
 }
@@ -131,7 +132,8 @@ impl Copier<'_> {
         sent
     }
 
-    /// The staged rows that have not landed. Each is told by its text, since maps cannot be compared.
+    /// The staged rows that are not in the dataset yet. Rows are compared by their text, since the
+    /// engines cannot compare maps.
     fn remainder(&self, staged: &View, landed: &View) -> Relation {
         let names: Vec<_> = self.columns.iter().map(|column| quoted(&column.name)).collect();
         // A CSV file gives an empty text back as NULL.
@@ -140,7 +142,8 @@ impl Copier<'_> {
             _ => name.clone(),
         };
         let row = format!("struct({})", Vec::from_iter(names.iter().map(cell)).join(", "));
-        // Sail's JSON rounds decimals, and the other text does not set values apart.
+        // Both texts are needed: Sail's JSON rounds decimals, and a cast to a string does not show
+        // where one value ends and the next begins.
         let key = format!("concat(to_json({row}), CAST({row} AS STRING))");
         let query = format!(
             "SELECT {} FROM (SELECT *, row_number() OVER (PARTITION BY _colure_key ORDER BY _colure_key) AS _colure_copy \

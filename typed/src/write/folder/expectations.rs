@@ -15,12 +15,12 @@ use crate::write::matching::{self, Match};
 use crate::write::request::Request;
 use crate::{Error, Result};
 
-/// How many text files are asked for their columns, where one is not enough.
+/// The most CSV or JSON files whose columns are read, when those of the first file are not enough.
 const SAMPLE: usize = 16;
 
 pub(in crate::write) struct Expectations {
     pub request: Request,
-    /// Those in the new files.
+    /// The columns of the new files.
     pub columns: Vec<SqlField>,
     /// The names of the `Option` fields' columns.
     pub optional: Vec<&'static str>,
@@ -28,7 +28,8 @@ pub(in crate::write) struct Expectations {
 }
 
 impl Expectations {
-    /// Fails if the new files would not read as one dataset with these. Returns their columns.
+    /// Fails if the new files could not be read as one dataset with the existing `files`. Returns
+    /// the columns of the existing files.
     pub async fn check_append(&self, target: &Location, files: &Files) -> Result<Vec<SqlField>> {
         let files: Vec<_> = data_files(files).collect();
         let format = &self.request.format;
@@ -38,7 +39,7 @@ impl Expectations {
         let mut stored = self.stored(target, format, &files[..1]).await?;
         let lacks =
             |stored: &[SqlField]| self.columns.iter().any(|it| find(stored, &it.name).is_none());
-        // An earlier write may have added the column.
+        // The first file may lack a column that a later write has added, so look at the others too.
         if files.len() > 1 && (stored.is_empty() || format != "json" && lacks(&stored)) {
             stored = self.stored(target, format, &files).await?;
         }
@@ -62,8 +63,9 @@ impl Expectations {
         matching::refuse(&file, &Vec::from_iter(absent)).map(|()| stored)
     }
 
-    /// Fails if the old files have a column that the overwrite would lose unnoticed. A dataset that
-    /// an engine has written may be replaced by one of another shape, if the query does not read it.
+    /// Fails if the overwrite would lose a column of the old files. That is allowed only for what
+    /// looks like a deliberate replacement: an engine wrote the old files, the query does not read
+    /// them, and the new rows have a column of their own.
     pub async fn check_overwrite(
         &self,
         target: &Location,
@@ -81,8 +83,8 @@ impl Expectations {
             .stored(target, format, if is_read { &files } else { &files[..1] })
             .await
         {
-            // Files that cannot be read have no columns to protect, and an overwrite must be able
-            // to mend them.
+            // Unreadable files have no columns to protect, and an overwrite must be able to replace
+            // them.
             Err(error) if !is_read && is_final(&error) => return Ok(()),
             Err(error) if is_final(&error) => {
                 let doubt = "an overwrite of its own input may lose columns, so allow that with `.drop_columns()`";
@@ -103,7 +105,8 @@ impl Expectations {
         }
     }
 
-    /// Whether the query reads one of these files, under whatever path.
+    /// Whether the query reads any of these files. Only file names are compared, since the query
+    /// may reach them by another path.
     async fn is_read(&self, files: &[&String], output: &Output) -> Result<bool> {
         let read = match Box::pin(
             self.request.session.connection().input_files(output.rows.clone()),
@@ -118,7 +121,7 @@ impl Expectations {
         Ok(files.iter().any(|file| names.contains(name_of(file))))
     }
 
-    /// The columns that any of these files has, but for the partitions'.
+    /// The union of these files' columns, without the partition columns.
     async fn stored(
         &self,
         target: &Location,
@@ -144,7 +147,8 @@ impl Expectations {
                 .of_file_system()
                 .with_all((files.len() > 1).then_some(("mergeSchema", "true"))),
         };
-        // An engine merges the schemas of files that state one, and reads the header of only one CSV file.
+        // An engine can merge the schemas of files that store one, but takes a CSV header from one
+        // file only. So text files are sampled one by one.
         let groups: Vec<_> = match format {
             "csv" | "json" => files.chunks(1).step_by(files.len().div_ceil(SAMPLE)).collect(),
             _ => vec![files],
@@ -177,7 +181,8 @@ impl Expectations {
         Ok(stored)
     }
 
-    /// A conflict, if another writer has deleted a file that could not be read.
+    /// Turns a read's `error` into a conflict if another writer has deleted one of the files
+    /// meanwhile.
     async fn unless_deleted(&self, target: &Location, files: &[&String], error: Error) -> Error {
         let store = Store::new(&self.request.session, target, &self.request.options);
         let is_deleted = |now: Files| files.iter().any(|file| !now.contains(*file));

@@ -1,8 +1,8 @@
 //! A folder of plain files, which nothing can replace in one step.
 //!
-//! The rows are staged and checked first. Then the writer takes a [`Claim`] on the folder, notes in
-//! its journal what it is about to do, and does it. If it is interrupted, readers see that note and
-//! fail, and the next writer finishes or undoes the work.
+//! The rows are first staged and checked. Then the writer locks the folder with a [`Claim`],
+//! records in the journal what it is about to do, and does it. If it is interrupted, readers see
+//! that record and fail, and the next writer finishes or undoes the work.
 
 mod claim;
 mod copy;
@@ -31,7 +31,7 @@ use crate::storage::marks::{self, Copying, Entry, Files, Record, Store};
 use crate::storage::{Listing, Location, partition};
 use crate::{Error, ErrorKind, Result};
 
-/// Spark's own ways to commit files, which let a write choose Hadoop's committer.
+/// Spark's own commit protocols. Under these, a write's options can choose Hadoop's committer.
 const STANDARD_COMMITS: [&str; 2] = [
     "org.apache.spark.sql.execution.datasources.SQLHadoopMapReduceCommitProtocol",
     "org.apache.spark.internal.io.cloud.PathOutputCommitProtocol",
@@ -63,7 +63,8 @@ pub(super) struct Delivery {
     pub key_types: Vec<SqlType>,
     /// The folder as it was when it was checked.
     pub found: Survey,
-    /// For a path, whose columns another writer may change meanwhile.
+    /// The column checks to repeat at the commit, since another writer may add files meanwhile. It
+    /// is `None` for a table, whose columns the catalog fixes.
     pub expected: Option<Expectations>,
     /// The table that the folder belongs to.
     pub table: Option<CatalogTable>,
@@ -75,7 +76,8 @@ impl Delivery {
         if let Err(error) = Box::pin(self.stage(&mut staging, output)).await {
             return Err(staging.discard(error).await);
         }
-        // On a task of its own, so that a dropped future does not leave the folder half written.
+        // Commit in a spawned task, so that dropping this future cannot leave the folder half
+        // written.
         let commit =
             self.store.session.connection().runtime().spawn(Box::pin(self.commit(staging)));
         commit.await.unwrap_or_else(|error| {
@@ -85,7 +87,8 @@ impl Delivery {
         })
     }
 
-    /// Where the journal and the staged rows go. A copy empties the target's own folder.
+    /// The folder for the journal and the staged rows. A copy may empty the target's folder, so it
+    /// uses a hidden one beside it.
     fn home(&self) -> Result<Location> {
         match (self.route, marks::split(&self.target)) {
             (Route::Move, _) => Ok(self.target.clone()),
@@ -100,8 +103,9 @@ impl Delivery {
     async fn stage(&self, staging: &mut Staging, output: Output) -> Result<()> {
         let Request { session, options, keys, .. } = &self.request;
         let mut request = self.request.clone();
-        // Some stores cannot rename what the magic committer leaves. The quicker of the classic
-        // algorithms is safe here, since nothing reads the staged files before they are counted.
+        // Some stores cannot rename the files that S3A's magic committer leaves, so use Hadoop's
+        // classic one. Its quicker algorithm, version 2, is safe because nothing uses the staged
+        // files before they are counted.
         if self.target.to_string().starts_with("s3a://") {
             let quicker = ("mapreduce.fileoutputcommitter.algorithm.version", "2");
             request.options = request.options.with_all([RENAMING_COMMITTER, quicker]);
@@ -120,7 +124,9 @@ impl Delivery {
 
     async fn commit(self, mut staging: Staging) -> Result<usize> {
         let (new, old) = (staging.files.clone(), self.replaced(&self.found.files, &staging.files));
-        // No missing file would keep another writer from finishing this one.
+        // Another writer finishes a recorded move if all its new files are present, which always
+        // holds if there are none. So a write that only deletes may take effect even after an early
+        // error.
         let only_deletes = self.route == Route::Move && new.is_empty() && !old.is_empty();
         let early = |error| if only_deletes { unsettled(error) } else { untouched(error) };
         let record = match self.route {
@@ -139,7 +145,8 @@ impl Delivery {
                 return Err(early(staging.discard(error).await));
             }
         };
-        // The journal's entry and the staged rows stay for the next writer if this one cannot finish.
+        // If the outcome is unknown, leave the journal entry and the staged rows for the next
+        // writer.
         staging.keep();
         if !outcome.as_ref().is_err_and(Error::is_outcome_unknown) {
             claim.release().await.map_err(unsettled)?;
@@ -148,7 +155,8 @@ impl Delivery {
         outcome.map(|()| staging.rows)
     }
 
-    /// Under the claim, and before any change to the rows. Returns the folder's files.
+    /// Repeats the checks while holding the claim, before any row changes, since another writer may
+    /// have committed meanwhile. Returns the folder's current files.
     async fn check_again(&self, new: &Files, old: &Files) -> Result<Files> {
         let files = self.store.files(&self.target).await?;
         let is_taken =
@@ -205,12 +213,13 @@ impl Delivery {
         }
     }
 
-    /// Whether the engine has no way to delete one file of a folder.
+    /// Whether the engine must empty whole folders, because it cannot delete a single file.
     fn empties_folders(&self) -> bool {
         self.route == Route::Copy && !self.store.session.capabilities().has_hadoop_committers()
     }
 
-    /// What a copy deletes to be rid of the `old` files.
+    /// The paths that a copy deletes to remove the `old` files: the files themselves, or their
+    /// folders.
     fn cleared(&self, old: &Files) -> Files {
         match self.intent.mode {
             _ if !self.empties_folders() => old.clone(),
@@ -219,7 +228,7 @@ impl Delivery {
         }
     }
 
-    /// Those of a folder's files that the `new` ones take the place of.
+    /// Those of the folder's `files` that this write replaces with the `new` ones.
     fn replaced(&self, files: &Files, new: &Files) -> Files {
         // Programs differ in how they name a partition: `é` or `%C3%A9`, `1` or `01`.
         let identity = |file: &String| -> Vec<String> {

@@ -1,7 +1,7 @@
 //! The commit that moves staged files into their folder, and then deletes the old ones.
 //!
-//! The write has happened exactly if all its files have arrived. Each step names its files, whose
-//! names are unique, so it does no harm if it runs twice or late.
+//! The write counts as committed once all its files have arrived. Each step works on uniquely named
+//! files, so a step that runs twice or late does no harm.
 
 use std::time::Duration;
 
@@ -13,13 +13,13 @@ use crate::storage::marks::store::is_final;
 use crate::storage::marks::{Entry, Files, Record, Store};
 use crate::write::{conflict, refusal, unsettled};
 
-/// The time for an object store to end the copies that a move has started.
+/// How long to let an object store finish the copies that a move has started.
 const COPYING: Duration = Duration::from_secs(2);
 
 pub(super) enum Settled {
     Done,
     Undone,
-    /// Another writer has settled it, and may have replaced its files since.
+    /// Another writer has finished or undone this write, and may have replaced its files since.
     ByAnother,
 }
 
@@ -53,7 +53,8 @@ pub(super) async fn settle(
     let (store, dataset) = (&staging.store, &entry.dataset);
     let mut files = store.files(dataset).await?;
     if !new.is_subset(&files) {
-        // A move may still be running. After this, no further file arrives.
+        // A move may still be running. Deleting the staged files ensures that no more of them
+        // arrive.
         staging.destroy().await?;
         if dataset.to_string().contains("://") {
             tokio::time::sleep(COPYING).await;
@@ -66,7 +67,8 @@ pub(super) async fn settle(
         }
         return remove(store, dataset, old & &files).await.map(|()| Settled::Done);
     }
-    // Only while the record stands does a missing file mean that it never arrived.
+    // If the record is gone, another writer has settled this write. A missing file may then have
+    // arrived and been replaced, so nothing can be undone safely.
     if entry.record(store).await? == Record::Nothing {
         return Ok(Settled::ByAnother);
     }

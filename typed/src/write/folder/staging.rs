@@ -1,4 +1,4 @@
-//! A query's rows in a hidden folder where their target lives.
+//! Staging: writing a query's rows to a hidden folder in or beside the target, before the commit.
 
 use std::time::Duration;
 
@@ -18,22 +18,22 @@ use crate::{Error, Result};
 
 /// Hadoop's committer moves files only out of a folder with this name.
 const TEMPORARY: &str = "_temporary";
-/// The age at which another writer's staged files are taken to be left over.
+/// The age after which another writer's staged files count as abandoned.
 const STALE: Duration = Duration::from_secs(48 * 3600);
 /// The time for the tasks of a cancelled query to stop.
 const CANCELLING: Duration = Duration::from_secs(1);
 
-/// The start time in seconds, so that ids sort by age, and a random part.
+/// A writer's id: the time in seconds, so that ids sort by age, and a random part.
 pub(in crate::write) fn fresh_id() -> String {
     format!("{:011}_{:016x}", now().as_secs(), uuid::Uuid::new_v4().as_u64_pair().1)
 }
 
-/// Dropping it deletes the files, unless it is [kept](Self::keep).
+/// One writer's staged files. Dropping it deletes them, unless [`Self::keep`] was called.
 pub(in crate::write) struct Staging {
     pub store: Store,
     pub home: Location,
     pub id: String,
-    /// Relative to [`Self::folder`].
+    /// The staged files, relative to [`Self::folder`].
     pub files: Files,
     /// Zero if the rows were not counted.
     pub rows: usize,
@@ -48,7 +48,7 @@ impl Staging {
         Self { store, home, id, files: Files::new(), rows: 0, others: Files::new(), is_kept: false }
     }
 
-    /// The staged files of another writer, which dropping it leaves alone.
+    /// A handle on another writer's staged files. Dropping it does not delete them.
     pub fn of_another(store: &Store, home: &Location, id: &str) -> Self {
         let mut staging = Self::new(store, home, id);
         staging.keep();
@@ -59,7 +59,8 @@ impl Staging {
         self.is_kept = true;
     }
 
-    /// The number of the job whose output Hadoop is to take the files for. Real jobs have small ones.
+    /// The Hadoop job attempt number under which the files are staged. It is derived from the id,
+    /// and is at least 1000 so that it cannot clash with a real job's.
     pub fn attempt(&self) -> u32 {
         let random = self.id.get(self.id.len().saturating_sub(7)..).unwrap_or_default();
         1000 + u32::from_str_radix(random, 16).unwrap_or_default()
@@ -77,8 +78,9 @@ impl Staging {
         format!("{TEMPORARY}/{}/rows", self.attempt())
     }
 
-    /// A file that is written before the rows. Any other Spark job on the folder deletes all of
-    /// `_temporary` when it ends, and the committer would not miss the tasks that went with it.
+    /// A marker that is written before the rows, and whose absence shows that staged files were
+    /// lost. Any other Spark job on the folder deletes all of `_temporary` when it ends, and
+    /// Hadoop's committer would not notice.
     fn witness(&self) -> Location {
         self.witnesses().join(&self.id)
     }
@@ -133,7 +135,8 @@ impl Staging {
                     "the query gave {rows} rows, and the files that it wrote in `{}` hold {}",
                     self.home, self.rows
                 );
-                // Another writer may have deleted the files, and not yet the witness beside them.
+                // With too few rows, another writer may have deleted the files but not yet the
+                // witness.
                 Err(match self.rows < rows {
                     true => conflict(&self.home).map_message(|text| format!("{text}: {message}")),
                     false => refusal(message),
@@ -146,7 +149,8 @@ impl Staging {
         }
     }
 
-    /// Finds the staged files, and returns whether the witness is still there.
+    /// Lists the staged files and the other writers. Returns whether this writer's witness still
+    /// exists.
     async fn list(&mut self) -> Result<bool> {
         self.files = self.store.files(&self.folder()).await?;
         let witnesses = self.store.files(&self.witnesses()).await?;
@@ -171,21 +175,23 @@ impl Staging {
         Ok(scan(&request.format, vec![path], &request.reading_options(), columns))
     }
 
-    /// Deletes the staged rows, which no one can then move into the target.
+    /// Deletes the staged rows, so that nobody can move them into the target any more.
     pub async fn destroy(&self) -> Result<()> {
         self.store.remove(&self.attempt_folder()).await
     }
 
     /// Cleans up after an error that has left the target as it was.
     pub async fn discard(mut self, error: Error) -> Error {
-        // Otherwise the query may still run, or the engine is out of reach, and dropping does it later.
+        // Delete now only if the query is known to have ended. If it may still run, or the engine
+        // is out of reach, `Drop` deletes the files later.
         if is_final(&error) || self.store.is_own_disk && !error.is_outcome_unknown() {
             self.remove(false).await;
         }
         untouched(error)
     }
 
-    /// Deletes these files, and the stale ones of other writers. An overwrite takes all of theirs.
+    /// Deletes this writer's staged files, and the stale ones of other writers. After an overwrite
+    /// it deletes those of all other writers, stale or not.
     pub async fn remove(&mut self, is_overwrite: bool) {
         self.keep();
         let is_swept =
@@ -197,7 +203,8 @@ impl Staging {
 
     async fn delete(&self) {
         let folders = [self.witness(), self.attempt_folder()];
-        // The witness goes first, so that no writer takes a part of its rows for all.
+        // Delete the witness first, so that its writer cannot mistake partly deleted rows for
+        // complete.
         for folder in &folders {
             if let Err(error) = self.store.remove(folder).await {
                 return tracing::warn!("cannot remove `{folder}`: {error}");
@@ -207,8 +214,8 @@ impl Staging {
     }
 }
 
-/// Removes the empty folders that an engine on this host leaves: those in and below a writer's `own`
-/// ones, whose names no other folder has, and then the `shared` ones.
+/// Removes the empty folders that an engine leaves on this machine's disk. The `own` folders belong
+/// to one writer and are pruned recursively. A `shared` folder is removed only if it is empty.
 pub(super) fn tidy(own: &[Location], shared: &[Location]) {
     own.iter().filter_map(Location::on_disk).for_each(disk::prune);
     for folder in shared.iter().filter_map(Location::on_disk) {

@@ -10,21 +10,24 @@ use crate::write::request::Request;
 use crate::write::route::Route;
 use crate::write::{SaveMode, exists, refusal, untouched};
 
-/// The hidden folders that show a working copy. No engine lists hidden names unasked.
+/// Hidden folders that mark a version-controlled directory. They are looked for by name, since the
+/// engines' listings leave hidden names out.
 const REPOSITORIES: [&str; 3] = [".git", ".hg", ".svn"];
 
 pub(in crate::write) struct Survey {
     pub files: Files,
     pub is_marked_empty: bool,
-    /// Whether the first write of a table with a log has started here, and not finished.
+    /// Whether the first write of a Delta or Iceberg table has started here, and not finished.
     pub is_unborn: bool,
-    /// The format whose log keeps the folder, and the folder with that log.
+    /// If the folder belongs to a format with a log, such as Delta: that format, and its root
+    /// folder.
     pub log: Option<(&'static str, Location)>,
     repositories: Vec<String>,
 }
 
 impl Survey {
-    /// Waits for a writer that is committing, and mends an interrupted write.
+    /// Inspects the folder. It first waits for any writer that is committing, and finishes or
+    /// undoes an interrupted write.
     pub async fn of(store: &Store, target: &Location) -> Result<Self> {
         let (waiting, none) = (Waiting::start(), Files::new());
         let names = [&REPOSITORIES[..], &[Listing::EMPTY_MARK]].concat();
@@ -151,7 +154,7 @@ fn refuse_to_delete(target: &Location, foreign: &Files, format: &str) -> Result<
     )))
 }
 
-/// Fails if the request's files would not form one dataset with these.
+/// Fails if the request's files would differ from the existing `files` in format or partitioning.
 pub(super) fn check_addition(target: &Location, files: &Files, request: &Request) -> Result<()> {
     let Request { format, keys, .. } = request;
     for file in files.iter().filter(|file| !disk::is_summary(name_of(file))) {
@@ -194,7 +197,7 @@ pub(in crate::write) fn format_of(name: &str) -> Option<&'static str> {
     })
 }
 
-/// Whether Spark, Hive or Sail has named the file as a part of a dataset.
+/// Whether the name is one that Spark, Hive or Sail gives to the files of a dataset.
 pub(super) fn is_a_part(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
     let (start, number) = stem.split_once('_').unwrap_or((stem, "0"));
@@ -207,7 +210,7 @@ pub(super) fn is_a_part(name: &str) -> bool {
     is_of_spark || is_of_hive || is_of_sail || disk::is_summary(name)
 }
 
-/// The file, or the first folder above it that is no partition.
+/// The path to show for a foreign file: its own, cut after the first name that is not a partition.
 fn outermost_foreign(file: &str) -> String {
     let names: Vec<_> = file.split('/').collect();
     let depth = names.iter().position(|name| !name.contains('=')).unwrap_or(names.len() - 1);

@@ -98,7 +98,8 @@ impl Place {
         let stored = columns_from_proto(&schema);
 
         let own = |field: &Field| SqlField::new(field.column, field.ty.stored());
-        // A new row needs every column. One that changes keeps those that its type lacks.
+        // An inserted row must supply every column. An updated row keeps the columns that its type
+        // lacks.
         if merging.new.is_some() {
             let own = Vec::from_iter(ty.columns().iter().map(own));
             matching::check(&self.shown, &own, &stored, Match::Table)?;

@@ -1,7 +1,7 @@
 //! A table's first write.
 //!
-//! Few formats create a table and its rows in one step. The others are created empty, with a
-//! property by which readers know that the rows are still to come.
+//! Few formats can create a table together with its rows in one step. In the others the table is
+//! created empty, with a property that tells readers that the rows are still to come.
 
 use colure_runtime::lower::quoted;
 use colure_runtime::proto::write_operation::SaveMode as EngineMode;
@@ -92,7 +92,8 @@ impl Job {
         }
     }
 
-    /// Writes to a table whose creator has not finished, and may have been killed.
+    /// Takes over a table whose first write has not finished, perhaps because its writer was
+    /// killed.
     pub(super) async fn adopt_table(&self, table: CatalogTable, keys: &[String]) -> Result<usize> {
         let is_plain = table.description.format().is_some_and(|it| !LOGGED_FORMATS.contains(&&*it));
         if let Some(folder) = table.description.folder().filter(|_| is_plain) {
@@ -120,7 +121,8 @@ impl Job {
         table.alter(&unset).await.map_err(unsettled).and(written)
     }
 
-    /// Unless another writer has adopted the table.
+    /// Drops the table after a failed first write, unless it has rows or another writer has taken
+    /// it over.
     async fn drop_unfilled(&self, table: &CatalogTable, id: &str) -> Result<(), Error> {
         table.refresh().await?;
         if !self.has_rows(table).await?

@@ -24,7 +24,7 @@ use crate::{Result, Session};
 #[derive(Clone)]
 pub(super) struct CatalogTable {
     session: Session,
-    /// In backticks.
+    /// The table's name for SQL, with each part in backticks.
     pub name: String,
     pub columns: Vec<SqlField>,
     /// The partition columns, outermost first.
@@ -46,7 +46,8 @@ impl CatalogTable {
         let schema = session.analyze_schema(named_table(&name, &Options::default()));
         let (schema, description) = tokio::try_join!(schema, Description::of(session, &name))?;
         let (columns, listed) = (columns_from_proto(&schema), description.keys());
-        // Sail lists them in another order than that of their folders, which the columns have.
+        // Take the order from the columns, which matches the folders. Sail's description has
+        // another.
         let keys = columns.iter().map(|column| column.name.to_string());
         let keys =
             keys.filter(|name| listed.iter().any(|key| key.eq_ignore_ascii_case(name))).collect();
@@ -57,7 +58,7 @@ impl CatalogTable {
         self.name.replace('`', "")
     }
 
-    /// Runs a statement in which all of the user's text is quoted.
+    /// Runs a statement. The caller must have quoted all of the user's text in it.
     async fn execute(&self, statement: String) -> Result<()> {
         self.session.execute(statement).await
     }
@@ -113,7 +114,7 @@ impl Job {
         }
     }
 
-    /// The engine's own insert, by position.
+    /// Writes with the engine's own insert, which matches columns by position.
     async fn insert(&self, table: &CatalogTable, target: Target) -> Result<usize> {
         self.route(target)?;
         let holds_none = !self.session.capabilities().loses_null_partitions();
@@ -144,7 +145,8 @@ pub(super) fn check_keys(target: &str, own: &[String], stored: &[String]) -> Res
     Err(refusal(format!("`{target}` is partitioned by {stored:?}, and this write by {own:?}")))
 }
 
-/// A catalog names a time's partition in the session's zone, and Sail names no decimal's.
+/// Fails for a partition column of an unsafe type. A catalog would name a time's partition in the
+/// session's zone, and Sail cannot name a decimal's.
 pub(super) fn check_key_types(columns: &[SqlField], keys: &[String]) -> Result<()> {
     let is_sound = |ty: &SqlType| {
         ty.integer_range().is_some()

@@ -1,8 +1,8 @@
 //! The folder of a Delta table that Spark is creating.
 //!
-//! Delta refuses to create a table over files, even those of its own interrupted attempt, unless the
-//! folder has a log without a commit. So a mark goes into the log's folder first. Nothing is ever
-//! deleted: the log's first commit decides between two writers.
+//! Delta refuses to create a table in a folder that has files, even those of its own interrupted
+//! attempt, unless the folder has a log without a commit. So a mark is put into the log's folder
+//! first. No data is ever deleted: of two writers, the one that makes the first commit wins.
 
 use std::time::Duration;
 
@@ -18,7 +18,7 @@ use crate::storage::{Location, Options, catalog, project};
 use crate::{Result, Session};
 
 const LOG: &str = "_delta_log";
-/// How long a live writer may take from its commit to the catalog's entry.
+/// How long to wait for a live writer that has committed to add its table to the catalog.
 const REGISTERING: Duration = Duration::from_secs(10);
 
 pub(super) struct Newborn {
@@ -27,7 +27,8 @@ pub(super) struct Newborn {
 }
 
 impl Newborn {
-    /// Only Spark's own catalog is known to keep a table in its database's folder.
+    /// Predicts the new table's folder. That is possible only in Spark's own catalog, which keeps a
+    /// table inside its database's folder, so for any other the result is `None`.
     pub async fn of(session: &Session, name: &str, options: &Options) -> Result<Option<Self>> {
         let mut parts = name_parts(name);
         let table = parts.pop().unwrap_or_default().to_lowercase();
@@ -68,7 +69,8 @@ impl Newborn {
         }
     }
 
-    /// Finishes the work of a writer that committed its rows, and never told the catalog.
+    /// Adds the table to the catalog, for a writer that committed its rows and was then
+    /// interrupted.
     async fn register(&self, name: &str) -> Result<CatalogTable> {
         let session = &self.store.session;
         if CatalogTable::find(session, name).await?.is_none() {

@@ -18,7 +18,8 @@ use crate::write::{SaveMode, refusal};
 const PER_STATEMENT: usize = 200;
 
 impl CatalogTable {
-    /// Lists the partitions with these folders, before their files arrive: an empty one changes no answer.
+    /// Adds the partitions of these folders to the catalog. That is safe before their files arrive,
+    /// since an empty partition changes no query's result.
     pub async fn add_partitions(&self, folders: &Files, mode: SaveMode) -> Result<()> {
         let Some(listed) = self.listed_partitions().await? else { return Ok(()) };
         let wanted: Files = folders.iter().map(|folder| self.specification(folder)).collect();
@@ -37,7 +38,8 @@ impl CatalogTable {
         .await
     }
 
-    /// After the files in these folders have been committed.
+    /// Updates the catalog after the files in `folders` are committed. An overwrite drops all the
+    /// other partitions.
     pub async fn finish(&self, folders: &Files, mode: SaveMode) -> Result<()> {
         if mode == SaveMode::Overwrite
             && let Some(listed) = self.listed_partitions().await?
@@ -94,8 +96,8 @@ impl CatalogTable {
         Ok(())
     }
 
-    /// The clause for the partition with this folder. Its values are bytes in hexadecimal, which
-    /// Spark takes as text, since the clause takes no parameters before Spark 4.1.
+    /// The `PARTITION (…)` clause for a folder. The clause takes no parameters before Spark 4.1, so
+    /// the values are hexadecimal literals, which need no escaping and which Spark reads as text.
     fn specification(&self, folder: &str) -> String {
         let values = folder.split('/').filter_map(|name| name.split_once('='));
         let terms = self.keys.iter().zip(values).map(|(key, (_, value))| {

@@ -1,4 +1,5 @@
-//! A table of plain files is written as its folder. The engines' own inserts delete first.
+//! Writes a table of plain files as its folder. The engines' own inserts are unsafe, because they
+//! delete the old rows before the query has succeeded.
 
 use colure_runtime::proto::write_operation::SaveMode as EngineMode;
 use colure_runtime::proto::write_operation::save_table::TableSaveMethod;
@@ -38,7 +39,8 @@ impl Job {
                 marks::described_as(log)
             )));
         }
-        // The query may read this table, whose files a mended write has changed.
+        // The survey may have repaired an interrupted write, and the query may read this very
+        // table. So drop the engine's cached list of its files.
         table.refresh().await.map_err(crate::write::untouched)?;
         let output =
             self.output_into(&table.columns, &table.keys, !engine.loses_null_partitions()).await?;
@@ -65,7 +67,8 @@ impl Job {
 }
 
 impl CatalogTable {
-    /// Whether the table has rules that files written by path would not follow.
+    /// Whether only the engine's insert writes this table correctly, because of its format,
+    /// buckets, storage options or limits on the length of text.
     pub fn needs_own_insert(&self) -> bool {
         let format = self.description.format().unwrap_or_default();
         let has = |fact| self.description.fact(fact).is_some();
@@ -80,7 +83,8 @@ impl CatalogTable {
             || self.description.limits_text()
     }
 
-    /// Inserts into a twin of the table whose folder is the staging folder.
+    /// Stages the rows by inserting them into a temporary twin of the table, which has the same
+    /// definition but lives in the staging folder.
     pub async fn stage(
         &self,
         staging: &mut Staging,
@@ -119,7 +123,7 @@ impl CatalogTable {
     }
 }
 
-/// Dropping it removes the twin from the catalog, and leaves its files.
+/// A guard that removes the temporary table from the catalog when dropped. The files stay.
 struct Twin {
     table: CatalogTable,
     name: String,
@@ -144,7 +148,8 @@ impl Drop for Twin {
     }
 }
 
-/// A SQL string in which no character has a meaning. `LOCATION` takes no parameter before Spark 4.1.
+/// A SQL string literal with every special character escaped. It is needed because `LOCATION` takes
+/// no parameter before Spark 4.1.
 fn literal(text: &str) -> String {
     let escape = |unit: u16| match u8::try_from(unit) {
         Ok(byte) if byte.is_ascii_alphanumeric() || b"/._:-".contains(&byte) => {
