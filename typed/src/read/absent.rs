@@ -14,7 +14,8 @@ fn fields(ty: &Type) -> Vec<Field> {
     }
 }
 
-/// Whether some field at any depth tells a missing column from a NULL.
+/// Whether any field, at any depth, has a default and is no `Option`. For such a field, a missing
+/// column and a NULL give different results.
 pub(super) fn has_default(ty: &Type) -> bool {
     let is_telling = |field: &Field| field.default.is_some() && !field.ty.is_nullable();
     ty.contains(&|ty| {
@@ -27,8 +28,9 @@ pub(super) fn is_named(columns: &[SqlField], name: &str) -> bool {
     columns.iter().any(|column| column.name.to_lowercase() == name)
 }
 
-/// `found`, and after them a column for each wanted field that may do without one: it has a default,
-/// or it is an `Option` whose column one of the `others` has.
+/// The `found` columns, followed by one for each `wanted` field that may be missing from them. A
+/// field may be missing if it has a default, or if it is an `Option` and one of the `others`, which
+/// are the columns of the source's other files, has it.
 pub(super) fn completed(
     wanted: &[Field],
     found: &[SqlField],
@@ -80,7 +82,7 @@ pub(super) fn completed_type(ty: &Type, found: &SqlType, others: &[&SqlType]) ->
     }
 }
 
-/// The column of a field that the source lacks.
+/// The value for a field that the source lacks: its default, or else NULL.
 pub(super) fn stand_in(engine: Capabilities, field: &Field) -> Expr {
     let stored = field.ty.stored();
     match field.default_column(engine) {

@@ -1,4 +1,5 @@
-//! A row type bound to a source's columns, for expressions over a relation that is not ours.
+//! Binds a row type to the columns of a relation that Colure did not build, such as a merge's
+//! target.
 
 use colure_runtime::Capabilities;
 use colure_runtime::expr::Expr;
@@ -10,7 +11,7 @@ use super::Reader;
 use super::columns::{self, Column};
 use crate::Result;
 
-/// The source's column for each of a row's.
+/// For each column of a row type, the source's column that it reads.
 #[derive(Clone)]
 pub struct Binding {
     engine: Capabilities,
@@ -26,7 +27,7 @@ impl Reader {
 }
 
 impl Binding {
-    /// The row, given the name under which each of the source's columns is at hand.
+    /// The row as a symbolic value. `name` gives the name by which to refer to each source column.
     pub fn row<'a>(&'a self, name: impl Fn(&'a SqlField) -> &'a str) -> Value {
         let read = self.columns.iter().zip(self.ty.columns()).map(|(column, field)| {
             let found = Expr::column(name(&column.found), column.found.ty.clone());

@@ -16,14 +16,14 @@ use crate::{Error, ErrorKind, Result, Session};
 
 #[derive(Clone, PartialEq)]
 pub(super) struct Column {
-    /// As the engine delivers it.
+    /// The name and the type with which the engine delivers the column.
     pub found: SqlField,
     pub form: Form,
 }
 
 #[derive(Clone, PartialEq)]
 pub(super) enum Form {
-    /// Values of this type, which the engine may deliver as another.
+    /// The values really have this type, though the engine may deliver them as another.
     Typed(SqlType),
     /// Text, to be parsed as its field's type.
     Text,
@@ -45,7 +45,7 @@ impl Column {
         Self { form: Form::Partition(Partition::of(listing, name, engine)), ..Self::text(name) }
     }
 
-    /// The same column, where any part of it may be NULL.
+    /// The same column, with it and all its nested parts marked as nullable.
     pub fn loosened(&self) -> Self {
         let found = SqlField::new(&self.found.name, loosened(&self.found.ty));
         match &self.form {
@@ -54,7 +54,7 @@ impl Column {
         }
     }
 
-    /// Its name, and the type of its values if it states one.
+    /// The column's name, with the real type of its values if the source stores one.
     pub fn meant(&self) -> SqlField {
         match &self.form {
             Form::Typed(meant) => SqlField { ty: meant.clone(), ..self.found.clone() },
@@ -68,7 +68,7 @@ impl Column {
         (SqlField::new(field.column, value.ty().clone()), value)
     }
 
-    /// The column as values for a field.
+    /// Converts `column`, as the engine delivers it, to the values of `field`.
     pub fn read(&self, engine: Capabilities, column: &Expr, field: &Field) -> (SqlField, Expr) {
         let (name, ty) = (&*self.found.name, &field.ty);
         let read = match &self.form {
@@ -100,7 +100,8 @@ pub(super) async fn reported(session: &Session, source: Relation) -> Result<Vec<
     Ok(schema::columns_from_proto(&schema).into_iter().map(Column::typed).collect())
 }
 
-/// The engine type of the field that would read the column `name`, of `count` in all.
+/// The engine type of the field that would read the column `name`. `count` is the number of columns
+/// in the source: a row that is no struct reads a lone column whatever its name.
 pub(super) fn wanted(ty: &Type, name: &str, count: usize) -> Option<SqlType> {
     let is_lone = count == 1 && !matches!(ty.peeled(), Type::Struct(_));
     let mut fields = ty.columns().into_iter();
@@ -108,8 +109,9 @@ pub(super) fn wanted(ty: &Type, name: &str, count: usize) -> Option<SqlType> {
     field.map(|field| field.ty.stored())
 }
 
-/// The place in `columns` of each of the row's, after checking that they fit. A column has none if
-/// its field may do without it, given the columns that the source's files have `everywhere`.
+/// Checks that `columns` fit the row type, and gives each field's index among them. It is `None`
+/// for a field that may be missing, which depends on `everywhere`: the columns of all the source's
+/// files.
 pub(super) fn places(
     ty: &Type,
     columns: &[Column],
@@ -124,7 +126,7 @@ pub(super) fn places(
         }
     };
     let own: Vec<_> = columns.iter().map(meant).collect();
-    // A file that shares no column with another is not an older form of it.
+    // Only files that share a column with this one count as other versions of the same schema.
     let is_related = |other: &&&[Column]| {
         other.iter().any(|it| {
             !matches!(it.form, Form::Partition(_)) && absent::is_named(&own, &it.found.name)
@@ -159,12 +161,12 @@ pub(super) fn positions(ty: &Type, columns: &[Column], is_exact: bool) -> Result
     Ok(places(ty, columns, &[], is_exact)?.into_iter().flatten().collect())
 }
 
-/// The column for each of the row's.
+/// Checks that `columns` fit the row type, and gives the column that each field reads.
 pub(super) fn bind(ty: &Type, columns: &[Column], is_exact: bool) -> Result<Vec<Column>> {
     bind_among(ty, columns, &[], is_exact)
 }
 
-/// As [`bind`], for some of a source's files.
+/// As [`bind`], for one group of a source's files. `everywhere` has the columns of all the groups.
 pub(super) fn bind_among(
     ty: &Type,
     columns: &[Column],
@@ -188,13 +190,13 @@ pub(super) fn found(columns: &[Column]) -> Vec<SqlField> {
     columns.iter().map(|column| column.found.clone()).collect()
 }
 
-/// The rows of `source`, given its column for each of the row's.
+/// A part that reads `source`, where `bound` has the column for each field of `ty`.
 pub(super) fn part(source: Relation, ty: &Type, bound: Vec<Column>) -> Part {
     let ty = ty.clone();
     Box::new(move |context| Ok(open(context, &source, &ty, &bound)?.0))
 }
 
-/// The frame of a [`part`], and the columns that it reads as the source has them.
+/// The frame of a [`part`], and the source's columns that it reads, before any conversion.
 pub(super) fn open(
     context: &Context,
     source: &Relation,
@@ -229,17 +231,19 @@ fn loosened(ty: &SqlType) -> SqlType {
     }
 }
 
-/// The value as it is meant, and whether it is lost. The arithmetic of times without a zone would turn
-/// a NULL, or a time beyond chrono's range, into a limit of that range.
+/// Converts a delivered value to the type `meant`, and gives a condition that is true if that loses
+/// information. NULLs and times beyond chrono's range are tested separately, because the arithmetic
+/// for times without a zone would turn them into a limit of that range.
 fn convert(value: &Expr, meant: &SqlType) -> (Expr, Expr) {
     match (value.ty(), meant) {
         (_, SqlType::Null) => (Expr::null(SqlType::Null), false.into()),
-        // Spark reads Parquet's nanoseconds only as a count.
+        // Spark can read a Parquet time in nanoseconds only as an integer.
         (SqlType::Long, SqlType::Timestamp | SqlType::TimestampNtz) => {
             let time = value.quotient(1000).time_of_micros(meant);
             (time.only_if(&value.is_not_null()), value.remainder(1000).equals(0).not())
         }
-        // Sail reads INT96, which is an instant, as its time in UTC. A cast would use the session's zone.
+        // Sail reads an INT96 instant as a time without a zone, in UTC. Convert it through
+        // microseconds, since a cast would apply the session's zone.
         (SqlType::TimestampNtz, SqlType::Timestamp) => {
             let time = value.micros().time_of_micros(meant).only_if(&value.is_not_null());
             (time, value.equals(value.clamped(Expr::TIMES)).not())

@@ -20,10 +20,11 @@ use crate::storage::{DataFile, Listing, Location, Options, project, scan};
 use crate::text::format::replaced;
 use crate::{Error, ErrorKind, Result};
 
-/// Up to this many files are named to the engine one by one, so that it reads just those that were
-/// checked. For more, Spark would start a job to list them.
+/// Up to this many files are named to the engine one by one, so that it reads exactly those that
+/// were checked. Given more paths, Spark would start a job to list them.
 pub(super) const FEW: usize = 32;
-/// Spark's hidden column about a row's file. On Sail, Colure adds the file's name as this column.
+/// Spark's hidden column that describes a row's file. Sail has none, so there Colure adds a column
+/// of this name with the file's name.
 pub(super) const METADATA: &str = "_metadata";
 
 #[derive(Clone, PartialEq)]
@@ -50,14 +51,14 @@ impl File {
         known.into_iter().find(|extension| name.ends_with(extension))
     }
 
-    /// Says that the error is about this file.
+    /// Prefixes the error's message with this file's path.
     pub fn blame(&self, error: Error) -> Error {
         error.map_message(|text| format!("in `{}`, {text}", self.location))
     }
 }
 
 impl<'a> Files<'a> {
-    /// The listed files as they are now, unless none of them holds data.
+    /// Collects the listed files and their stamps, or returns `None` if there is no data file.
     pub async fn new(reader: &'a Reader, listings: &'a [Listing]) -> Result<Option<Self>> {
         let engine = reader.session.capabilities();
         let (mut all, mut partitions) = (Vec::new(), Vec::new());
@@ -98,13 +99,13 @@ impl<'a> Files<'a> {
         Ok(paths.collect::<Result<Vec<_>>>()?.concat())
     }
 
-    /// Whether a scan of the listed paths reads just these files.
+    /// Whether `group` is everything that the engine would read from the listed paths.
     pub fn are_all(&self, group: &[&File]) -> bool {
         !self.listings.iter().any(|listing| listing.is_chosen)
             && group.len() == self.listings.iter().map(|listing| listing.files.len()).sum::<usize>()
     }
 
-    /// Whether [`Self::scan`] leaves it to the engine to list these files.
+    /// Whether [`Self::scan`] gives the engine the listed paths, and not each file by name.
     pub fn are_scanned_as_listed(&self, group: &[&File]) -> bool {
         let is_named = self.listings.iter().all(Listing::is_file);
         self.are_all(group) && (is_named || group.len() > FEW || !self.partitions.is_empty())
@@ -166,7 +167,8 @@ impl<'a> Files<'a> {
         Ok(TextScan { relation, columns, naming })
     }
 
-    /// Files of one folder, whose partition values are added as constants.
+    /// Scans files of one partition folder, and adds their partition values, and `file_name` if
+    /// given, as constant columns.
     fn scan_with_constants(
         &self,
         layout: &Layout,
@@ -200,7 +202,7 @@ impl<'a> Files<'a> {
 pub(super) struct Layout<'a> {
     pub format: &'a str,
     pub options: &'a Options,
-    /// Those that are wanted of the files themselves.
+    /// The columns to read from inside the files, without the partition columns.
     pub columns: &'a [SqlField],
     /// Whether the engine is told the columns. Otherwise it infers them.
     pub is_declared: bool,
@@ -219,7 +221,7 @@ impl<'a> Layout<'a> {
 /// A scan of CSV or JSON files.
 pub(super) struct TextScan {
     relation: Relation,
-    /// The files' own, then the partitions.
+    /// The columns inside the files, followed by the partition columns.
     columns: Vec<SqlField>,
     naming: Naming,
 }
@@ -233,12 +235,12 @@ enum Naming {
 }
 
 impl TextScan {
-    /// Of a relation that has Spark's hidden column too.
+    /// For a relation that also has Spark's hidden column, from which each row's file is taken.
     pub fn of_urls(relation: Relation, columns: Vec<SqlField>) -> Self {
         Self { relation, columns, naming: Naming::Url }
     }
 
-    /// Of a relation that has the place of each row as the column [`METADATA`].
+    /// For a relation whose text column [`METADATA`] says where each row comes from.
     pub fn of_named(relation: Relation, columns: Vec<SqlField>) -> Self {
         Self { relation, columns, naming: Naming::Constant }
     }
@@ -257,7 +259,7 @@ impl TextScan {
             Naming::Only(name) => Some(name.as_str().into()),
             Naming::Constant => columns.pop(),
             Naming::Url => columns.pop().map(|metadata| {
-                // As a `Location` shows it: without `file:`, a user or a password.
+                // Spell the URL as a `Location` displays it: without `file:`, a user or a password.
                 let url = replaced(&metadata.field(0), r"\Afile:(?://)?|(://)[^/]*@", "$1");
                 sql!(url_decode(sql!(replace(url, "+", "%2B") -> SqlType::String)) -> SqlType::String)
             }),
@@ -276,7 +278,7 @@ pub(super) fn metadata() -> SqlField {
     SqlField::new(METADATA, SqlType::structure(fields))
 }
 
-/// The engines list Parquet's summaries of a folder among its data files.
+/// Whether this is one of Parquet's summary files, which the engines list among the data files.
 fn is_summary(file: &DataFile) -> bool {
     matches!(file.location.segments().last(), Some(&("_metadata" | "_common_metadata")))
 }

@@ -1,5 +1,5 @@
-//! JSON. The engines' readers turn a bad value into NULL or a long number into a float, so records
-//! are read as text and taken apart with every value still as text.
+//! Reading JSON. The engines' readers turn a bad value into NULL and a long number into a float. So
+//! records are read as text, and expressions take them apart and parse each value.
 
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::ops::json::Decoder;
@@ -21,10 +21,10 @@ use crate::text::format::replaced;
 use crate::text::parse;
 use crate::{ErrorKind, Result, Session};
 
-/// How many records show which keys there are.
+/// How many records are sampled to check their keys against the row type.
 const SAMPLE: i32 = 100;
 
-/// A part for the files of lines, and one for the files of arrays.
+/// The parts of a JSON source. Files of JSON Lines and files that hold one array are scanned apart.
 pub(super) async fn parts(sets: &[Files<'_>], ty: &Type) -> Result<Vec<Part>> {
     let Some(reader) = sets.first().map(|files| files.reader) else { return Ok(Vec::new()) };
     let (is_exact, keeps_rejects) = (reader.is_exact, reader.keeps_rejects);
@@ -35,7 +35,8 @@ pub(super) async fn parts(sets: &[Files<'_>], ty: &Type) -> Result<Vec<Part>> {
     Ok(scans.into_iter().map(|scan| scan.part(reader, ty)).collect())
 }
 
-/// The files of a stream. Each is taken to be an array if those that are there already all are.
+/// The part for a stream's folder. New files are read as arrays if there are files already and all
+/// of them are arrays, and otherwise as JSON Lines.
 pub(super) async fn arriving(folder: &Folder<'_>, ty: &Type) -> Result<Part> {
     refuse_options(folder.reader)?;
     let sets = folder.unless_rejected(folder.present().await)?;
@@ -61,7 +62,7 @@ pub(super) async fn scans(sets: &[Files<'_>]) -> Result<Vec<JsonScan>> {
 async fn scans_of(files: &Files<'_>) -> Result<Vec<JsonScan>> {
     refuse_options(files.reader)?;
     let mut scans = Vec::new();
-    // Sail takes the compression of a scan's first files for that of all.
+    // Sail assumes that all files of a scan are compressed like its first, so scan each kind apart.
     for (_, alike) in grouped(files.all.iter().map(|file| (file.compression(), file))) {
         for (is_array, group) in grouped(are_arrays(files, &alike).await?.into_iter().zip(alike)) {
             let options = files.reader.options.clone().with("wholeText", is_array.to_string());
@@ -82,8 +83,8 @@ async fn scans_of(files: &Files<'_>) -> Result<Vec<JsonScan>> {
     Ok(scans)
 }
 
-/// Whether each file is one array. Where it is costly to look at all, they are taken to be like the
-/// first, and one that is not fails when it is read.
+/// For each file, whether it holds one array. If looking at all of them is costly, they are assumed
+/// to be like the first, and one that differs fails when it is read.
 async fn are_arrays(files: &Files<'_>, group: &[&File]) -> Result<Vec<bool>> {
     let is_cheap = files.have_cheap_heads(group)
         && (files.are_on_disk()
@@ -136,7 +137,8 @@ impl JsonScan {
         if context.engine.passes_invalid_utf8() && !context.engine.lacks_utf8_test() {
             is_damaged = sql!(is_valid_utf8(&raw) -> SqlType::Boolean).not();
         } else if context.engine.passes_invalid_utf8() {
-            // A pattern decodes its text, and puts this character for bytes that are not UTF-8.
+            // A regular expression decodes invalid bytes as U+FFFD, so this replacement changes the
+            // text only if it is not UTF-8.
             is_damaged = replaced(&raw, "\u{fffd}", "\u{fffd}").equals(&raw).not();
         }
         if self.is_array {
@@ -158,7 +160,8 @@ impl JsonScan {
         frame.into_columns(&context, vec![(Type::VALUE, make(&text))])
     }
 
-    /// Checks the keys of the first records as columns. An `Option` may have no key at all.
+    /// Checks the keys of the first records against the row type, as if they were columns. The key
+    /// of an `Option` or of a field with a default may be absent.
     async fn check_keys(&self, session: &Session, ty: &Type, is_exact: bool) -> Result<()> {
         let keys = self.of_records(
             session,
@@ -187,7 +190,7 @@ impl JsonScan {
                 columns.push(Column { form: Form::Typed(ty), ..Column::text(key) });
             }
         }
-        // As a struct, so that a row of one value must have the key `value`.
+        // Check against a struct, so that a row of one plain value needs the key `value`.
         let row = Type::record(fields.iter().map(|field| (field.column, field.ty.clone())));
         let checked = columns::positions(&row, &columns, is_exact);
         checked
@@ -205,7 +208,8 @@ impl JsonScan {
         let Opened { mut frame, text, partitions, file } = self.open(context)?;
         let fields = ty.columns();
         let decoder = Decoder::of_records(context.engine, &fields, is_exact);
-        // As a generator's column it is split once, however many filters use it.
+        // Exploding an array of one element makes the engine split the record once, and not again
+        // in each filter that uses a field.
         let parts = decoder.record_parts(&text, &fields, Numbers::Lenient);
         let once = Expr::array([parts.clone()], parts.ty().clone());
         let list = Type::List(Type::String.into());
@@ -242,7 +246,8 @@ impl JsonScan {
     }
 }
 
-/// Whether there is a problem. A message is there wherever its condition holds, and is costly to plan twice.
+/// The condition that `problem`, a message or NULL, is not NULL. If it is a `CASE` of one arm, that
+/// arm's condition is used, so that the engine need not plan the costly message twice.
 fn has_message(problem: &Expr) -> Expr {
     let arms = problem.arms().filter(|(_, otherwise)| otherwise.is_null().as_bool() == Some(true));
     match arms.map(|(arms, _)| Vec::from_iter(arms)).as_deref() {
@@ -251,7 +256,8 @@ fn has_message(problem: &Expr) -> Expr {
     }
 }
 
-/// Turns a file's row into one for each element of its array. A malformed array stays one record.
+/// Explodes the frame from one row for each file to one for each element of its array. A malformed
+/// array stays one record.
 fn elements(context: &mut Context, frame: &mut Frame, text: &Expr) -> Result<Expr> {
     let valid = text.only_if(&syntax::is_valid(text, Numbers::Lenient));
     let elements = syntax::parts(context.engine, &valid, "[")

@@ -23,14 +23,15 @@ use crate::storage::View;
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 const MIB: usize = 1 << 20;
-/// The engine keeps all the rows in one process's memory, and Spark as several objects each.
+/// The limits exist because the engine keeps all these rows in the memory of one process, where
+/// Spark needs several objects for each.
 const MAX_ROWS: usize = 10_000_000;
 const MAX_BYTES: usize = 512 * MIB;
-/// More than this is sent once, in pieces of this size, and not with each query.
+/// Data larger than this is uploaded once, in pieces of this size, and not sent with each query.
 const PIECE_BYTES: usize = 4 * MIB;
-/// On a server that cannot free what it was sent, this many pieces still go with each query.
+/// A server that never frees a view's rows gets up to this many pieces with each query instead.
 const MAX_INLINE_PIECES: usize = 4;
-/// A piece has whole rows, and the engines take messages of 128 MiB.
+/// A row cannot be split across pieces, and the engines accept messages of up to 128 MiB.
 const MAX_ROW_BYTES: usize = 100 * MIB;
 
 impl Session {
@@ -98,7 +99,8 @@ impl Session {
         }))
     }
 
-    /// The rows as a relation, and what must be kept for as long as that is used.
+    /// Makes a relation of the batch, and a guard that must live for as long as the relation is
+    /// used.
     pub(crate) async fn hold(&self, batch: RecordBatch) -> Result<(Relation, Held)> {
         let is_empty = batch.num_rows() == 0;
         let mut pieces = pieces(batch)?;
@@ -120,7 +122,8 @@ impl Session {
         }
         let mut source = all_of(&pieces);
         if is_empty {
-            // On a batch without rows, Sail evaluates every constant branch, and so raises a fault.
+            // On an empty batch Sail evaluates every constant branch, which would raise faults. A
+            // limit of 0 keeps the batch from reaching them.
             source = relation(RelType::Limit(
                 proto::Limit { input: Some(source.into()), limit: 0 }.into(),
             ));
@@ -129,7 +132,7 @@ impl Session {
     }
 }
 
-/// What keeps rows on the server until it is dropped.
+/// A guard that keeps uploaded rows on the server until it is dropped.
 type Held = Box<dyn Any + Send + Sync>;
 
 fn within_limits(rows: usize, bytes: usize) -> Result<()> {
@@ -147,7 +150,7 @@ fn columns_of(schema: &Schema) -> Vec<Column> {
     schema::columns_from_arrow(schema).into_iter().map(Column::typed).collect()
 }
 
-/// The batch in messages, whose bytes every copy of the plan shares.
+/// Splits the batch into relations of about [`PIECE_BYTES`]. Copies of a plan share their bytes.
 fn pieces(batch: RecordBatch) -> Result<Vec<Relation>> {
     let write = |piece: &RecordBatch| {
         let mut writer = StreamWriter::try_new(Vec::new(), &piece.schema())?;
@@ -232,7 +235,8 @@ fn plain(column: &ArrayRef) -> Result<ArrayRef, String> {
     Ok(plain)
 }
 
-/// The engines' own Arrow type for the same values, with nanoseconds turned into `finest`.
+/// The Arrow type that both engines accept for these values. Times in nanoseconds get the unit
+/// `finest`.
 fn plain_type(ty: &DataType, finest: TimeUnit) -> DataType {
     let field = |field: &Field| {
         Arc::new(Field::new(

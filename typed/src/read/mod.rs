@@ -228,7 +228,7 @@ impl Reader {
         Ok(TypedDataset::of_plan(&self.session, plan))
     }
 
-    /// A source whose engine knows the types of its columns.
+    /// The part for a source whose column types the engine reports, checked against `ty`.
     async fn typed(&self, source: Relation, ty: &Type) -> Result<Part> {
         let columns = self.columns_of(&source, ty).await?;
         Ok(columns::part(source, ty, columns::bind(ty, &columns, self.is_exact)?))
@@ -246,7 +246,8 @@ impl Reader {
         options.find(|(known, _)| known.eq_ignore_ascii_case(name)).map(|(_, it)| it.to_lowercase())
     }
 
-    /// Whether an option makes the engine see other text than a file's bytes spell.
+    /// Whether an option, such as `encoding`, makes the text that the engine sees differ from the
+    /// file's bytes.
     fn alters_text(&self) -> bool {
         let names = ["comment", "encoding", "charset", "compression"];
         names.into_iter().any(|name| self.option_named(name).is_some())

@@ -21,16 +21,17 @@ use crate::plan::Table;
 use crate::storage::{Location, limit, project, scan};
 use crate::{Error, ErrorKind, Result, Row};
 
-/// A server reads the whole of a file to give a part of it, so that is asked only up to this size.
+/// A server must read a whole file to return a part of it, so parts are fetched in bulk only from
+/// files up to this size.
 pub(super) const SMALL: u64 = 1 << 20;
-/// How far down a header is looked for.
+/// How many lines at the top of a file are searched for the header.
 pub(super) const LINES: usize = 20;
-/// How many files one query takes the first lines of, where each needs a scan of its own.
+/// How many files one query reads the first lines of, when each file needs a scan of its own.
 pub(super) const BATCH: usize = 256;
-/// A Parquet file ends in its footer, the footer's length, and four letters.
+/// The bytes after a Parquet footer: four for its length, and the four letters `PAR1`.
 pub(super) const TRAILER: u64 = 8;
 
-/// What shows that a file has changed.
+/// A file's size and time of modification, which show whether it has changed.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) struct Stamp {
     pub size: u64,
@@ -78,7 +79,7 @@ impl Files<'_> {
         self.ask("binaryFile", &all, tail_of_content, Some(SMALL)).await
     }
 
-    /// Whether the files are few, or their sizes are known, so that [`Self::tails`] serves.
+    /// Whether [`Self::tails`] is cheap enough: the files are few, or their sizes are known.
     pub fn have_cheap_tails(&self) -> bool {
         self.all.len() <= BATCH || self.are_on_disk() || self.engine().names_files_of_rows()
     }
@@ -96,7 +97,7 @@ impl Files<'_> {
         Ok(tail_of(io::Cursor::new(end)).unwrap_or_default())
     }
 
-    /// The first lines of each file that are not empty.
+    /// The first non-empty lines of each file.
     pub async fn heads(&self, files: &[&File]) -> Result<Vec<String>> {
         let mut heads: Vec<Option<Vec<u8>>> = vec![None; files.len()];
         if self.are_plain_on_disk(files) {
@@ -156,8 +157,8 @@ impl Files<'_> {
         Ok(heads)
     }
 
-    /// An expression's value for each of the files, in one query over those up to a size. The
-    /// engine passes over a file without bytes.
+    /// Evaluates `question` for each file in one query. The answer is `None` for a file larger than
+    /// `most_bytes`, and for an empty one, which the engine skips.
     async fn ask<T: Row + Clone>(
         &self,
         format: &str,
@@ -220,7 +221,8 @@ fn size_and_time() -> Expr {
     Expr::structure([("_1", about.field(1)), ("_2", about.field(2).micros())])
 }
 
-/// As bytes, since they may not be UTF-8. Some of the lines may be empty.
+/// A file's first lines, as bytes since they may not be UTF-8. It takes twice as many as are
+/// needed, because some may be empty.
 fn head_of_text() -> Expr {
     let text = Expr::column("value", SqlType::String).first_chars(SMALL as i32);
     sql!(substring_index(text, "\n", 2 * LINES as i32) -> SqlType::String).cast(SqlType::Binary)
@@ -239,7 +241,7 @@ fn tail_of_content() -> Expr {
     sql!(substring(&content, sql!(negative(&length) -> SqlType::Int), &length) -> SqlType::Binary)
 }
 
-/// Enough for any footer but a huge one.
+/// The last 16 MiB of a file, which hold any footer but a huge one.
 fn end_of_content() -> Expr {
     let digits = sql!(hex(Expr::column("content", SqlType::Binary)) -> SqlType::String);
     sql!(unhex(sql!(right(digits, 32 * SMALL as i32) -> SqlType::String)) -> SqlType::Binary)
@@ -281,7 +283,8 @@ fn tail_of(mut file: impl Read + Seek) -> io::Result<Vec<u8>> {
     }
 }
 
-/// A link without a target among the entries of a folder and its subfolders that are not hidden.
+/// Finds a symbolic link whose target is missing, in a folder or below it. Hidden names are
+/// skipped.
 pub(super) fn dangling_link(folder: &Path) -> Option<PathBuf> {
     let mut entries = std::fs::read_dir(folder).ok()?.flatten();
     entries.find_map(|entry| {

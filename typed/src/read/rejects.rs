@@ -26,7 +26,7 @@ pub struct Reject {
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct Records<T> {
-    /// Where there is a reject, the row is garbage.
+    /// Each record as a pair. If the reject is `Some`, the row beside it has no meaningful value.
     all: TypedDataset<(T, Option<Reject>)>,
 }
 
@@ -100,7 +100,7 @@ impl<T: Row> Records<T> {
     }
 }
 
-/// Has each of the frame's faults name the row's file.
+/// Appends the name of the row's file to the message of each of the frame's faults.
 pub(super) fn name_file(frame: &mut Frame, file: Option<&Expr>) {
     let Some(file) = file else { return };
     let end = Expr::concat([", in `".into(), file.clone(), "`".into(), Failure::END.into()]);
@@ -119,7 +119,8 @@ pub(super) fn name_file(frame: &mut Frame, file: Option<&Expr>) {
     frame.row = frame.row.map_exprs(&mut |expr| expr.replace_faults(name(expr.faults())));
 }
 
-/// Makes the frame's row a pair: the row without its faults, and the reject that they amount to.
+/// Turns faults into data: the frame's row becomes a pair of the row without its faults, and a
+/// [`Reject`] that is `Some` where one of them occurs.
 pub(super) fn set_apart(frame: &mut Frame, text: &Expr, file: Option<&Expr>) {
     let faults = std::mem::take(&mut frame.pending).union(&frame.row.faults());
     let marks = r"\A\[colure:[a-z]+\]|\[/colure\]\z";

@@ -1,5 +1,6 @@
-//! Sail keeps the Arrow types of its files. It cannot describe some of them, and it describes an
-//! unsigned integer as the signed one of its width, which would turn 200 into an error or into -56.
+//! Finds a source's real column types on Sail, which keeps the Arrow types of its files. It cannot
+//! describe some of those, and reports an unsigned integer as the signed one of the same width,
+//! which would turn 200 into an error or into -56.
 
 use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
@@ -14,7 +15,8 @@ use crate::storage::project;
 use crate::text::reshape::{leaves, retype};
 use crate::{Error, Result, Session};
 
-/// The columns of `source`. Where some cannot be described, at least those that `ty` names.
+/// The columns of `source`. If Sail cannot describe them all, the result has at least those that
+/// `ty` names.
 pub(super) async fn columns(
     session: &Session,
     source: &Relation,
@@ -86,14 +88,15 @@ fn counterpart(arrow: &str) -> Option<SqlType> {
     }
 }
 
-/// The common type of an unsigned integer and a signed zero is the signed type that holds it.
+/// Finds the unsigned columns, and gives each the signed type that holds it. It asks for the type
+/// of `coalesce(column, 0)`, which Sail widens only if the column is unsigned.
 async fn widen_unsigned(
     session: &Session,
     source: &Relation,
     columns: &mut [Column],
 ) -> Result<()> {
     let is_integer = |ty: &SqlType| ty.integer_range().is_some();
-    // A column cannot be referred to if another has its name.
+    // Skip the columns that share a name, since no expression can refer to them.
     let names: Vec<_> = columns.iter().map(|column| column.found.name.to_lowercase()).collect();
     let is_unique = |column: &&mut Column| {
         names.iter().filter(|name| **name == column.found.name.to_lowercase()).count() == 1

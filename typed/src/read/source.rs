@@ -1,4 +1,4 @@
-//! Files or a table, which are looked at again before each action.
+//! A source of files or a table. It is inspected when opened, and again before each action.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -22,7 +22,7 @@ pub(super) enum Origin {
     Table(String),
 }
 
-/// How much a look at files may cost.
+/// How thoroughly the files are inspected.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Depth {
     /// Enough to check the columns, when the source is opened.
@@ -35,14 +35,14 @@ pub(super) struct Source {
     reader: Reader,
     origin: Origin,
     ty: Type,
-    /// The type of the plan's rows, which for records has the reject too.
+    /// The type of the plan's rows: `ty`, or a pair of it and a reject if rejects are kept.
     rows: Type,
-    /// What is read in the place of no files.
+    /// A plan without rows, which is used when there are no files.
     empty: Option<Arc<Plan>>,
     last: Mutex<Arc<Look>>,
 }
 
-/// What a look at the source found.
+/// The result of inspecting the source.
 struct Look {
     parts: Vec<Part>,
     files: Vec<File>,
@@ -50,7 +50,8 @@ struct Look {
 }
 
 impl Source {
-    /// Checks the columns against `ty`. The plan's rows are of type `rows`, and `empty` has none.
+    /// Opens the source and checks its columns against `ty`. The returned plan has rows of the type
+    /// `rows`, and reads `empty` when there are no files.
     ///
     /// Boxed, so that it is compiled once and not for each row type.
     pub fn open(
@@ -70,7 +71,8 @@ impl Source {
             let source =
                 Arc::new(Self { reader, origin, ty, rows, empty, last: Arc::new(nothing).into() });
             source.look(Depth::Columns).await?;
-            // This comes second, since the look refuses some options with a better remedy.
+            // Check this after `look`, which refuses some of the same options with a more helpful
+            // message.
             ignored::refuse_in_read(&format, &source.reader.options)?;
             Ok(Plan::source(step, source))
         })
@@ -100,7 +102,8 @@ impl Source {
         Ok(())
     }
 
-    /// A new look, unless the last one still holds.
+    /// Inspects the files, or returns `None` if they have not changed since a look that was deep
+    /// enough.
     async fn look_at_files(
         &self,
         format: &str,
@@ -158,7 +161,7 @@ impl Origin {
 }
 
 impl Reader {
-    /// The files at each path, which are known to be all of a dataset's rows.
+    /// Lists the files at each path, and fails unless they make up a complete dataset.
     pub(super) async fn list(&self, locations: &[Location]) -> Result<Vec<Listing>> {
         few_at_once(locations.iter().map(|location| self.list_one(location)).collect()).await
     }
@@ -171,7 +174,8 @@ impl Reader {
         Ok(listing)
     }
 
-    /// The engines pass over a link without a target, so only a folder on this disk can show one.
+    /// Fails on a symbolic link whose target is missing. The engines silently skip such a link, so
+    /// it can be found only in a folder on this machine's disk.
     async fn check_links(&self, listing: &Listing) -> Result<()> {
         let (base, pattern) = (listing.location.base(), listing.location.clone());
         let first = listing.files.first().and_then(|file| file.location.on_disk());
@@ -193,7 +197,8 @@ impl Reader {
         .await
     }
 
-    /// The files in sets that one scan can read. Spark cannot scan two partitioned folders as one.
+    /// Groups the files into sets that one scan can read. Many unpartitioned paths share a set.
+    /// Otherwise each path has its own, since Spark cannot scan two partitioned folders together.
     pub(super) async fn sets<'a>(&'a self, listings: &'a [Listing]) -> Result<Vec<Files<'a>>> {
         let is_together = listings.len() > SEPARATE_PATHS
             && listings.iter().all(|it| !it.files.is_empty() && it.partition_names().is_empty());
@@ -202,7 +207,8 @@ impl Reader {
         Ok(sets.await?.into_iter().flatten().collect())
     }
 
-    /// Works on this machine's disk, without holding up other tasks.
+    /// Runs work on this machine's disk in a blocking thread, so that it does not hold up other
+    /// tasks.
     pub(super) async fn blocking<T: Send + 'static>(
         &self,
         work: impl FnOnce() -> Result<T> + Send + 'static,

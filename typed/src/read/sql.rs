@@ -103,8 +103,9 @@ impl Session {
         self.run_sql(bound(self, statement.into(), parameters.described())?).await.map(drop)
     }
 
-    /// The engine answers with a statement's rows, and with a query as it came. As a relation, a
-    /// statement would run for each action.
+    /// Sends SQL as a command, and returns a relation for its result. The engine runs a statement
+    /// now and returns its rows, and returns a query without running it. Sent as a relation, a
+    /// statement would run again for each action.
     pub(crate) async fn run_sql(&self, sql: proto::Sql) -> Result<Relation> {
         let words = sql.query.split(|c: char| !c.is_alphanumeric() && c != '_');
         let may_reset_settings = { words }.any(|word| word.eq_ignore_ascii_case("reset"));
@@ -129,7 +130,7 @@ fn bound(session: &Session, query: String, (datum, ty): (Datum, Type)) -> Result
             let message = "a parameter has nanoseconds, or is past the 64-bit signed integers";
             return Err(Error::new(ErrorKind::Value, message));
         }
-        // Spark refuses the cast that gives a NULL its type.
+        // Send a NULL without a type, since Spark refuses a cast as a parameter.
         let is_null = value.as_literal() == Some(&Literal::Null);
         let value = Lowerer::standalone(&if is_null { Expr::null(SqlType::Null) } else { value })?;
         match matches!(ty.peeled(), Type::Struct(_)) && field.name.parse::<u8>().is_err() {

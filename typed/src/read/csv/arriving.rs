@@ -1,5 +1,6 @@
-//! CSV files that arrive while a stream runs. No program sees their headers, so each file is read
-//! as one text, and expressions find its header and its delimiter.
+//! CSV files that arrive while a stream runs. The client cannot inspect their headers beforehand,
+//! so each file is read as one text, and expressions in the query find its header and its
+//! delimiter.
 
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::program::Context;
@@ -50,10 +51,10 @@ pub(in crate::read) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<Part
 
 struct ArrivingCsv {
     source: TextScan,
-    /// Those that a file may have.
+    /// The delimiters that a file may use.
     delimiters: Vec<u8>,
     partitions: Vec<Column>,
-    /// The fields that are no partitions.
+    /// The fields that are read from cells, and not from partition folders.
     in_cells: Vec<Field>,
     dialect: Dialect,
     ty: Type,
@@ -61,8 +62,9 @@ struct ArrivingCsv {
     keeps_rejects: bool,
 }
 
-/// One of a file's first lines, as one delimiter splits it. The least of these is the header, so the
-/// fields that rank them come first.
+/// A possible header: one of a file's first lines, split by one delimiter. The header is the least
+/// candidate by `array_min`, so the struct's fields are in the order of their weight in that
+/// choice.
 struct Candidate(Expr);
 
 impl Candidate {
@@ -78,7 +80,8 @@ impl ArrivingCsv {
     fn open(&self, context: &mut Context) -> Result<Frame> {
         let (table, mut partitions, file) = self.source.open()?;
         let mut frame = Frame::new(table, Value::unit(), Faults::default());
-        // A generator's column is computed once for each file.
+        // `generate` makes the engine compute each of these values once for each file, not at every
+        // use.
         let table = frame.table(context)?;
         let text = table.generate(&replaced(&partitions.remove(0), r"\A\x{feff}", ""))?;
         let top = text.first_match(format!(r"\A{FILLED_LINE}{{0,{LINES}}}").as_str(), 0);
@@ -106,7 +109,7 @@ impl ArrivingCsv {
         let records = body.all_matches(pattern(&|it| Grammar::tolerant(it).record_or_line()));
         frame.flatten(context, &Value::list(Type::String, records), &Type::String)?;
         let record = sql!(btrim(frame.row.expr(), "\r\n") -> SqlType::String);
-        // Where a row is one text, its spaces are that text.
+        // If the row is a single text column, a line of spaces is a value and not a blank line.
         let is_one_text =
             width.equals(1).and(self.in_cells.iter().all(|it| cells::can_be_empty(&it.ty)));
         let spaces = Expr::case(
@@ -128,9 +131,10 @@ impl ArrivingCsv {
             .union(&value_fault(&record.has_match(whole).not(), about_row(&record, unclosed)))
             .union(&value_fault(&cells.count().equals(width).not(), about_row(&record, ragged)));
         frame.row = self.row(context, &cells, &places, is_padded, &partitions);
-        // No cell is to be trusted in a record that does not fit its header.
+        // If a record does not fit its header, none of its cells can be trusted, so every field
+        // fails.
         frame.row = frame.row.clone().with_faults(&frame.pending);
-        // Spreadsheets save an empty row as its delimiters.
+        // Skip rows of nothing but delimiters, which is how spreadsheets save an empty row.
         if self.in_cells.iter().any(|it| !it.ty.is_nullable() && !cells::can_be_empty(&it.ty)) {
             let is_filled = cells.exists(|cell| unquoted(cell, is_padded).is_not_null());
             frame.filter(&is_filled.or(frame.pending.occurs().is_true()));
@@ -170,7 +174,8 @@ impl ArrivingCsv {
         value::read_row(engine, &self.ty, &read.collect::<Vec<_>>())
     }
 
-    /// The pattern for the file's delimiter and padding.
+    /// An expression that picks, by the file's delimiter and padding, the pattern that `of` builds
+    /// for them.
     fn pattern(&self, delimiter: &Expr, is_padded: &Expr, of: &dyn Fn(&Header) -> String) -> Expr {
         let arms = self.delimiters.iter().map(|byte| {
             let [padded, plain] = [true, false].map(|it| of(&Header::of_style(*byte, it)));
@@ -208,7 +213,8 @@ impl ArrivingCsv {
             let places = self.places(names);
             let lacks = |(place, field): (&Expr, &Field)| place.is_null().and(!is_optional(field));
             let missing = Expr::array(places.clone(), SqlType::Int).keep(Expr::is_null).count();
-            // A later row is the header only if it names a field, and each that needs a column.
+            // A line below the first can be the header only if it names at least one field, and all
+            // the required ones.
             let is_partial = Expr::any(places.iter().zip(&self.in_cells).map(lacks))
                 .or(missing.equals(places.len() as i32));
             let values = [
@@ -225,7 +231,7 @@ impl ArrivingCsv {
         })
     }
 
-    /// Which cell each field reads, or NULL.
+    /// For each field, the index of its cell among the header's `names`, or NULL.
     fn places(&self, names: &Expr) -> Vec<Expr> {
         let is_lone = names.count().equals(1).and(!matches!(self.ty.peeled(), Type::Struct(_)));
         let place = |(at, field): (usize, &Field)| {

@@ -1,8 +1,9 @@
-//! CSV as patterns that both engines' regular expressions read alike.
+//! The grammar of CSV, as regular expressions that mean the same on both engines.
 
 use super::header::Header;
 
-/// The text between a cell's quotes. Without the `+`, Java would recurse for each character.
+/// The text between a cell's quotes. The quantifiers are possessive (`*+`), since Java's matcher
+/// would otherwise recurse for each character.
 const INSIDE: &str = r#"[^"]*+(?:""[^"]*+)*+"#;
 
 pub(super) struct Grammar {
@@ -12,14 +13,15 @@ pub(super) struct Grammar {
 }
 
 impl Grammar {
-    /// The cells that every reader of CSV takes alike.
+    /// Accepts only the cells on which all CSV parsers agree.
     pub fn strict(header: &Header) -> Self {
         let d = format!(r"\x{:02x}", header.delimiter);
         let cell = format!(r#"(?:"{INSIDE}"|[^"{d}\r\n][^{d}\r\n]*+|)"#);
         Self { delimiter: d, cell }
     }
 
-    /// Also spaces after a closing quote, and in a padded file before an opening one.
+    /// As [`Self::strict`], but allows spaces after a closing quote, and in a padded file also
+    /// before an opening one.
     pub fn tolerant(header: &Header) -> Self {
         let Self { delimiter: d, cell: strict } = Self::strict(header);
         let cell = match header.is_padded {

@@ -14,11 +14,12 @@ pub(super) const DELIMITERS: [u8; 4] = *b",;\t|";
 pub(in crate::read) struct Header {
     pub cells: Vec<String>,
     pub delimiter: u8,
-    /// Known where the engine needs to be told.
+    /// The line ending. It is detected only for an engine that must be told it, and is `\n`
+    /// otherwise.
     pub line_end: &'static str,
     /// How many lines that are not blank come before the first row.
     pub lines: usize,
-    /// Whether only empty lines are above it, as an engine's own reader needs it.
+    /// Whether only empty lines are above the header, which the engines' own CSV parsers require.
     pub is_first: bool,
     /// Whether a space follows each delimiter.
     pub is_padded: bool,
@@ -27,13 +28,13 @@ pub(in crate::read) struct Header {
 /// A record near the top of a file, as one delimiter splits it.
 struct Candidate {
     cells: Vec<String>,
-    /// Its place in the text.
+    /// The byte offsets of the record in the text.
     start: usize,
     end: usize,
 }
 
 impl Header {
-    /// One of which only the way that its cells are written is known.
+    /// A header without cells, for building a grammar from just a delimiter and a padding.
     pub fn of_style(delimiter: u8, is_padded: bool) -> Self {
         Self { cells: Vec::new(), delimiter, line_end: "\n", lines: 0, is_first: true, is_padded }
     }
@@ -67,7 +68,8 @@ impl Candidate {
 
 const BLANK: [char; 4] = [' ', '\t', '\r', '\n'];
 
-/// After a space, a quote is part of the cell to a parser.
+/// The column name in a header's cell. The parser keeps quotes that follow a space, so they are
+/// removed here.
 fn name(cell: &str) -> &str {
     let quoted =
         cell.strip_prefix(' ').and_then(|it| it.trim().strip_prefix('"')?.strip_suffix('"'));
@@ -75,8 +77,8 @@ fn name(cell: &str) -> &str {
 }
 
 impl Reader {
-    /// The header in a file's first lines, unless they are blank. Without a row type, it is the first
-    /// row that is as wide as the table.
+    /// Finds the header in `head`, a file's first lines, or `None` if they are blank. Without a row
+    /// type to match names with, it is the first row that is as wide as the table.
     pub(super) fn header(
         &self,
         file: &File,
@@ -150,7 +152,8 @@ impl Reader {
         choices.min_by_key(|(_, rows, row)| {
             let names: Vec<_> = rows[*row].cells.iter().map(|it| name(it).to_lowercase()).collect();
             let missing: Vec<_> = fields.iter().filter(|(name, _)| !names.contains(name)).collect();
-            // A later row is the header only if it names a field, and each that needs a column.
+            // A row below the first can be the header only if it names at least one field, and all
+            // the required ones.
             let is_whole =
                 missing.len() < fields.len() && missing.iter().all(|(_, is_optional)| *is_optional);
             (*row > 0 && !is_whole, missing.len(), *row, Reverse(names.len()))
@@ -158,7 +161,8 @@ impl Reader {
     }
 }
 
-/// The first row that is as wide as most and is no title, and how well the delimiter fits.
+/// Guesses the header: the first row that has the most common width and is not a title. Also
+/// returns a score of how well the delimiter fits, where greater is better.
 fn guess(rows: &[Candidate]) -> Option<(usize, (bool, usize, usize))> {
     let count = |width: usize| rows.iter().filter(|row| row.cells.len() == width).count();
     let width =

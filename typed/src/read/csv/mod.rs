@@ -1,5 +1,6 @@
-//! CSV. The engines bind cells by position and turn a bad one into NULL, so at most they split the
-//! file into text: names are matched here, and cells are parsed by expressions.
+//! Reading CSV. The engines' readers bind cells by position and turn a bad cell into NULL, so they
+//! are used only to split files into text. Colure matches the names, and parses the cells with
+//! expressions.
 
 pub(super) mod arriving;
 mod grammar;
@@ -139,18 +140,19 @@ pub(super) struct Sheet<'a> {
 /// What splits files into records and cells.
 #[derive(Clone, Copy, PartialEq)]
 enum Splitter {
-    /// The engine's parser, which is the fastest, and gives no record's text.
+    /// The engine's CSV parser. It is the fastest, but cannot give a record's original text.
     Engine,
-    /// Patterns over each line, where no cell has a line break.
+    /// Regular expressions over each line. This works only if no cell has a line break.
     Lines,
-    /// Patterns over the whole text of each file, which the engine then holds in memory.
+    /// Regular expressions over each file's whole text, which the engine must hold in memory.
     Files,
 }
 
 /// A part for each header that the files have.
 pub(super) async fn parts(sets: &[Files<'_>], ty: &Type, depth: Depth) -> Result<Vec<Part>> {
     let mut scans = scans(sets, ty, depth).await;
-    // Opening looks at only some headers, and a missing column may be in one of the others.
+    // Opening may look at only some of the headers. Before reporting a mismatch look at all of
+    // them, since a missing column may be in another file.
     if depth == Depth::Columns
         && scans.as_ref().is_err_and(|error| error.kind() == ErrorKind::Schema)
     {
@@ -177,7 +179,7 @@ async fn scans(sets: &[Files<'_>], ty: &Type, depth: Depth) -> Result<Vec<CsvSca
     scans.map(|((sheet, places), splitter)| sheet.scan(ty, places, splitter)).collect()
 }
 
-/// The files by their headers. Those that are blank are left out.
+/// Groups the files by their headers, and leaves out blank files.
 pub(super) async fn sheets<'a>(
     sets: &'a [Files<'a>],
     ty: Option<&Type>,
@@ -197,7 +199,8 @@ pub(super) async fn sheets<'a>(
 impl<'a> Files<'a> {
     async fn sheets(&'a self, ty: Option<&Type>, depth: Depth) -> Result<Vec<Sheet<'a>>> {
         let mut sheets = Vec::new();
-        // Sail takes the compression of a scan's first files for that of all.
+        // Sail assumes that all files of a scan are compressed like its first, so scan each kind
+        // apart.
         for (_, files) in grouped(self.all.iter().map(|file| (file.compression(), file))) {
             let headers = match self.shared_header(&files, ty, depth).await? {
                 Some(header) => vec![(header, files)],
@@ -212,7 +215,8 @@ impl<'a> Files<'a> {
         Ok(sheets)
     }
 
-    /// The first file's header, if to ask each file would cost more than to check that all share it.
+    /// The first file's header, if all the files share it. This shortcut is tried only where
+    /// reading each file's header would be costly.
     async fn shared_header(
         &self,
         files: &[&File],
@@ -228,7 +232,8 @@ impl<'a> Files<'a> {
         else {
             return Ok(None);
         };
-        // Rows of another width are found when they are read.
+        // Without headers there is nothing to compare: a row of another width fails when it is
+        // read.
         let is_shared = depth == Depth::Columns
             || self.reader.csv.has_no_header
             || self
@@ -264,7 +269,8 @@ impl<'a> Files<'a> {
             let fields = ty.iter().flat_map(|ty| ty.columns()).map(|field| field.column);
             let names: Vec<_> =
                 fields.filter(|name| !absent::is_named(&partitions, name)).collect();
-            // A first row that is too short is then a reject like any other.
+            // Count a column for every field, so that a first row which is too short becomes a
+            // reject.
             let least = if self.reader.keeps_rejects { names.len() } else { 0 };
             let name =
                 |at: usize| names.get(at).map_or(format!("column_{}", at + 1), |it| it.to_string());
@@ -278,8 +284,8 @@ fn first_line(head: &str) -> &str {
     head.split_inclusive('\n').next().unwrap_or_default()
 }
 
-/// Options for a reader of CSV that finds no cells, and so gives lines. Unlike the reader of text, it
-/// can skip a header, and it takes bytes that are not UTF-8.
+/// Options that make the CSV reader return whole lines, by naming control characters as its
+/// delimiter and quote. Unlike the text reader, it can skip a header and accepts invalid UTF-8.
 pub(super) fn whole_lines(options: &Options) -> Options {
     options.clone().with_all([
         ("sep", "\u{15}"),
@@ -291,7 +297,8 @@ pub(super) fn whole_lines(options: &Options) -> Options {
 }
 
 impl Sheet<'_> {
-    /// One for each cell, then the partitions. A partition hides a cell of its name.
+    /// A column for each cell, and then the partition columns. A cell with a partition's name is
+    /// renamed, so that the field reads the partition.
     pub fn columns(&self) -> Vec<Column> {
         let partitions = columns::found(&self.files.partitions);
         let cell = |name: &str| match absent::is_named(&partitions, name) {
@@ -350,7 +357,8 @@ impl Sheet<'_> {
             .with("header", has_header.to_string())
             .with("sep", char::from(self.header.delimiter));
         if self.files.engine().keeps_unfit_csv_rows() {
-            // Spark counts a row's cells only if it parses them all.
+            // Spark notices a wrong number of cells only if it parses them all, so turn pruning
+            // off.
             options = options
                 .with_all([("mode", "PERMISSIVE"), ("columnPruning", "false")])
                 .with_all([
@@ -364,7 +372,8 @@ impl Sheet<'_> {
         (options, names.iter().map(|name| SqlField::new(name, SqlType::String)).collect())
     }
 
-    /// The header's names, but for those that a schema cannot have.
+    /// The column names to declare to the engine: the header's, with a placeholder for each that is
+    /// empty, repeated or reserved.
     fn engine_names(&self) -> Vec<String> {
         let partitions = self.files.partitions.iter().map(|column| &*column.found.name);
         let cells = self.header.cells.iter().map(String::as_str);
@@ -387,7 +396,7 @@ struct CsvScan {
     splitter: Splitter,
     /// The cells and the partitions, as the file names them.
     columns: Vec<Column>,
-    /// Which of them each of the row's fields reads, if any.
+    /// For each field of the row, its index in `columns`, or `None` if the files lack it.
     places: Vec<Option<usize>>,
     header: Header,
     dialect: Dialect,
@@ -410,7 +419,7 @@ impl CsvScan {
             (SqlField::new(&column.found.name, value.ty().clone()), value)
         });
         frame.row = value::read_row(engine, &self.ty, &read.collect::<Vec<_>>());
-        // Spreadsheets save an empty row as its delimiters.
+        // Skip rows of nothing but delimiters, which is how spreadsheets save an empty row.
         if has_required_cell {
             let is_filled =
                 Expr::any(cells[..self.header.cells.len()].iter().map(Expr::is_not_null));

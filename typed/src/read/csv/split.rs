@@ -17,7 +17,7 @@ use crate::text::parse;
 /// A frame of records, whose pending faults are those of a record as a whole.
 pub(super) struct Split {
     pub frame: Frame,
-    /// Each is NULL if it is empty. The partition columns follow.
+    /// The cells, each NULL if it is empty, followed by the partition columns.
     pub cells: Vec<Expr>,
     /// The record as it is written, where that is known.
     pub text: Expr,
@@ -47,7 +47,8 @@ impl CsvScan {
         Ok(Split { frame, cells: columns, text, file })
     }
 
-    /// What a line may hold and be no row. Where a row is one text, its spaces are that text.
+    /// The pattern of a blank line, which is skipped. Spaces and tabs count as blank unless they
+    /// are the delimiter, or the row is a single text column, where they are a value.
     fn blank(&self) -> &'static str {
         match self.header.delimiter {
             b' ' => "",
@@ -57,7 +58,7 @@ impl CsvScan {
         }
     }
 
-    /// Turns each file's row into one for each of its records below the header.
+    /// Explodes the frame from one row for each file to one row for each record below the header.
     fn records(&self, context: &mut Context, frame: &mut Frame, content: &Expr) -> Result<Expr> {
         let text = match content.ty() {
             SqlType::Binary => sql!(make_valid_utf8(content) -> SqlType::String),
@@ -78,7 +79,8 @@ impl CsvScan {
             char::from(self.header.delimiter).to_string().as_str().into(),
         ]);
         let cells = all_matches(&ended, &grammar.ended_cell(), 1);
-        // As a generator's column they are split once, however many filters use them.
+        // Exploding an array of one element makes the engine split the record once, and not again
+        // in each filter that uses a cell.
         let once = Expr::array([cells.clone()], cells.ty().clone());
         let list = Type::List(Type::String.into());
         frame.flatten(context, &Value::list(list.clone(), once), &list)?;
@@ -102,7 +104,8 @@ impl CsvScan {
         about_row(record, &cause)
     }
 
-    /// `unfit` is the text of a row that has the wrong number of cells.
+    /// Drops blank rows and adds the faults of damaged ones, for cells that the engine's parser has
+    /// split. `unfit` is the text of a row that has the wrong number of cells.
     fn check_engine_cells(
         &self,
         context: &Context,
@@ -124,7 +127,8 @@ impl CsvScan {
         frame.pending = frame.pending.union(&self.damage(context, cells));
     }
 
-    /// Both engines let an unclosed quote in the last column swallow the rest of the file.
+    /// Faults for damage that shows only in the last cell: an unclosed quote, which both engines
+    /// let swallow the rest of the file, and mixed line ends.
     fn damage(&self, context: &Context, cells: &[Expr]) -> Faults {
         let ([_, .., last] | [last], false) = (cells, self.dialect.is_verbatim) else {
             return Faults::default();

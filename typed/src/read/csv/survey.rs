@@ -1,4 +1,4 @@
-//! A pass over the lines of CSV files, which shows how they can be read exactly.
+//! A query over the lines of CSV files, which finds out which splitter reads them correctly.
 
 use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
@@ -41,7 +41,8 @@ impl Sheet<'_> {
             0 if needs_text || irregular > 0 => Splitter::Lines,
             0 => Splitter::Engine,
             _ if needs_text || broken > 0 || only_opening > closing => Splitter::Files,
-            // A line of spaces may be inside quotes or between rows, which only a parser can tell.
+            // Some cells span lines, so a line of spaces may be inside quotes or between rows. Only
+            // a parser can tell, so try the engine's.
             _ if self.engine_takes_every_row().await? => Splitter::Engine,
             _ => Splitter::Files,
         })
@@ -53,12 +54,13 @@ impl Sheet<'_> {
         Ok(unless_refused(counts)?.and_then(|mut rows| rows.pop()).map(Into::into))
     }
 
-    /// Whether a line is not one whole row; may open a quote; can do nothing else; may close one;
-    /// and can be no part of any record.
+    /// Five conditions on a line, in this order: it is not exactly one full row; it may open a
+    /// quoted cell; it can only open one; it may close one; it cannot be part of any record.
     fn kinds_of_lines(&self) -> [Expr; 5] {
         let (line, grammar) = (any_line(), Grammar::strict(&self.header));
         let has_quote = sql!(contains(&line, "\"") -> SqlType::Boolean);
-        // Sail compiles a pattern for each batch, unless none of its rows gets that far.
+        // Test for a quote first: Sail compiles a pattern for each batch in which any row reaches
+        // it.
         let is = |pattern: String| {
             has_quote.select(matches(&line, &pattern).cast(SqlType::Int), 0).is_literally(&1.into())
         };
@@ -90,8 +92,8 @@ impl Sheet<'_> {
 }
 
 impl Files<'_> {
-    /// Whether this is the first line of each of the files: it is then missed once for each by a
-    /// reader that skips a header.
+    /// Whether every file starts with `line`. It counts the lines equal to it with and without
+    /// skipping each file's first line. The counts must differ by the number of files.
     pub(super) async fn all_start_with(&self, group: &[&File], line: &str) -> Result<bool> {
         let count =
             |skips_first| counted(self.lines(group, skips_first)?, &[any_line().equals(line)]);

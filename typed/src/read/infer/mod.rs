@@ -243,7 +243,8 @@ async fn stated_fields(
 ) -> Result<Vec<Field>> {
     let mut all: Option<Vec<SqlField>> = None;
     for files in sets {
-        // The engines describe some columns rightly only when they are asked for them by type.
+        // The engines describe some columns correctly only if given a row type, so derive a first
+        // one from the footer.
         let (first, mut guide) = (&files.all[0], Vec::new());
         if format == "parquet"
             && let Some(tail) = unless_refused(files.tail(first).await)?
@@ -252,7 +253,8 @@ async fn stated_fields(
             guide = footer.columns(Nanoseconds::AsTime);
         }
         if guide.is_empty() && files.engine().keeps_arrow_types() {
-            // Without their names, the columns that the engine cannot describe would go unnoticed.
+            // No footer gave the column names, so a column that the engine cannot describe would be
+            // left out unnoticed. Asking for the whole schema turns that into an error.
             let layout = Layout::inferred(format, &files.reader.options);
             files.reader.session.analyze_schema(files.scan_bare(&layout, &[first])?).await?;
         }
@@ -285,7 +287,8 @@ fn partition_fields(sets: &[Files<'_>], omitted: &mut Omitted) -> Vec<Field> {
             let value = file.partition.get(index).filter(|value| *value != partition::NULL);
             observed.cell(value.map(String::as_str), &Default::default());
         }
-        // A folder's name is read without a format.
+        // Partition values are parsed without `#[row(format)]`, so one that needs a format stays
+        // text.
         let field = observed.field(&column.found.name, "", omitted)?;
         let text = Type::Option(Type::String.into());
         Some(if field.format.is_some() {
@@ -304,7 +307,8 @@ fn record(fields: Vec<Field>) -> Option<Type> {
 
 /// A field that reads the column of this name.
 fn field(column: &str, ty: Type, is_optional: bool) -> Field {
-    /// A type's names live as long as the program, so each is kept once.
+    /// A `Field` needs `&'static str` names, so they are leaked. This set leaks each name only
+    /// once.
     static NAMES: LazyLock<Mutex<HashSet<&'static str>>> = LazyLock::new(Mutex::default);
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
     let column = names.get(column).copied().unwrap_or_else(|| String::from(column).leak());

@@ -1,4 +1,4 @@
-//! The fields for CSV cells and JSON values, from all the texts that they hold.
+//! Infers field types from all the values seen in CSV cells or JSON records.
 
 use std::collections::BTreeMap;
 
@@ -15,12 +15,13 @@ use crate::{Error, ErrorKind, Json, Result, Row};
 /// An object with more keys than this is a map.
 const MAX_FIELDS: usize = 200;
 const MAX_DEPTH: usize = 16;
-/// A number with more places was computed, and is no amount.
+/// A number with more decimal places is probably computed and not an amount, so it becomes a float.
 const MAX_SCALE: usize = 9;
-/// What Rust's `Decimal` always holds.
+/// The number of digits that a `Decimal` can always hold.
 const MAX_DIGITS: usize = 28;
 
-/// JSON with each string as `":text"` and each number as `"1.50:"`, so that serde_json takes a `NaN`.
+/// Rewrites each JSON string as `":text"` and each number as `"1.50:"`. Numbers then keep their
+/// digits, and serde_json accepts a `NaN`.
 pub(super) fn tagged(json: &Expr) -> Expr {
     let token = r#""([^"\\]*+(?:\\.[^"\\]*+)*+)"|(-?[0-9][0-9.eE+-]*|NaN|-?Infinity)"#;
     replaced(json, token, "\"$2:$1\"")
@@ -52,11 +53,11 @@ const READINGS: [Reading; 10] = [
     Reading::DateAs("%m/%d/%Y"),
 ];
 
-/// What is known of the values in one place.
+/// A summary of the values seen in one column, or at one path of the JSON records.
 #[derive(Clone, Default)]
 pub(super) struct Observed {
     has_null: bool,
-    /// The readings that fit every text, once there was one.
+    /// The readings that fit every text so far, or `None` before the first text.
     readings: Option<Vec<Reading>>,
     /// The most digits before the point, and after it.
     digits: (usize, usize),
@@ -64,7 +65,7 @@ pub(super) struct Observed {
     objects: usize,
     /// Each key, how many objects have it, and its values.
     members: Vec<(String, usize, Observed)>,
-    /// The values of all keys, once there are too many for a struct.
+    /// Once an object has too many keys for a struct, the summary of all its values, as a map's.
     values: Option<Box<Observed>>,
     is_too_deep: bool,
 }
@@ -79,7 +80,8 @@ impl Observed {
         }
     }
 
-    /// `number` is the text as Rust would spell it, if it may be one.
+    /// Rules out the readings that do not fit this value. `number` is the value in Rust's notation,
+    /// if it may be a number.
     fn text(&mut self, text: &str, number: Option<&str>, may_be_bool: bool) {
         let (text, digits) = (text.trim_matches(' '), number.and_then(digits));
         let (whole, scale) = digits.unwrap_or_default();
@@ -112,7 +114,7 @@ impl Observed {
         });
     }
 
-    /// A JSON object whose strings and numbers are [`tagged`].
+    /// Adds one JSON record, whose strings and numbers are [`tagged`].
     pub fn record(&mut self, tagged: &str) -> Result<()> {
         let malformed = |cause: String| {
             Error::new(ErrorKind::Value, format!("a record is not one JSON object: {cause}"))
@@ -182,7 +184,7 @@ impl Observed {
         &mut self.members[place]
     }
 
-    /// What is known of the values in two places.
+    /// Merges two summaries.
     fn united(mut self, other: Self) -> Self {
         let both = |own: Option<Box<Self>>, other: Option<Box<Self>>| {
             own.into_iter().chain(other).map(|it| *it).reduce(Self::united).map(Box::new)
@@ -228,9 +230,10 @@ impl Observed {
         self.has_null || self.readings.is_none() && self.elements.is_none() && self.objects == 0
     }
 
-    /// The type and its format. What has no one shape stays JSON.
+    /// The inferred type, and its `#[row(format)]` if it needs one. Values of mixed shapes stay
+    /// `Json`.
     fn ty(&self, path: &str, omitted: &mut Omitted) -> (Type, Option<&'static str>) {
-        // Only a field has a format, so an element that needs one stays text.
+        // Only a field can have a `#[row(format)]`, so an element that would need one stays text.
         let mut inner = |inner: &Self| {
             let (ty, format) = inner.ty(path, omitted);
             let ty = if format.is_some() { Type::String } else { ty };
@@ -268,14 +271,16 @@ impl Observed {
             [Reading::LocalTime, ..] => Type::NaiveTimestamp,
             [Reading::Instant, ..] => Type::Timestamp,
             [Reading::DateAs(format)] => return (Type::Date, Some(format)),
-            // With several formats, nothing shows which is the day and which the month.
+            // Anything else stays text, including dates that fit several formats, where nothing
+            // shows which part is the day.
             _ => Type::String,
         };
         (ty, None)
     }
 }
 
-/// The text without the dialect's separators, unless they stand where a number has none.
+/// Rewrites a number from the dialect's notation to Rust's. It is `None` if a separator is
+/// misplaced.
 fn plain_number(text: &str, dialect: &Dialect) -> Option<String> {
     let (whole, fraction) =
         text.split_once(dialect.decimal_point()).map_or((text, None), |(a, b)| (a, Some(b)));
@@ -288,7 +293,8 @@ fn plain_number(text: &str, dialect: &Dialect) -> Option<String> {
     is_plain.then(|| fraction.map_or(whole.clone(), |fraction| format!("{whole}.{fraction}")))
 }
 
-/// The digits before and after the point. A leading zero or a plus marks a code, such as a phone number.
+/// Counts the digits before and after the point. It is `None` for a leading zero or a plus sign,
+/// which suggest a code such as a phone number.
 fn digits(number: &str) -> Option<(usize, usize)> {
     let unsigned = number.strip_prefix('-').unwrap_or(number);
     let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
@@ -318,7 +324,7 @@ fn is_local_time(text: &str) -> bool {
     is_date(date) && is_padded && ["%F %H:%M:%S%.f", "%F %H:%M"].iter().any(fits)
 }
 
-/// No column holds nanoseconds or a leap second.
+/// Whether a column can store the time, which rules out nanoseconds and leap seconds.
 fn is_held(time: &impl Timelike) -> bool {
     time.nanosecond().is_multiple_of(1000) && time.nanosecond() < 1_000_000_000
 }

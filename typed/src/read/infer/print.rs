@@ -10,7 +10,7 @@ use super::Omitted;
 const KEYWORDS: &str = "abstract as async await become box break const continue crate do dyn else enum \
     extern false final fn for gen if impl in let loop macro match mod move mut override priv pub ref \
     return self static struct super trait true try type typeof unsafe unsized use virtual where while yield";
-/// The names that the printed source and its derives use.
+/// Type names that a generated struct must not take, since the source or its derives use them.
 const TYPES: &str = "Box Clone DateTime Debug Decimal Default Err NaiveDate NaiveDateTime None Ok Option \
     PartialEq Result Row Self Session Some String Utc Vec";
 
@@ -20,7 +20,7 @@ struct Printer<'a> {
     pending: VecDeque<(String, &'a Type)>,
 }
 
-/// The struct `ty` under a name made of `name`, and the structs inside it.
+/// The Rust source of the struct `ty` and the structs inside it. Its name is derived from `name`.
 pub(super) fn source(name: &str, ty: &Type, omitted: &Omitted) -> String {
     let mut source = "use colure::prelude::*;\n".to_owned();
     for (index, (path, reason)) in omitted.iter().enumerate() {
@@ -39,7 +39,8 @@ pub(super) fn source(name: &str, ty: &Type, omitted: &Omitted) -> String {
     source
 }
 
-/// The text without what would end a comment, or make the compiler refuse it.
+/// Makes text safe for a line comment, by replacing control characters and the direction marks that
+/// rustc refuses.
 pub(super) fn commented(text: &str) -> String {
     let is_unsafe = |it: char| {
         it.is_control() || matches!(it, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -67,7 +68,7 @@ impl<'a> Printer<'a> {
         format!("\n#[derive(Row, Debug, Clone, PartialEq)]\nstruct {name} {{\n{lines}}}\n")
     }
 
-    /// `place` is what a struct in the type is named after.
+    /// The type as Rust source. A struct in it is named after `place`, and queued to be declared.
     fn spelled(&mut self, ty: &'a Type, place: &str) -> String {
         match ty {
             Type::Option(inner) => format!("Option<{}>", self.spelled(inner, place)),
@@ -99,7 +100,7 @@ fn digits(ty: &Type) -> Option<Digits> {
     }
 }
 
-/// The words of a name in lower case, in the letters that are sure to suit an identifier.
+/// Splits a name into lower-case words, keeping only characters that are safe in an identifier.
 fn words(name: &str) -> Vec<String> {
     let is_letter = |it: char| {
         it.is_ascii_alphanumeric()

@@ -25,7 +25,8 @@ pub(super) fn fields(columns: &[SqlField], parent: &str, omitted: &mut Omitted) 
     fields
 }
 
-/// The Rust type, or why there is none. The engines do not say whether an element may be NULL.
+/// The Rust type that reads a column, or why there is none. Elements and map values become
+/// `Option`s, since the engines do not say whether they may be NULL.
 fn reader_of(ty: &SqlType, path: &str, omitted: &mut Omitted) -> Result<Type, String> {
     let mut optional = |ty| reader_of(ty, path, omitted).map(|ty| Type::Option(ty.into()).into());
     let unread = || format!("is {ty}, which no Rust type reads");
@@ -45,7 +46,7 @@ fn reader_of(ty: &SqlType, path: &str, omitted: &mut Omitted) -> Result<Type, St
     }
 }
 
-/// Columns that hold those of two files.
+/// Merges the columns of two files. A column that only one of them has becomes nullable.
 pub(super) fn united(left: &[SqlField], right: &[SqlField]) -> Vec<SqlField> {
     let shared = left.iter().map(|column| match schema::find(right, &column.name) {
         Some(other) => SqlField {

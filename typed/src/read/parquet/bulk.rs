@@ -1,5 +1,5 @@
-//! The footers of many small files in one query, from an engine that shows a file's size only by
-//! reading all of it. Asking it for each file's columns takes several times as long.
+//! Fetches the footers of many small files in one query, on an engine that learns a file's size
+//! only by reading it whole. Asking for each file's columns separately takes several times as long.
 
 use std::collections::HashMap;
 
@@ -17,11 +17,11 @@ use crate::read::files::{Files, Layout};
 use crate::read::peek::{SMALL, TRAILER, select};
 use crate::storage::{limit, scan, value_fault};
 
-/// A first file with this many rows is taken as a sign that the files are too large to read for this.
+/// If the first file has this many rows, the files are assumed too large to read for their footers.
 const MANY_ROWS: i32 = 5000;
 
 impl Files<'_> {
-    /// As [`Self::tails`]. There are none if any file is large.
+    /// As [`Self::tails`], but all are `None` if any file is large.
     pub(super) async fn tails_in_bulk(&self) -> Result<Vec<Option<Vec<u8>>>> {
         let mut tails = HashMap::new();
         if self.starts_with_few_rows().await? {
@@ -42,7 +42,8 @@ impl Files<'_> {
     }
 }
 
-/// The query fails at the first large file, and so reads no more of them.
+/// A query for each file's path and footer. It fails on purpose at the first large file, so that no
+/// more are read.
 fn paths_and_tails(files: Relation) -> Result<Relation> {
     let is_large = Expr::column("length", SqlType::Long).above(SMALL as i64);
     let path = Expr::column("path", SqlType::String).raising(&value_fault(&is_large, "too large"));
@@ -52,7 +53,8 @@ fn paths_and_tails(files: Relation) -> Result<Relation> {
     let [path, digits] = ["_1", "_2"].map(|name| Expr::column(name, SqlType::String));
     let last = |count: Expr| sql!(right(&digits, count) -> SqlType::String);
     let call = |name, left: Expr, right: Expr| Expr::call(name, [left, right], SqlType::Int);
-    // The footer's length has its lowest byte first, and in a small file its highest is zero.
+    // Decode the footer's length from the hex digits. It is four bytes, little-endian, and in a
+    // small file the highest is zero.
     let length = [12, 11, 14, 13, 16, 15].into_iter().fold(Expr::from(0), |higher, from_end| {
         let digit = sql!(left(last(from_end.into()), 1) -> SqlType::String);
         let value = sql!(instr("123456789ABCDEF", digit) -> SqlType::Int);
@@ -60,7 +62,8 @@ fn paths_and_tails(files: Relation) -> Result<Relation> {
     });
     let tail = last(call("*", call("+", length, (TRAILER as i32).into()), 2.into()));
     let input = Some(select(in_hex, &[&path, &sql!(unhex(tail) -> SqlType::Binary)])?.into());
-    // Each file would otherwise come in a message of its own.
+    // Deduplicating only gathers the rows into batches. Each file would otherwise be a message of
+    // its own.
     let gathered =
         proto::Deduplicate { input, all_columns_as_keys: Some(true), ..Default::default() };
     Ok(relation(RelType::Deduplicate(gathered.into())))

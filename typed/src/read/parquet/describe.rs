@@ -15,11 +15,13 @@ use crate::read::sail;
 use crate::storage::{Options, limit, project};
 use crate::text::reshape::retype;
 
-/// Files that do not say which calendar they use are in Rust's, whatever the session assumes.
+/// Options that read a file which names no calendar as proleptic Gregorian, like chrono, whatever
+/// the session's setting.
 pub(in crate::read) const CALENDAR: [(&str, &str); 2] =
     [("datetimeRebaseMode", "CORRECTED"), ("int96RebaseMode", "CORRECTED")];
 const NANOSECONDS_AS_COUNTS: (&str, &str) = ("spark.sql.legacy.parquet.nanosAsLong", "true");
-/// With this option Sail gives INT96 a type of its own, which it cannot describe.
+/// With this option Sail reads INT96 as a type that it cannot describe, which tells it apart from
+/// other times.
 pub(super) const INT96_APART: (&str, &str) = ("coerceInt96", "ns");
 
 /// Files of one format that are read as one row type.
@@ -45,7 +47,7 @@ impl<'a> Typed<'a> {
         self.files.scan_bare(&Layout::inferred(self.format, &options), group)
     }
 
-    /// Whether the engine takes the relation, whatever its columns are.
+    /// Whether the engine accepts the relation, even if it cannot describe the columns.
     pub(super) async fn is_valid(&self, source: Relation) -> Result<bool> {
         let constant = select(source, &[&Expr::from(1)])?;
         Ok(super::unless_refused(self.files.reader.session.analyze_schema(constant).await)?
@@ -91,7 +93,8 @@ impl<'a> Typed<'a> {
         })
     }
 
-    /// The columns by the footer. Nanoseconds are delivered as counts, and may be read as those.
+    /// The columns as the footer states them. A time in nanoseconds is delivered as an integer, and
+    /// stays one if its field is an integer.
     fn stated(&self, footer: &Footer) -> Vec<Column> {
         let (found, meant) =
             (footer.columns(Nanoseconds::AsCount), footer.columns(Nanoseconds::AsTime));
@@ -117,8 +120,8 @@ impl<'a> Typed<'a> {
         found.into_iter().zip(meant).map(column).collect()
     }
 
-    /// The columns without a type where the footer gives them none. That of a single file is fetched
-    /// if an `int` would not fit its field.
+    /// Corrects the untyped columns of only NULLs, which Spark describes as `int`, from the footer.
+    /// If no footer is at hand, a single file's is fetched when an `int` would not fit its field.
     async fn with_voids(
         &self,
         group: &[&File],
@@ -149,7 +152,8 @@ impl<'a> Typed<'a> {
         Ok(columns)
     }
 
-    /// The columns of large files with nanoseconds, unless a `bigint` would pass for a time.
+    /// Describes large files with times in nanoseconds without fetching a footer, by having Spark
+    /// report those as `bigint`. It is `None` if a real `bigint` could be mistaken for a time.
     async fn with_nanoseconds(
         &self,
         group: &[&File],
@@ -178,7 +182,8 @@ impl<'a> Typed<'a> {
         Ok(Some(columns))
     }
 
-    /// Spark reads an integer as a decimal, and gives up on a file where the column is a time.
+    /// Whether the column holds real integers in any file. Read as a decimal, integers give rows,
+    /// while Spark skips a file in which the column is a time.
     async fn has_integers(&self, group: &[&File], field: &SqlField) -> Result<bool> {
         let options = self.options.clone().with("ignoreCorruptFiles", "true");
         let column = [SqlField::new(&field.name, SqlType::decimal(20, 0))];
@@ -189,7 +194,8 @@ impl<'a> Typed<'a> {
         Ok(!collect::<bool>(&self.files.reader.session, first).await?.is_empty())
     }
 
-    /// Sail describes INT96, which is an instant, as a time without a zone.
+    /// Corrects the INT96 columns, which are instants but which Sail describes as times without a
+    /// zone.
     async fn with_int96(&self, group: &[&File], mut columns: Vec<Column>) -> Result<Vec<Column>> {
         let count = columns.len();
         for column in &mut columns {

@@ -22,7 +22,7 @@ impl Hash for Footer {
     }
 }
 
-/// How to give the type of a time in nanoseconds.
+/// Whether a column of times in nanoseconds is described as a time or as an integer.
 #[derive(Clone, Copy, PartialEq)]
 pub(in crate::read) enum Nanoseconds {
     AsTime,
@@ -30,8 +30,8 @@ pub(in crate::read) enum Nanoseconds {
 }
 
 impl Footer {
-    /// The footer in the last bytes of a file. One that is encrypted, or that breaks a rule which
-    /// an engine may not mind, is `None` and left to the engine.
+    /// Parses the footer in a file's last bytes. It is `None`, which leaves the file to the engine,
+    /// if the footer is encrypted or breaks a rule that the engine may tolerate.
     pub fn parse(file: &File, tail: &[u8]) -> Result<Option<Self>> {
         if let Some(footer) = tail.strip_suffix(b"PAR1") {
             let schema = ParquetMetaDataReader::decode_schema(footer).ok();
@@ -46,7 +46,8 @@ impl Footer {
         Err(Error::new(ErrorKind::Schema, message))
     }
 
-    /// The end of a footer, from where its writer has noted the columns' Arrow types.
+    /// The footer's bytes from the key `ARROW:schema` on, under which a writer notes the Arrow
+    /// types.
     pub fn arrow_note(tail: &[u8]) -> &[u8] {
         const KEY: &[u8] = b"ARROW:schema";
         let start = (0..tail.len()).find(|at| tail[*at] == KEY[0] && tail[*at..].starts_with(KEY));
@@ -100,7 +101,8 @@ fn sql_type(node: &Type, nanoseconds: Nanoseconds) -> SqlType {
     }
 }
 
-/// The library gives each logical type its older name, the converted type, if it has one.
+/// The type of a primitive column. Most arms match on the legacy converted type, which the
+/// `parquet` crate fills in for each logical type that has one.
 fn leaf(node: &Type, nanoseconds: Nanoseconds) -> SqlType {
     use ConvertedType as Old;
     let other = |name: &str| SqlType::Other(name.into());

@@ -1,5 +1,5 @@
-//! Typed files, sorted by their columns. An engine takes a folder's columns from a sample of its
-//! files, and casts the others to those, so each scan gets only files that are alike.
+//! Groups typed files by their columns. An engine takes a folder's columns from a sample of its
+//! files and casts the others to match, so each scan must get only files that are alike.
 
 use std::collections::HashMap;
 
@@ -23,7 +23,7 @@ pub(in crate::read) struct Group<'a> {
 impl<'a> Typed<'a> {
     pub async fn groups(&self) -> Result<Vec<Group<'a>>> {
         let (mut known, mut unknown) = (Vec::new(), Vec::new());
-        // For each schema, a file for each note of Arrow types. It stands for the others like it.
+        // For each Parquet schema, one sample file for each distinct note of Arrow types.
         let mut samples = HashMap::<Footer, HashMap<Vec<u8>, &File>>::new();
         let tails = match self.format {
             "parquet" if !self.files.have_cheap_tails() => self.files.tails_in_bulk().await?,
@@ -33,7 +33,8 @@ impl<'a> Typed<'a> {
         let ignores_damage =
             self.files.reader.option_named("ignoreCorruptFiles").is_some_and(|it| it == "true");
         for (file, tail) in self.files.all.iter().zip(tails) {
-            // Spark gives no stamp for a file without bytes, and leaves it out of a merge.
+            // A file without a stamp may be empty: Spark gives none for an empty file, and silently
+            // skips it when merging schemas. Fetch its footer to find out.
             let may_be_empty = file.stamp.is_none() && self.files.engine().names_files_of_rows();
             let tail = match tail {
                 None if may_be_empty && self.format == "parquet" => {
@@ -75,7 +76,8 @@ impl<'a> Typed<'a> {
         Ok(groups)
     }
 
-    /// The columns of files with this footer, unless their writers noted different Arrow types.
+    /// The columns of the files with this footer, or `None` if the Arrow types that their writers
+    /// noted keep them from being scanned together.
     async fn of_footer(
         &self,
         footer: &Footer,
@@ -89,7 +91,7 @@ impl<'a> Typed<'a> {
         columns.map(Some).map_err(|error| first.blame(error))
     }
 
-    /// Asks the engine about all the files, and about each half of any list that is not alike.
+    /// Groups files by bisection: it asks the engine whether a list is alike, and halves it if not.
     async fn by_halves(&self, files: Vec<&'a File>) -> Result<Vec<Group<'a>>> {
         let (mut groups, mut lists) = (Vec::new(), vec![&files[..]]);
         lists.retain(|list| !list.is_empty());
@@ -112,7 +114,8 @@ impl<'a> Typed<'a> {
     async fn if_alike(&self, files: &[&File]) -> Result<Option<Vec<Column>>> {
         if let [only] = files {
             let columns = self.describe(files, None).await;
-            // Sail finds no columns in a file without bytes.
+            // Sail reports no columns for an empty file. Parsing an empty footer gives the proper
+            // error.
             if self.format == "parquet"
                 && columns.as_ref().is_ok_and(Vec::is_empty)
                 && !self.has_columns(only).await?
@@ -121,18 +124,19 @@ impl<'a> Typed<'a> {
             }
             return columns.map(Some).map_err(|error| only.blame(error));
         }
-        // The types of these are not stored, so the engine fits them to all the files.
+        // These formats store no types, so the engine infers types that fit all the files.
         if matches!(self.format, "text" | "xml") {
             return self.describe(files, None).await.map(Some);
         }
         if self.files.engine().infers_schema_by_job() {
-            // A merge does not show which files lack a column, which matters only to a default.
+            // A merged schema does not show which files lack a column. That matters only if a field
+            // has a default, and then each file is asked separately.
             return match has_default(self.ty) {
                 true => Ok(None),
                 false => unless_refused(self.describe(files, None).await),
             };
         }
-        // A union by name refuses a file that lacks a column.
+        // A union by name fails if a file lacks a column, so it tests that all have the same ones.
         let each = files.iter().map(|file| self.merged(&[file], INT96_APART));
         if !self.merges(files).await?
             || !self.is_valid(all_of(each.collect::<Result<_>>()?)).await?
@@ -145,13 +149,13 @@ impl<'a> Typed<'a> {
         Ok(unless_refused(all)?.filter(|all| Some(all) == first.as_ref()))
     }
 
-    /// Whether the file has columns, though the engine could describe none.
+    /// Whether a file for which no columns were reported has some that the engine cannot describe.
     async fn has_columns(&self, file: &File) -> Result<bool> {
         let source = self.merged(&[file], INT96_APART)?;
         Ok(self.files.reader.session.analyze_schema(source).await.is_err())
     }
 
-    /// Whether the engine can scan the files together, where it infers their columns to do so.
+    /// Whether the engine can infer one schema for all these files, and so scan them together.
     async fn merges(&self, files: &[&File]) -> Result<bool> {
         if files.len() == 1 || !self.files.engine().keeps_arrow_types() {
             return Ok(true);

@@ -42,8 +42,8 @@ pub(super) async fn parts(sets: &[Files<'_>], format: &str, ty: &Type) -> Result
     Ok(parts)
 }
 
-/// For each set of columns that Parquet files have, one such file and its column for each of the
-/// row's. The source's other files have the columns `elsewhere`.
+/// Groups Parquet files by their columns, and gives one file of each group with the column that
+/// each field reads there. `elsewhere` has the columns of the source's other files.
 pub(super) async fn bindings(
     sets: &[Files<'_>],
     ty: &Type,
@@ -70,15 +70,17 @@ impl Typed<'_> {
         groups.iter().map(bind).collect()
     }
 
-    /// A partition folder takes the place of a column of its name.
+    /// The group's columns and the partition columns. A partition replaces a stored column of its
+    /// name.
     pub fn with_partitions(&self, group: &Group) -> Vec<Column> {
         let names = columns::found(&self.files.partitions);
         let own = group.columns.iter().filter(|column| !is_named(&names, &column.found.name));
         own.chain(&self.files.partitions).cloned().collect()
     }
 
-    /// The columns, with what their footers say of NULL, which spares the checks for it. That holds
-    /// only if the engine is told each file: in a folder it could find one more.
+    /// Marks the columns that every footer declares required as non-null, which saves their NULL
+    /// checks. That is safe only if the engine is given each file by name: in a folder it could
+    /// find a new one.
     fn without_nulls(&self, group: &Group, mut bound: Vec<Column>) -> Vec<Column> {
         let is_named = self.files.listings.iter().all(Listing::is_file)
             || !self.files.are_scanned_as_listed(&group.files);
@@ -95,7 +97,8 @@ impl Typed<'_> {
         let own = stored(bound);
         let inferred = Layout { columns: &own, ..Layout::inferred(self.format, &self.options) };
         if self.files.engine().infers_schema_by_job() {
-            // Spark would infer the columns if it were told none, and may fail to.
+            // Always declare at least one column. Given none, Spark would infer them, which can
+            // fail.
             let nothing = [SqlField::new("_none", SqlType::Int)];
             let columns = if own.is_empty() { &nothing[..] } else { &own };
             let layout = Layout::declared(self.format, &self.options, columns);
@@ -118,7 +121,8 @@ impl Typed<'_> {
         self.files.scan_by_name(&inferred, &group.files)
     }
 
-    /// Whether the files that the engine samples from the folder show the group's columns.
+    /// Whether the schema that the engine infers from its sample of the folder has the group's
+    /// columns.
     async fn is_sampled_well(&self, folder: &Relation, group: &Group<'_>) -> Result<bool> {
         let (own, partitions) =
             (columns::found(&group.columns), columns::found(&self.files.partitions));
@@ -130,7 +134,8 @@ impl Typed<'_> {
         Ok(!sampled.is_empty() && own.iter().all(|column| sampled.contains(column)))
     }
 
-    /// A scan that is told its columns, if the engine reads these files exactly that way.
+    /// A scan with declared columns, or `None` if the engine would not read these files exactly
+    /// that way.
     async fn declared(&self, files: &[&File], bound: &[Column]) -> Result<Option<Relation>> {
         let own = stored(bound);
         let is_converted = |column: &Column| matches!(&column.form, Form::Typed(meant) if *meant != column.found.ty);
@@ -150,7 +155,8 @@ fn stored(bound: &[Column]) -> Vec<SqlField> {
     own.map(|column| column.found.clone()).collect()
 }
 
-/// One binding for several, if they differ only in columns that may be NULL or, for an `Option`, missing.
+/// One binding that serves several groups of files, so that one scan can read them all. It exists
+/// if they differ only in nullability, or in lacking the column of an `Option`.
 fn common(ty: &Type, bindings: &[Vec<Column>]) -> Option<Vec<Column>> {
     let [first, _, ..] = bindings else { return None };
     let column = |(index, field): (usize, &colure_runtime::types::Field)| {
@@ -166,7 +172,7 @@ fn common(ty: &Type, bindings: &[Vec<Column>]) -> Option<Vec<Column>> {
     ty.columns().iter().enumerate().map(column).collect()
 }
 
-/// `None` if the engine refuses the question. A failure to ask it is still an error.
+/// Turns the engine's rejection of a request into `None`. A failure to reach it stays an error.
 pub(super) fn unless_refused<T>(answer: Result<T>) -> Result<Option<T>> {
     match answer {
         Err(error)
