@@ -31,13 +31,14 @@ pub struct Listing {
     pub files: Vec<DataFile>,
     /// Whether the engine is known to have nothing there, not even an empty folder.
     pub is_absent: bool,
-    /// Whether the path has other files too, so that the engine must be told these by name.
+    /// Whether `files` is only a selection of those at the path, so that the engine must get them
+    /// by name.
     pub is_chosen: bool,
 }
 
 impl Listing {
-    /// A hidden folder that marks the result of writing no rows. Nothing else tells that from a
-    /// mistyped path on Sail, or on any object store.
+    /// A hidden folder that a write of no rows leaves behind. On Sail and on object stores, nothing
+    /// else tells an empty dataset from a mistyped path.
     pub const EMPTY_MARK: &str = "_empty";
 
     pub fn empty(location: &Location) -> Self {
@@ -126,7 +127,7 @@ impl Listing {
     }
 }
 
-/// How many names at the start of a listed file's path are those of `base`.
+/// How many leading segments of a listed file's path belong to `base`, which may be relative.
 async fn depth_of(
     session: &Session,
     base: &Location,
@@ -138,7 +139,8 @@ async fn depth_of(
     if !base.is_relative() || depths.clone().count() < 2 {
         return Ok(depths.next());
     }
-    // Only the engine knows its directory, so it is asked from where the rest of the path leads to the file.
+    // A relative `base` occurs in the path more than once, and only the engine knows its working
+    // directory. So try each depth, and ask the engine whether that path leads to the file.
     for depth in depths.rev() {
         let path =
             if depth == names.len() { base.clone() } else { base.join(&names[depth..].join("/")) };

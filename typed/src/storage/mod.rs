@@ -62,7 +62,8 @@ pub fn value_fault(condition: &Expr, message: impl Into<Expr>) -> Faults {
     Fault::new(&[], condition, &Fault::message(Failure::Value, [message.into()])).into()
 }
 
-/// The protocol takes a reader's schema only as text. Fields that no row type reads are left out.
+/// Spells the fields as a schema in SQL, the only form in which the protocol takes a reader's
+/// schema. Fields of a type that no row can read are left out.
 pub fn declarations(fields: &[SqlField], separator: &str) -> String {
     let declare = |field: &SqlField| {
         Some(format!("{}{separator}{}", lower::quoted(&field.name), declaration(&field.ty)?))

@@ -1,5 +1,6 @@
-//! Values as the names of partition folders. They cross the engine as text, since each engine
-//! infers other types from a name, and Sail writes a NULL as `0` or as the empty string.
+//! Converts between values and the names of partition folders. The engine only ever sees them as
+//! text, since the engines infer different types from a name, and Sail writes a NULL as `0` or as
+//! the empty string.
 
 use colure_runtime::Capabilities;
 use colure_runtime::expr::Expr;
@@ -12,7 +13,8 @@ use crate::text::format;
 
 /// Hive's name for NULL, which other tools know.
 pub const NULL: &str = "__HIVE_DEFAULT_PARTITION__";
-/// Spark would write the empty string as NULL, and refuses to read a folder without a value.
+/// The folder name for the empty string. Spark would write it as NULL, and refuses to read a folder
+/// whose name has no value.
 const EMPTY: &str = "__EMPTY_STRING__";
 
 /// The text that the engine is to name a value's folder with.
@@ -29,7 +31,8 @@ pub fn name_of(value: &Expr, column: &str) -> Expr {
     text.equals("").is_true().select(EMPTY, text.or_else(NULL)).with_faults(&reserved)
 }
 
-/// What two folders for the same value have in common, whichever program named them.
+/// Normalises the value in a folder's name, so that different programs' spellings of it compare
+/// equal.
 pub fn identity(escaped: &str, ty: &SqlType) -> String {
     let text = percent_decode_str(escaped).decode_utf8_lossy();
     let number =
@@ -49,7 +52,8 @@ pub fn identity(escaped: &str, ty: &SqlType) -> String {
 /// A partition column that is read as text.
 #[derive(Clone, Default, PartialEq)]
 pub struct Partition {
-    /// What the engine makes of a name, and what it means.
+    /// Pairs of a value as the engine misreads it, and the real value. Spark turns each byte of an
+    /// escape such as `%C3%A9` into a character.
     misread: Vec<(String, String)>,
 }
 

@@ -102,7 +102,7 @@ impl Location {
             .then(|| Self { is_pattern: true, ..self.clone() })
     }
 
-    /// The folder above the first wildcard, or else the whole.
+    /// For a pattern, the folder above its first wildcard. Otherwise the whole path.
     pub fn base(&self) -> Self {
         match &self.text[..self.pattern_start()] {
             "" => Self::literal("./"),
@@ -114,7 +114,8 @@ impl Location {
         self.is_pattern
     }
 
-    /// Whether the pattern matches a file with these names below its base, or a folder above the file.
+    /// Whether the pattern matches a file, or a folder above it. `names` are the segments of the
+    /// file's path below [`Self::base`].
     pub fn matches(&self, names: &[&str]) -> bool {
         let patterns = self.text[self.pattern_start()..].split('/').filter(|it| !it.is_empty());
         patterns.enumerate().all(|(depth, pattern)| {
@@ -217,7 +218,7 @@ impl Location {
     }
 }
 
-/// Without a URL's user, password or query, which may be secret.
+/// Leaves out a URL's user, password and query, which may be secret.
 impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (origin, path) = self.origin();

@@ -31,7 +31,7 @@ impl View {
 
 impl Drop for View {
     fn drop(&mut self) {
-        // If this fails, the view goes with its session.
+        // A failure is ignored, since the view is removed with its session anyway.
         self.session.connection().runtime().spawn(remove(&self.session, &self.name));
     }
 }

@@ -1,8 +1,9 @@
 //! Values as CSV cells, in both directions.
 //!
-//! Sail reads and writes a quoted empty cell as it does a bare one, so quotes cannot tell
-//! `Some("")` from `None`. In an `Option` column, format version 1 stores a text of nothing but
-//! pairs of quotes with one pair more. Other programs misread that, so it is read but not written.
+//! Sail reads and writes a quoted empty cell like a bare one, so quotes cannot tell `Some("")` from
+//! `None`. In an `Option` column, version 1 of the format stores a text that consists only of pairs
+//! of quotes with one extra pair. Other programs misread that, so Colure reads it but refuses to
+//! write it.
 
 use colure_runtime::expr::Expr;
 use colure_runtime::types::{Field, SqlType, Type};
@@ -12,7 +13,8 @@ use super::{format, parse};
 use crate::storage::{Options, value_fault};
 use crate::{Error, ErrorKind, Result};
 
-/// The engines' options that would undo the checks, or that have a method here.
+/// The engines' CSV options that a user may not set: they would defeat the checks, or a method sets
+/// them.
 const OWN_OPTIONS: [&str; 16] = [
     "sep",
     "delimiter",
@@ -42,7 +44,7 @@ pub struct Dialect {
     pub is_verbatim: bool,
 }
 
-/// Fails unless each field fits a cell and the options leave the cells alone.
+/// Fails if a field is too complex for a CSV cell, or if one of the [`OWN_OPTIONS`] is set.
 pub fn check(ty: &Type, options: &Options, kind: ErrorKind) -> Result<()> {
     let remedy = "Colure parses and formats CSV cells itself, and has the methods `delimiter` and `null_text`";
     options.refuse(&OWN_OPTIONS, kind, remedy)?;
@@ -59,7 +61,7 @@ pub fn check(ty: &Type, options: &Options, kind: ErrorKind) -> Result<()> {
     Err(Error::new(kind, message))
 }
 
-/// Whether one of the type's values has the empty text.
+/// Whether an empty cell is a valid value of the type, as it is for text and bytes.
 pub fn can_be_empty(ty: &Type) -> bool {
     match ty.peeled() {
         Type::Option(content) => can_be_empty(content),
@@ -103,7 +105,8 @@ impl Dialect {
         }
     }
 
-    /// The number without its separators, if they stand where they can: `1,234,567` or `12,34,567`.
+    /// Removes the thousands separators if they are correctly placed, as in `1,234,567` or
+    /// `12,34,567`.
     fn ungrouped(&self, text: &Expr) -> Expr {
         let escaped = |character: char| format!(r"\x{{{:x}}}", u32::from(character));
         let gap: String = self.thousands_separators().into_iter().map(escaped).collect();
@@ -122,7 +125,7 @@ impl Dialect {
         self.null_text.as_deref().filter(|text| !text.is_empty())
     }
 
-    /// The value in a cell, which is NULL if it is empty.
+    /// Parses a cell as the value of `field`. An empty cell is passed in as NULL.
     pub fn read(&self, engine: Capabilities, cell: &Expr, field: &Field, column: &str) -> Expr {
         let (ty, stored) = (&field.ty, field.ty.stored());
         let filled = if can_be_empty(ty) { cell.or_else("") } else { cell.clone() };
@@ -152,14 +155,15 @@ impl Dialect {
         if self.is_verbatim || stored != SqlType::String {
             return value;
         }
-        // The engines put this character for bytes that are not UTF-8.
+        // The engines replace bytes that are not UTF-8 with U+FFFD.
         let is_damaged = sql!(contains(cell, "\u{fffd}") -> SqlType::Boolean);
         let expected =
             "UTF-8 text: save the file as UTF-8, or keep the `\u{fffd}` with `.verbatim()`";
         value.with_faults(&value_fault(&is_damaged, parse::complaint(column, cell, expected)))
     }
 
-    /// The cell for a value. Spark would write a row whose only cell is NULL as no line at all.
+    /// Formats a value as a cell. If it `is_alone` in its row, NULL becomes the empty text, since
+    /// Spark would write no line for that row.
     pub fn write(&self, value: &Expr, ty: &Type, column: &str, is_alone: bool) -> Expr {
         let text = format::text(value);
         let cell = match (self.null_text(), ty.is_nullable()) {

@@ -5,11 +5,11 @@ pub use colure_runtime::ops::spelled::replaced;
 use colure_runtime::sql;
 use colure_runtime::types::{Digits, SqlType};
 
-/// The text of a value without parts, or NULL for NULL.
+/// The text of a scalar value, or NULL for NULL.
 pub fn text(value: &Expr) -> Expr {
     let cast = value.cast(SqlType::String);
     match value.ty() {
-        // Most of the default's 18 places are zeros.
+        // The default decimal type has 18 places, so trim the trailing zeros.
         SqlType::Decimal(Digits::DEFAULT) => replaced(&cast, r"(\.[0-9]*[1-9])0*\z|\.0*\z", "$1"),
         SqlType::TimestampNtz => sql!(replace(cast, " ", "T") -> SqlType::String),
         SqlType::Timestamp => Expr::concat([utc_clock(value), "Z".into()]),

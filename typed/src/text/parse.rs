@@ -6,12 +6,13 @@ use colure_runtime::types::SqlType;
 
 use crate::storage::value_fault;
 
-/// The value that `text` spells, with a fault that shows `original` if there is none.
+/// Parses `text` as `ty`. If it does not parse, the value has a fault whose message quotes
+/// `original`.
 pub fn checked(text: &Expr, original: &Expr, ty: &SqlType, column: &str) -> Expr {
     or_complaint(value(text, ty), text, original, column)
 }
 
-/// The same for a cell of a file.
+/// As [`checked`], for a CSV cell.
 pub fn checked_cell(text: &Expr, original: &Expr, ty: &SqlType, column: &str) -> Expr {
     or_complaint(cell_value(text, ty), text, original, column)
 }

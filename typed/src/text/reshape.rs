@@ -5,10 +5,11 @@ use colure_runtime::schema::find;
 use colure_runtime::types::{SqlField, SqlType};
 use colure_runtime::value::{map_entries, map_from_entries};
 
-/// Converts a value without parts, and gives the condition that it is lost on the way.
+/// Converts a scalar value to a type, and gives a condition that is true if that loses information.
 pub type Conversion<'a> = &'a dyn Fn(&Expr, &SqlType) -> (Expr, Expr);
 
-/// `value` in the shape of `to`, with fields matched by name, and whether any part of it is lost.
+/// Converts `value` to the type `to`, matching struct fields by name and applying `convert` to each
+/// scalar. Also gives a condition that is true if any part loses information.
 pub fn reshape(value: &Expr, to: &SqlType, convert: Conversion) -> (Expr, Expr) {
     let (reshaped, lost) = match (value.ty(), to) {
         (SqlType::Array(_), SqlType::Array(element)) => (
@@ -35,8 +36,8 @@ pub fn reshape(value: &Expr, to: &SqlType, convert: Conversion) -> (Expr, Expr) 
     (if value.ty() == to { value.clone() } else { reshaped }, lost)
 }
 
-/// `ty` with each type that has no parts replaced, in the order of the fields. `change` also gets
-/// the type at the same place in `guide`, if there is one.
+/// Replaces each scalar type inside `ty` with the result of `change`, in the order of the fields.
+/// `change` also gets the type at the same place in `guide`, if there is one.
 pub fn retype(
     ty: &SqlType,
     guide: Option<&SqlType>,

@@ -1,4 +1,5 @@
-//! The files that a stream has committed. Its folder also holds those of batches that were cut off.
+//! Lists the files that a stream has committed. Its folder may also hold files of interrupted
+//! batches.
 
 use std::collections::HashSet;
 
@@ -6,7 +7,8 @@ use super::{Files, STREAM_LOG, Store};
 use crate::storage::{Listing, Location, Options};
 use crate::{Error, ErrorKind, Result};
 
-/// The files at `path`, which is a stream's folder or a pattern in it, that its log names.
+/// The files at `path` that the stream's log names. `path` is the stream's folder or a pattern in
+/// it.
 pub(super) async fn listing(store: &Store, path: &Location, options: &Options) -> Result<Listing> {
     let folder = path.base();
     let damaged = |why: &str| {
@@ -15,7 +17,8 @@ pub(super) async fn listing(store: &Store, path: &Location, options: &Options) -
     let entries = store.files_in(&folder, vec![STREAM_LOG.to_owned()]).await?;
     let entries = current(&entries).ok_or_else(|| damaged("its log has a gap"))?;
     let entries = Vec::from_iter(entries.iter().map(|name| folder.join(name)));
-    // Each file has a name of its own, and the folder may have moved since.
+    // Compare by file name alone: names are unique, and the folder may have moved since it was
+    // logged.
     let mut names = HashSet::new();
     for line in store.lines_of(&entries).await? {
         if line != "v1" {
@@ -23,7 +26,7 @@ pub(super) async fn listing(store: &Store, path: &Location, options: &Options) -
             names.insert(name);
         }
     }
-    // After the log, since a file is written before it is committed.
+    // List after reading the log. A file is written before it is committed, so none can be missed.
     let mut listing = Listing::of(&store.session, path, options).await?;
     listing
         .files
@@ -34,7 +37,8 @@ pub(super) async fn listing(store: &Store, path: &Location, options: &Options) -
     }
 }
 
-/// The last entry that sums up all before it, and those after it, if none is missing.
+/// The log entries to read: the last `.compact` one, which sums up all before it, and those after
+/// it. It is `None` if their numbers have a gap.
 fn current(log: &Files) -> Option<Vec<&str>> {
     let numbered = log.iter().filter_map(|path| {
         let name = path.strip_prefix(STREAM_LOG)?.strip_prefix('/')?;

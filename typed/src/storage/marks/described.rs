@@ -19,7 +19,7 @@ pub const BEING_CREATED: &str = "colure.creating";
 pub struct Description(Vec<(String, Option<String>)>);
 
 impl Description {
-    /// `subject` is a quoted name, and perhaps a partition.
+    /// Describes `subject`: a table's quoted name, optionally followed by a `PARTITION` clause.
     pub async fn of(session: &Session, subject: &str) -> Result<Self> {
         let query = format!("DESCRIBE TABLE EXTENDED {subject}");
         let question = relation(RelType::Sql(proto::Sql { query, ..Default::default() }));
@@ -61,12 +61,13 @@ impl Description {
         names.map(|name| name.trim_matches('`').to_owned()).collect()
     }
 
-    /// Iceberg's partitions where some are computed, such as `days(at)`.
+    /// An Iceberg table's partition expressions, such as `days(at)`, if any of them is computed.
     pub fn transforms(&self) -> Vec<&str> {
         self.section("# Partitioning").map(|(_, it)| it).filter(|it| !it.is_empty()).collect()
     }
 
-    /// The columns in the catalog's order, by which an insert goes. Sail reads partition columns last.
+    /// Sorts the columns into the catalog's order, which an insert needs. A read on Sail gives the
+    /// partition columns last instead.
     pub fn in_order(&self, columns: &[SqlField]) -> Vec<SqlField> {
         let mut columns = columns.to_vec();
         columns.sort_by_key(|column| self.0.iter().position(|(name, _)| **name == *column.name));
@@ -79,7 +80,7 @@ impl Description {
         columns.filter_map(|(_, ty)| ty.as_deref()).any(|ty| ty.contains("char("))
     }
 
-    /// The id of the write that has created the table, unless it has finished.
+    /// The id of the write that created the table, while that write is unfinished.
     pub fn creator(&self) -> Option<&str> {
         let (_, rest) = self.fact("Table Properties")?.split_once(BEING_CREATED)?;
         rest.strip_prefix('=')?.split([',', ']']).next()

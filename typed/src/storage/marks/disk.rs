@@ -76,7 +76,8 @@ pub(super) fn put(folder: &Path, text: &str) -> io::Result<()> {
     })
 }
 
-/// Creates a folder and uses it. Another writer may remove it, or one above it, while it is empty.
+/// Creates a folder and runs `operation`. It retries, since another writer may remove the folder or
+/// a parent of it while that is still empty.
 fn in_folder(folder: &Path, operation: impl Fn() -> io::Result<()>) -> io::Result<()> {
     let attempt = || fs::create_dir_all(folder).and_then(|()| operation());
     (0..3).fold(attempt(), |outcome, _| outcome.or_else(|_| attempt()))
@@ -125,7 +126,7 @@ pub(super) fn move_files(from: &Path, to: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// Removes the folders at and below `path` that hold no file. No engine does.
+/// Removes the empty folders at and below `path`, which the engines leave behind.
 pub fn prune(path: &Path) {
     let entries = fs::read_dir(path).into_iter().flatten().flatten();
     entries

@@ -1,5 +1,6 @@
-//! A listing with hidden files. Sail has none, but it embeds Python, so `hidden.py` runs there as a
-//! function of a query. The folder is that function's argument, and no part of its code.
+//! Lists files including hidden ones. Sail has no call for that, but it embeds Python, so
+//! `hidden.py` runs there as a UDF. The folder is passed as an argument, and never pasted into the
+//! code.
 
 use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::proto::common_inline_user_defined_function::Function;
@@ -25,7 +26,8 @@ impl Store {
             output_type: Some(SqlType::array(SqlType::String).to_proto()),
             eval_type: FOR_EACH_ROW,
             command: pickled(include_str!("hidden.py")).into(),
-            // Sail takes it for the start of its own version, and the pickle holds no bytecode.
+            // Sail only checks that its Python version starts with this. The pickle has no
+            // bytecode, so any Python 3 can load it.
             python_ver: "3".into(),
             ..Default::default()
         };

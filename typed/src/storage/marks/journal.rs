@@ -1,7 +1,8 @@
 //! Where the writers of a folder announce themselves.
 //!
-//! An entry is the folder `_colure/{writer's id}`. It holds a folder for each time that its writer
-//! has renewed it, named for the moment at which that lease ends, and its [`Record`] is in one of them.
+//! An entry is the folder `_colure/{writer's id}`. Each renewal of its lease adds a subfolder,
+//! named for the time at which the lease then ends. One of those subfolders holds the writer's
+//! [`Record`].
 
 use std::collections::BTreeMap;
 use std::time::{Duration, SystemTime};
@@ -11,7 +12,8 @@ use crate::storage::Location;
 use crate::{Error, ErrorKind, Result};
 
 pub const JOURNAL: &str = "_colure";
-/// The start of the name of the folder beside a dataset, for writes that empty the dataset's own.
+/// The prefix of the hidden folder beside a dataset. Writes that may empty the dataset's own folder
+/// keep their journal there.
 pub const BESIDE: &str = ".colure-";
 
 /// How long to wait for a live writer.
@@ -50,7 +52,7 @@ impl Entry {
         Ok(Record::parse(&store.lines(&self.folder()).await?))
     }
 
-    /// The entries among files that are relative to `base`.
+    /// Finds the journal entries in a listing, whose `files` are relative to `base`.
     pub fn all_in(base: &Location, files: &Files) -> Vec<Self> {
         let mut entries = BTreeMap::new();
         for file in files {
@@ -74,7 +76,7 @@ pub fn now() -> Duration {
     SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default()
 }
 
-/// The pauses of one wait for live writers.
+/// Paces the polling for live writers: the pauses grow, and waiting fails after [`PATIENCE`].
 pub struct Waiting {
     since: tokio::time::Instant,
 }

@@ -1,4 +1,5 @@
-//! The hidden files by which a folder shows that it is more than plain files, or not yet whole.
+//! Marks: the hidden files which show that a folder belongs to a table format or a stream, or that
+//! a write to it is unfinished.
 
 mod committed;
 mod described;
@@ -27,7 +28,8 @@ pub const UNBORN: &str = "_colure-new-table";
 pub const STREAM_LOG: &str = "_spark_metadata";
 /// A hidden folder with the id of the checkpoint whose stream writes there.
 pub const STREAM_OWNER: &str = "_colure-stream";
-/// The hidden folders of formats whose log says which files count, and those formats.
+/// Each hidden folder that shows a format whose log decides which files count, with that format's
+/// name.
 const LOGS: [(&str, &str); 5] = [
     ("_delta_log", "delta"),
     (".hoodie", "hudi"),
@@ -39,14 +41,14 @@ const LOGS: [(&str, &str); 5] = [
 /// The hidden files in and around a dataset's folder.
 pub struct Marks {
     base: Location,
-    /// The dataset's folder below `base`, with a slash unless it is empty.
+    /// The path from `base` to the dataset's folder. It ends in a slash unless it is empty.
     prefix: String,
     files: Files,
 }
 
 impl Marks {
-    /// Looks for journals, and for the hidden folders `names`, in the folder and in its `subfolders`.
-    /// The folder may be a partition, so the folders above it count too, up to its dataset's.
+    /// Looks for journals and for the hidden folders `names`, in `folder` and its `subfolders`. If
+    /// `folder` is a partition, it also looks in the folders above, up to the dataset's root.
     pub async fn of(
         store: &Store,
         folder: &Location,
@@ -72,14 +74,15 @@ impl Marks {
             beside.extend((!name.is_empty()).then(|| format!("{parent}{BESIDE}{name}/{JOURNAL}")));
         }
         let files = match store.files_in(&base, [&inside[..], &beside].concat()).await {
-            // A user may have the right to the dataset's folder alone.
+            // The user may have access to the dataset's folder only, so retry without the folders
+            // beside it.
             Err(error) if store::is_final(&error) => store.files_in(&base, inside).await,
             listed => listed,
         };
         Ok(Self { base, prefix, files: files? })
     }
 
-    /// With the logs of the table formats among the names.
+    /// As [`Self::of`], and also looks for the logs of table formats and streams.
     pub async fn with_logs(
         store: &Store,
         folder: &Location,
@@ -99,7 +102,8 @@ impl Marks {
         self.files.iter().any(|file| file.starts_with(&start))
     }
 
-    /// The format that keeps a log of the `visible` files, if one does, and the folder that it keeps.
+    /// The format whose log governs these files, if any, and its root folder. Iceberg has no hidden
+    /// folder, so it is recognised from the `visible` files.
     pub fn logged_format<'a>(
         &self,
         mut visible: impl Iterator<Item = &'a str>,
@@ -116,7 +120,7 @@ impl Marks {
     }
 }
 
-/// The folder above, and the name in it.
+/// Splits a folder's path into its parent and its name.
 pub fn split(folder: &Location) -> Option<(Location, String)> {
     let parent = folder.sibling("")?;
     let parent = if parent.to_string().is_empty() { Location::literal(".") } else { parent };
@@ -134,8 +138,9 @@ pub fn described_as(format: &str) -> String {
     }
 }
 
-/// The files at a path. It waits for a writer that is about to finish, and fails if they are not a
-/// dataset's rows: they belong to a table format with a log of its own, or a write to them is unfinished.
+/// Lists the files at a path, after waiting for any writer that is committing. It fails if reading
+/// them would give wrong rows: they belong to a table format with a log, or a write was
+/// interrupted.
 pub async fn whole_listing(
     session: &Session,
     path: &Location,
@@ -165,17 +170,18 @@ pub async fn whole_listing(
 
 enum Found {
     Whole,
-    /// One that is committing to the folder.
+    /// A live writer is committing to the folder.
     Writer(Entry),
     /// The output of a stream.
     Stream,
 }
 
-/// The files that the stream has committed, of those that the engine has listed.
+/// Narrows the engine's listing of a stream's folder to the files that the stream has committed.
 async fn of_stream(session: &Session, listed: Listing, options: &Options) -> Result<Listing> {
     let (engine, path) = (session.capabilities(), &listed.location);
     let store = Store::new(session, path, options);
-    // Spark looks for the log before it takes the escapes out of a path.
+    // Spark looks for the log without unescaping the path, so it finds it only if nothing is
+    // escaped.
     let is_plain = !path.is_pattern() && path.for_reading(engine)? == path.for_writing(engine)?;
     match engine.reads_stream_logs() {
         true if is_plain => Ok(listed),
@@ -224,7 +230,8 @@ async fn check_folder(session: &Session, listing: &Listing, options: &Options) -
     Ok(live_writer(&store, &marks).await?.map_or(Found::Whole, Found::Writer))
 }
 
-/// Fails if there is none, and an interrupted one has left part of its rows.
+/// The writer that is committing now, if any. If there is none, it fails if an interrupted write
+/// has left only part of its rows.
 async fn live_writer(store: &Store, marks: &Marks) -> Result<Option<Entry>> {
     let entries = marks.entries();
     if let Some(writer) = entries.iter().find(|entry| entry.is_alive()) {
@@ -246,7 +253,8 @@ async fn live_writer(store: &Store, marks: &Marks) -> Result<Option<Entry>> {
 /// Fails if a write to the catalog's table is unfinished.
 pub async fn check_table(session: &Session, name: &str, options: &Options) -> Result<()> {
     let table = match Description::of(session, &quoted_parts(name).join(".")).await {
-        // Reading it gives the better error, and not all that can be read can be described.
+        // Leave the error to the read, whose message is better. Some readable tables cannot be
+        // described.
         Err(error) if store::is_final(&error) => return Ok(()),
         described => described?,
     };

@@ -1,6 +1,7 @@
 //! What a writer notes before it touches a folder, so that another can finish or undo its work.
 //!
-//! It is stored data. Each line is a word, a space and a percent-encoded value, and the lines have no order.
+//! The format is stored on disk, so it must not change. Each line is a word, a space and a
+//! percent-encoded value, and the order of the lines does not matter.
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 
@@ -20,13 +21,14 @@ pub enum Record {
     Copy(Copying),
 }
 
-/// Some folders are emptied, and then the engine copies the staged rows into theirs.
+/// A commit by copying: the `cleared` paths are deleted, and then the engine copies the staged rows
+/// into the `filled` folders.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Copying {
     pub format: String,
-    /// The format's own, without any that concern the file system.
+    /// The options of the format, without those of the file system.
     pub options: Vec<(String, String)>,
-    /// Relative to the dataset, whose own folder is the empty path.
+    /// These paths are relative to the dataset. The empty path is the dataset's own folder.
     pub cleared: Files,
     pub filled: Files,
     /// The old files that stay in the `filled` folders.
@@ -72,7 +74,8 @@ impl Record {
         Self::Copy(Copying { format, options, cleared, filled, kept })
     }
 
-    /// Whether a folder with these files has just its old rows, or just its new ones.
+    /// Whether a folder with these files holds exactly the old rows or exactly the new, and no
+    /// mixture.
     pub fn leaves_whole(&self, files: &Files) -> bool {
         let only =
             |these: &Files, others: &Files| these.is_subset(files) && others.is_disjoint(files);

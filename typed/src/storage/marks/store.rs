@@ -1,7 +1,7 @@
 //! File operations where a dataset lives.
 //!
-//! The program does them itself on a local engine's disk. Anywhere else it asks the engine, whose
-//! protocol has only reads and writes, so each operation is one of those.
+//! On a local engine's disk, the program does them itself. Anywhere else it must ask the engine,
+//! and Spark Connect has only reads and writes, so each operation is built from one of those.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -27,8 +27,8 @@ pub type Files = BTreeSet<String>;
 /// How many requests to the engine run side by side.
 pub const AT_ONCE: usize = 8;
 
-/// Spark deletes what it overwrites before it loads its committer. With this class, which does
-/// not exist, it stops there, and so neither runs a job nor leaves a folder.
+/// A committer class that does not exist, used to delete a path. An overwrite in Spark deletes its
+/// target and then fails to load this class, so it runs no job and leaves no folder.
 const NO_COMMITTER: &str = "colure.DeleteThePathAndStopOnPurpose";
 const COMMITTER: &str = "spark.sql.sources.outputCommitterClass";
 const COMMITTER_FACTORY: &str = "mapreduce.outputcommitter.factory.class";
@@ -40,7 +40,7 @@ pub const RENAMING_COMMITTER: (&str, &str) =
 #[derive(Clone)]
 pub struct Store {
     pub session: Session,
-    /// Those that concern the file system.
+    /// The user's options that concern the file system, such as credentials.
     pub options: Options,
     /// Whether the program shares the engine's disk, and the dataset is on it.
     pub is_own_disk: bool,
@@ -73,7 +73,7 @@ impl Store {
         let engine = self.session.capabilities();
         let each = |folder: &String| base.join(folder).join("").for_reading(engine);
         let requests = match engine.fails_to_list_absent_paths() {
-            // Hadoop cannot match a name with a colon.
+            // Hadoop's patterns cannot match a name with a colon, so list each folder separately.
             true if base.segments().concat().contains(':') || folders.concat().contains(':') => {
                 folders.iter().map(|folder| Ok(vec![each(folder)?])).collect::<Result<_>>()?
             }
@@ -89,8 +89,8 @@ impl Store {
         Ok(found.iter().filter_map(relative).collect())
     }
 
-    /// Whether a folder is a stream's output. Spark lists none of the files in such a log, but knows
-    /// whether it is there.
+    /// Whether a stream's log exists at `log`, on an engine that hides it. Spark lists no files
+    /// there, but does report whether the path exists.
     pub async fn hides_stream_log(&self, log: &Location) -> Result<bool> {
         let engine = self.session.capabilities();
         if self.is_own_disk || !engine.reads_stream_logs() {
@@ -153,8 +153,8 @@ impl Store {
         collect(&self.session, project(source, vec![lower::column("value")])).await
     }
 
-    /// Deletes a folder with all that it holds. Without Hadoop's committers, an engine cannot
-    /// delete a single file.
+    /// Deletes a folder with all that it holds. On an engine with Hadoop's committers, `location`
+    /// may also be a single file.
     pub async fn remove(&self, location: &Location) -> Result<()> {
         if let Some(path) = self.own_path(location) {
             return disk::run(path, disk::remove).await;
@@ -177,9 +177,9 @@ impl Store {
         stream::iter(removals).buffer_unordered(AT_ONCE).try_collect().await
     }
 
-    /// Moves what `staged` holds into `folder`. It must be `_temporary/{attempt}/{any name}` there,
-    /// which is where Hadoop's committer looks for the finished tasks of a job. An empty job with
-    /// that number then commits them as its own.
+    /// Moves the contents of `staged` into `folder`. `staged` must be
+    /// `_temporary/{attempt}/{any name}` in that folder, where Hadoop's committer looks for a job's
+    /// finished tasks. An empty job with that attempt number then commits the files as its own.
     pub async fn move_up(&self, folder: &Location, staged: &Location, attempt: u32) -> Result<()> {
         if let Some((folder, staged)) = self.own_path(folder).zip(self.own_path(staged)) {
             return disk::run(folder, move |folder| disk::move_files(&staged, folder)).await;
@@ -190,7 +190,7 @@ impl Store {
             RENAMING_COMMITTER,
             ("mapreduce.job.application.attempt.id", &attempt),
             ("mapreduce.fileoutputcommitter.algorithm.version", "1"),
-            // Other writers' files are in `_temporary` too.
+            // Skip the clean-up, which would delete other writers' files in `_temporary`.
             ("mapreduce.fileoutputcommitter.cleanup.skipped", "true"),
         ];
         self.write(texts(0, "")?, SaveMode::Append, folder, committer).await
@@ -221,12 +221,13 @@ impl Store {
     }
 }
 
-/// Whether the engine has answered, so that the failed request is no longer running.
+/// Whether the error is a definite answer, so that the failed request is no longer running. After a
+/// lost connection or a cancellation, it may still be.
 pub fn is_final(error: &Error) -> bool {
     !matches!(error.kind(), ErrorKind::Connection | ErrorKind::Cancelled)
 }
 
-/// A file that an engine has listed.
+/// The location of a file, from the percent-encoded URL by which an engine lists it.
 pub fn location_of(url: &str) -> Location {
     Location::literal(&percent_decode_str(url).decode_utf8_lossy())
 }
@@ -249,8 +250,8 @@ fn alternatives(paths: &[String]) -> String {
     format!("{{{}}}", paths.iter().map(escaped).collect::<Vec<String>>().join(","))
 }
 
-/// Rows of one text, and the columns to partition them by. Without any, Spark would write a file
-/// for no rows.
+/// A relation of `count` rows that hold `text`, and the columns to partition its write by. With no
+/// rows it has a partition column, since Spark would otherwise write an empty file.
 fn texts(count: i32, text: &str) -> Result<(Relation, Vec<String>)> {
     let (end, num_partitions) = (count.into(), Some(count.max(1)));
     let range = proto::Range { end, step: 1, num_partitions, ..Default::default() };
