@@ -18,7 +18,7 @@ pub(crate) struct Address {
     pub port: u16,
     pub use_ssl: Option<bool>,
     pub token: Option<String>,
-    /// It takes the place of `token`.
+    /// If set, it is used in place of `token`.
     pub token_callback: Option<TokenCallback>,
     pub user_id: String,
     pub user_agent: Option<String>,
@@ -27,7 +27,7 @@ pub(crate) struct Address {
     pub headers: Vec<(String, String)>,
 }
 
-/// Quotes no part of the URL, since a slip can put the token anywhere in it.
+/// The error for a bad URL. It quotes no part of the URL, since a typo can put the token anywhere.
 fn malformed(problem: &str) -> Error {
     let message = format!("malformed URL: {problem}; the form is sc://host:port/;name=value");
     Error::new(ErrorKind::Setup, message)
@@ -42,7 +42,8 @@ impl Address {
         if !path.is_empty() && !path.starts_with(';') {
             return Err(malformed("it has a path"));
         }
-        // As in Spark's own clients, so that a session can be shared with one.
+        // Use the same default user as Spark's own clients, so that a session can be shared with
+        // one.
         let user_id = ["SPARK_USER", "USER"].into_iter().flat_map(std::env::var).next();
         let user_id = user_id.unwrap_or_default();
         let mut address = Self { host: host.to_owned(), port, user_id, ..Self::default() };
@@ -74,14 +75,16 @@ impl Address {
                 self.max_message_size =
                     Some(size.map_err(|_| malformed("grpc_max_message_size is not a number"))?);
             }
-            // Other clients' URLs carry these. Here the stall timeout notices a dead connection.
+            // Accepted because other clients' URLs have them, but ignored: the stall timeout
+            // detects a dead connection.
             name if name.starts_with("grpc_keepalive_") => {}
             name => self.headers.push((name.to_owned(), value)),
         }
         Ok(())
     }
 
-    /// As in PySpark, the environment has the token if nothing else names one.
+    /// Takes the token from the environment, as PySpark does, unless a token or an `authorization`
+    /// header is set.
     pub fn default_to_environment_token(&mut self) {
         let is_named = self.token.is_some()
             || self.headers.iter().any(|(name, _)| name.eq_ignore_ascii_case("authorization"));
@@ -91,7 +94,8 @@ impl Address {
         }
     }
 
-    /// Credentials turn TLS on beyond loopback, and may not travel there without it.
+    /// Whether to use TLS. Credentials for a host other than loopback turn it on, and make
+    /// `use_ssl=false` an error.
     pub fn uses_tls(&self) -> Result<bool> {
         let has_credentials = self.token.is_some()
             || self.token_callback.is_some()

@@ -8,7 +8,7 @@ use tokio::runtime::{Builder, Handle, Runtime};
 
 use crate::{Error, ErrorKind, Result};
 
-/// They only move bytes and finish clean-ups.
+/// Two threads are enough, since they only move bytes and finish clean-ups.
 const THREADS: usize = 2;
 
 /// Starts the runtime on first use.

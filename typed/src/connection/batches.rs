@@ -25,7 +25,8 @@ use crate::{Error, ErrorKind, Result};
 pub struct Batches {
     connection: Arc<Connection>,
     unstarted: Option<BoxFuture<'static, Result<()>>>,
-    /// Receives the next batch while the consumer works on this one.
+    /// The task that runs the query, and receives the next batch while the consumer works on this
+    /// one.
     task: Option<JoinHandle<Result<()>>>,
     batches: mpsc::Receiver<RecordBatch>,
 }
@@ -35,7 +36,7 @@ impl Stream for Batches {
 
     fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Self::Item>> {
         if let Some(query) = self.unstarted.take() {
-            // The caller's runtime decodes the batches, and runs its progress callback.
+            // Prefer the caller's runtime, so that decoding and the progress callback run there.
             let runtime = Handle::try_current().unwrap_or_else(|_| self.connection.runtime());
             self.task = Some(runtime.spawn(query));
         }
@@ -82,7 +83,8 @@ impl Connection {
     }
 
     async fn query(&self, mut execution: Execution, out: &mpsc::Sender<RecordBatch>) -> Result<()> {
-        // A harmful setting ends the query at once, and explains an error better than its effect.
+        // Check the settings while the query starts. A harmful one then ends it at once, and is
+        // reported in place of whatever error it would cause.
         let first = async { Ok(execution.next_chunk().await) };
         let (first, ()) = tokio::try_join!(first, self.check_settings(false))?;
         let mut next = first?;
@@ -136,7 +138,8 @@ impl Connection {
         let mut execution = Execution::new(self.clone(), self.command_plan(command)?);
         let span = execution.span();
         let run = self.in_time(async {
-            // This also waits out a broken link, while the command is still safe to send.
+            // This check is retried, so it also waits out a broken connection before the command,
+            // which cannot be repeated, is sent.
             self.check_settings(is_write).await?;
             while execution.next_chunk().await?.is_some() {}
             Ok(())

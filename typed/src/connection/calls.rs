@@ -1,4 +1,4 @@
-//! The requests that have one answer.
+//! Unary requests: those with a single response.
 
 use colure_runtime::Capabilities;
 use prost::Message;

@@ -12,11 +12,11 @@ use super::{Connection, walk};
 use crate::Result;
 use crate::plan::relation;
 
-/// The setting without which Sail has no place for checkpoints.
+/// The setting that tells Sail where to store checkpoints. Without it, Sail cannot make one.
 const PLACE: &str = "execution.checkpoint.path";
 
-/// Sail ignores a request to remove a checkpoint, and keeps it until its session ends. The files of
-/// a private Sail are within reach, so there they go with the handle.
+/// A handle on a checkpoint, which removes it when dropped. Sail ignores that request and keeps the
+/// rows until the session ends, so for a local Sail the files are deleted directly.
 pub(crate) struct Checkpoint {
     connection: Arc<Connection>,
     id: String,

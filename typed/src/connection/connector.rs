@@ -1,4 +1,4 @@
-//! Gives a channel the connections that a private Sail has made for this program.
+//! A connector that gives a gRPC channel the ready-made connections of a private Sail.
 
 use std::future::{Ready, ready};
 use std::io;

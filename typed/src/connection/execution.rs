@@ -1,4 +1,5 @@
-//! One operation on the server, followed to its end across broken streams.
+//! One query or command on the server, followed to its end by reattaching whenever its stream
+//! breaks.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -20,7 +21,7 @@ use crate::{Error, ErrorKind, Result};
 /// Small enough that a link which keeps breaking still makes progress through a large batch.
 const CHUNK_SIZE: i64 = 1 << 20;
 
-/// What the engines take by default.
+/// The size of the largest request that the engines accept by default.
 const LARGEST_REQUEST: usize = 128 << 20;
 
 const RELEASE_INTERVAL: Duration = Duration::from_millis(250);
@@ -37,7 +38,7 @@ pub(super) enum Stage {
     Complete,
 }
 
-/// Dropping it cancels the operation and frees what the server holds for it.
+/// A running query or command. Dropping it cancels the operation and frees it on the server.
 pub(super) struct Execution {
     connection: Arc<Connection>,
     id: String,
@@ -47,7 +48,8 @@ pub(super) struct Execution {
     stream: Option<(Link, Streaming<Response>)>,
     last_response: Option<String>,
     previous_response: Option<String>,
-    /// The stream must start by repeating the last response.
+    /// Whether the reattached stream must start with a repeat of the last response, to prove that
+    /// none was skipped.
     expects_overlap: bool,
     released_at: Instant,
     pub progress: Progress,
@@ -57,7 +59,7 @@ pub(super) struct Execution {
     pub observed: Option<u64>,
     /// What a command about a stream answers with.
     pub answer: Option<ResponseType>,
-    /// Whether it is no work of the user's, and so has no progress to report.
+    /// Whether this is an internal request, which is not reported to the progress callback.
     pub is_quiet: bool,
 }
 
@@ -165,7 +167,8 @@ impl Execution {
                     self.advance(response.response_id.clone());
                     return Ok(response);
                 }
-                // Spark ends streams on purpose, by size and by time.
+                // Spark ends a stream on purpose after some size or time, so this only calls for a
+                // reattach.
                 Ok(None) => {
                     if std::mem::replace(&mut ended_cleanly, true) {
                         tokio::time::sleep(PAUSE_AFTER_EMPTY_STREAM).await;
@@ -175,7 +178,7 @@ impl Execution {
                 }
                 Err(status) => status,
             };
-            // A token may expire under a long stream. Attaching again replaces it.
+            // A token may expire during a long stream. Reattaching fetches a new one.
             if self.stream.take().is_some()
                 && is_refused_token(&status)
                 && self.connection.transport.can_replace_token()
@@ -187,7 +190,7 @@ impl Execution {
                 }
                 backoff.after(status, &self.connection).await?;
             } else if ended_cleanly {
-                // This is all that Sail shows of an interrupt.
+                // Sail shows an interrupt only by ending the stream and forgetting the operation.
                 return Err(Error::new(ErrorKind::Cancelled, "the server cancelled the query"));
             } else if self.request.as_ref().is_some_and(|it| it.encoded().len() > LARGEST_REQUEST) {
                 // Spark 3.5 hangs up on a request that is too large, and gives no reason.
@@ -207,8 +210,8 @@ impl Execution {
     fn advance(&mut self, response_id: String) {
         self.previous_response = self.last_response.replace(response_id);
         (self.stage, self.request) = (Stage::Running, None);
-        // Besides freeing the server's buffer, this is what keeps Sail's session from expiring
-        // under a long query.
+        // Release the responses received so far. That frees the server's buffer, and also keeps
+        // Sail's session from expiring during a long query.
         if let Some(received) = &self.previous_response
             && self.released_at.elapsed() >= RELEASE_INTERVAL
         {
@@ -238,7 +241,8 @@ impl Execution {
             }
             _ => {
                 // Sail resumes from the oldest response that it still has, without saying whether
-                // any are missing. Asking for one response too many shows it.
+                // any are missing. So ask for the last response again: if it comes first, there is
+                // no gap.
                 self.expects_overlap = connection.has(Capabilities::resumes_with_silent_gaps)
                     && self.last_response.is_some();
                 let after = if self.expects_overlap {

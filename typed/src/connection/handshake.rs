@@ -28,10 +28,12 @@ impl Connection {
         if let Err(status) = self.transport.fetch_token().await {
             return Err(self.error(&status).await);
         }
-        // Not a call in the session, since creating that can take a live server a long time.
+        // Test the connection with a health check. A call in the session would have to create that,
+        // which can take a healthy server longer than the connect timeout.
         let greeting = self.transport.unary::<()>(HEALTH_CHECK, &());
         match within(self.options.connect_timeout, greeting).await {
-            // A cluster that is starting says when to come back.
+            // Give up on a network failure, unless it has a retry delay, as that of a starting
+            // cluster does.
             Err(status) if is_transient(&status) && retry_delay(&status).is_none() => {
                 return Err(self.unreachable(&status));
             }
@@ -47,7 +49,7 @@ impl Connection {
         let plan = self.explain(relation(range), ExplainMode::Extended).await?;
         let engine = identify(&plan).map_err(refused)?;
         let own_version = match engine {
-            // Sail reports the version of whichever PySpark is beside it.
+            // Sail reports the version of the PySpark installed with it, so ask SQL for its own.
             Engine::Sail => self.sql_version().await?,
             _ => answer.version.clone(),
         };
@@ -64,8 +66,9 @@ impl Connection {
     }
 }
 
-/// Other servers pass for Spark in their version and their settings, but not in their plans. The
-/// logical plan stays Spark's where a vendor has replaced the physical operators.
+/// Tells the engine from its plan for a trivial range, since other servers imitate Spark's version
+/// and settings but not its plans. For Spark it matches the logical plan, which stays the same
+/// where a vendor has replaced the physical operators.
 fn identify(plan_of_range: &str) -> Result<Engine, String> {
     if plan_of_range.contains("RangeExec:") {
         Ok(Engine::Sail)

@@ -45,7 +45,8 @@ impl Assembler {
         if self.chunks.is_empty() { Ok(()) } else { Err(protocol_error("a chunk is missing")) }
     }
 
-    /// Arrays point into the returned buffer, so bytes that are aligned already are never copied.
+    /// Joins the chunks into one buffer, which the decoded arrays will point into. A single chunk
+    /// that is already aligned is used without a copy.
     fn take_chunks(&mut self) -> Buffer {
         let chunks = std::mem::take(&mut self.chunks);
         match chunks.as_slice() {

@@ -1,8 +1,9 @@
 //! Noticing that a server has lost the session, where the protocol does not show it.
 //!
 //! Spark 4 has an id of its own for each session, and refuses a client that knew an earlier one.
-//! Sail repeats the client's id and Spark 3.5 gives none, so after a restart they would carry on in a
-//! new session, with the default database and settings. There a setting marks the session.
+//! Sail only repeats the client's id and Spark 3.5 gives none, so after a restart they would
+//! silently go on in a new session with default settings. On those, Colure sets a marker setting
+//! and checks that it is still there.
 
 use spark_connect_proto as proto;
 
@@ -14,14 +15,16 @@ impl Connection {
         if self.server_session_id.get().is_some_and(|id| *id != self.session_id) {
             return Ok(());
         }
-        // Each client has its own, so that one which joins later does not restore another's.
+        // Each client has its own key, so that one which joins after a restart cannot hide the loss
+        // from another.
         let key = format!("colure.client.{}", uuid::Uuid::new_v4().simple());
         self.set_config(key.clone(), "connected".to_owned()).await?;
         self.marker.get_or_init(|| key);
         Ok(())
     }
 
-    /// Makes Colure's own settings again, after a statement that may have cleared every setting.
+    /// Sets Colure's own settings again, after a statement such as `RESET` that may have cleared
+    /// them.
     pub async fn restore_settings(&self) -> Result<()> {
         self.improve_defaults().await;
         let Some(key) = self.marker.get() else { return Ok(()) };
@@ -35,7 +38,8 @@ impl Connection {
         }
     }
 
-    /// Fails if the session has a marker, and `settings` were read without it.
+    /// Fails if the session was marked and the marker is not among `settings`, so the session is
+    /// lost.
     pub(super) fn find_marker(&self, settings: &[proto::KeyValue]) -> Result<()> {
         let Some(key) = self.marker.get() else { return Ok(()) };
         if settings.iter().any(|pair| pair.key == *key && pair.value.is_some()) {

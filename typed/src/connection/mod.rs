@@ -64,17 +64,18 @@ pub(crate) struct Connection {
     secrets: Arc<Secrets>,
     session_id: String,
     user_id: String,
-    /// The URL named the session, so it belongs to someone else.
+    /// Whether the URL named an existing session, which then belongs to another client.
     joined: bool,
-    /// Spark's own id for the session, by which it notices that it has restarted since.
+    /// Spark's own id for the session. It is sent with requests, so that Spark can detect a
+    /// restart.
     server_session_id: OnceLock<String>,
     /// Set by the handshake.
     capabilities: OnceLock<Capabilities>,
-    /// The setting whose absence shows that the server has lost the session, if nothing else does.
+    /// The key of the marker setting, on a server that has no other way to show a lost session.
     marker: OnceLock<String>,
-    /// The settings that the server refuses to tell.
+    /// The settings whose values the server refuses to reveal.
     hidden_settings: Mutex<Vec<String>>,
-    /// The checkpoints that a view reads, and that so outlive their handles.
+    /// The checkpoints that a view reads, which must therefore outlive their handles.
     kept_checkpoints: Mutex<HashSet<String>>,
     closed: AtomicBool,
     runtime: Handle,
@@ -154,7 +155,8 @@ impl Connection {
         }
         match release {
             Some(release) => match release.await {
-                // Spark drops the session, then trips over a query that is just being cancelled.
+                // Spark has released the session, and then failed on a query that was being
+                // cancelled.
                 Err(status) if status.message().contains("SPARK_CONNECT_ILLEGAL_STATE") => Ok(()),
                 released => released.map_err(|status| self.unreachable(&status)),
             },
@@ -193,7 +195,7 @@ impl Connection {
         self.server_session_id.get().cloned()
     }
 
-    /// Where to run what must finish even if the caller's runtime stops.
+    /// The background runtime, for work that must finish even if the caller's runtime stops.
     pub fn runtime(&self) -> Handle {
         self.runtime.clone()
     }

@@ -17,7 +17,8 @@ fn refusal(engine: Capabilities, what: &str) -> Error {
     Error::new(ErrorKind::Setup, format!("{what} needs a newer engine than {engine}"))
 }
 
-/// What cannot be looked into may hold something that the engine would ignore.
+/// Refuses a message whose `parts` are unknown, since it may hold something that the engine
+/// ignores.
 fn known<T>(engine: Capabilities, parts: Option<T>, what: &str) -> Result<T> {
     parts.ok_or_else(|| refusal(engine, what))
 }
@@ -70,8 +71,9 @@ pub(super) fn fit_expressions(
     Ok(())
 }
 
-/// The first protocol has `try_cast` only in SQL text. The operand stays a message: unless it is a
-/// plainly named column, a lambda over an array of one element brings it to the text.
+/// Rewrites a `try_cast` as SQL text, the only form that Spark 3.5's protocol has. A plainly named
+/// column goes into the text. Any other operand stays a message, and is passed in through
+/// `transform(array(operand), lambda)`, where only the lambda is text.
 fn try_cast(cast: &mut Cast) -> Option<proto::Expression> {
     let Some(CastToType::Type(ty)) = &cast.cast_to_type else { return None };
     let ty = type_text(&SqlType::from_proto(ty))?;
@@ -91,7 +93,8 @@ fn try_cast(cast: &mut Cast) -> Option<proto::Expression> {
     Some(function("get", vec![converted, expression(ExprType::Literal(first))]))
 }
 
-/// The type in SQL. Spark would replace a `${…}` in it, even in quotes.
+/// The type as SQL text, or `None` if a field's name has a `$`: Spark substitutes `${…}` even in
+/// quotes.
 fn type_text(ty: &SqlType) -> Option<String> {
     Some(match ty {
         SqlType::Array(element) => format!("array<{}>", type_text(element)?),
@@ -107,7 +110,7 @@ fn type_text(ty: &SqlType) -> Option<String> {
     })
 }
 
-/// The first protocol takes a statement's parameters only as literals, in fields of their own.
+/// Spark 3.5's protocol takes a statement's parameters only as literals, in fields now deprecated.
 #[allow(deprecated)]
 fn fit_sql(engine: Capabilities, sql: &mut proto::Sql) -> Result<()> {
     if !engine.has_first_protocol() {
@@ -126,7 +129,8 @@ fn fit_sql(engine: Capabilities, sql: &mut proto::Sql) -> Result<()> {
     Ok(())
 }
 
-/// The first protocol has the statement in the command itself.
+/// Spark 3.5's protocol has the statement's text in the command itself, and not in an input
+/// relation.
 #[allow(deprecated)]
 pub(super) fn fit_sql_command(engine: Capabilities, command: &mut proto::SqlCommand) -> Result<()> {
     if let Some(proto::Relation { rel_type: Some(RelType::Sql(mut sql)), .. }) =

@@ -1,5 +1,5 @@
-//! Readies a plan for sending: notes its secrets, anchors its relative paths, and fits it to the
-//! engine's version.
+//! Prepares a plan for sending: records its secrets so that errors can mask them, makes its
+//! relative paths absolute where needed, and fits it to the engine's version.
 
 use spark_connect_proto as proto;
 use spark_connect_proto::plan::OpType;

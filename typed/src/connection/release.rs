@@ -25,7 +25,8 @@ impl Connection {
     pub(super) fn release_operation(self: &Arc<Self>, operation_id: String, stage: Stage) {
         let connection = self.clone();
         self.runtime().spawn(async move {
-            // An interrupt can overtake an operation that the server has not yet answered.
+            // An interrupt can arrive before the operation itself, so retry if the server has not
+            // answered yet.
             let tries = match stage {
                 Stage::Unsent | Stage::Complete => 0,
                 Stage::Running => 1,
@@ -49,7 +50,7 @@ impl Connection {
             && !self.has(Capabilities::cannot_release_sessions)
     }
 
-    /// Whether the server knew the operation.
+    /// Asks the server to interrupt the operation, and returns whether the server knew it.
     async fn interrupt(&self, operation_id: &str) -> bool {
         let request = proto::InterruptRequest {
             session_id: self.session_id.clone(),

@@ -16,7 +16,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(2);
 /// The most that a server may ask a client to wait, as in PySpark.
 const LONGEST_ASKED_WAIT: Duration = Duration::from_secs(600);
 
-/// The failures since a call last made progress.
+/// The state of retrying a call: since when it has been failing, and how long to wait next.
 #[derive(Default)]
 pub(super) struct Backoff {
     since: Option<Instant>,
@@ -47,8 +47,9 @@ impl Backoff {
 impl Connection {
     /// Waits for `call` as long as the server shows signs of life.
     ///
-    /// A slow query is as silent as a dead link, so a small request tells them apart. HTTP/2 pings
-    /// would too, but gRPC servers hang up on a client that pings often.
+    /// A slow query is as silent as a dead connection, so a small request is sent now and then to
+    /// tell them apart. HTTP/2 pings would do too, but gRPC servers hang up on a client that pings
+    /// often.
     pub(super) async fn unless_stalled<T>(
         &self,
         link: &mut Link,
@@ -75,14 +76,16 @@ impl Connection {
                 self.transport.reconnect();
                 Err(status)
             }
-            // Another call found the stall, and the probe would now test the new connection.
+            // Another call found the stall and reconnected. This call is still on the old
+            // connection, which its probe no longer tests, so it must fail too.
             _ = link.changed() => Err(Status::unavailable("the connection stalled")),
         }
     }
 
     /// Applies the request timeout to a whole action.
     ///
-    /// The action is boxed, since each layer of futures above it would copy it on a debug build's stack.
+    /// The action is boxed to save stack: in a debug build, each enclosing future would copy it
+    /// there.
     pub(super) fn in_time<T, F: Future<Output = Result<T>>>(
         &self,
         action: F,

@@ -3,7 +3,7 @@
 use std::sync::{PoisonError, RwLock};
 
 const MASK: &str = "[redacted]";
-/// A shorter secret is masked only where it stands alone, or it would shred every message.
+/// A secret shorter than this is masked only as a whole word, or it would garble unrelated text.
 const DISTINCTIVE: usize = 6;
 
 /// Whether the value of an option, a setting or a header of this name is a secret.

@@ -9,7 +9,8 @@ use spark_connect_proto::config_request::{GetOption, Operation, Set, operation::
 use super::Connection;
 use crate::{Error, ErrorKind, Result};
 
-/// Spark's settings that no spelling of a query escapes: the key, the harmful value, its effect.
+/// Spark's settings that change answers and that no query can work around: the key, the harmful
+/// value, and its effect.
 const HARMFUL: [(&str, &str, &str); 4] = [
     ("spark.sql.icu.caseMappings.enabled", "false", "maps letter case differently from Rust"),
     ("spark.sql.files.ignoreCorruptFiles", "true", "silently drops the rows of a damaged file"),
@@ -21,7 +22,8 @@ const HARMFUL_TO_WRITES: [(&str, &str, &str); 2] = [
     ("spark.sql.storeAssignmentPolicy", "LEGACY", "stores values that do not fit their column"),
 ];
 
-/// Defaults under which an older Spark refuses what a newer one does: its flag, the key, a better value.
+/// A default to change because an older Spark would refuse valid work under it: the flag that says
+/// when, the key, and the better value.
 type Improvement = (fn(Capabilities) -> bool, &'static str, &'static str);
 const BETTER_DEFAULTS: [Improvement; 3] = [
     (Capabilities::runs_out_of_analysis_rounds, "spark.sql.analyzer.maxIterations", "10000"),
@@ -37,7 +39,7 @@ const BETTER_DEFAULTS: [Improvement; 3] = [
     ),
 ];
 
-/// Databricks lets a client neither read nor change most settings.
+/// Whether the server refused access to a setting, as Databricks does for most of them.
 fn is_hidden(error: &Error) -> bool {
     error.error_class().is_some_and(|class| class.starts_with("CONFIG_NOT_AVAILABLE"))
 }
@@ -73,13 +75,14 @@ impl Connection {
         self.configure(OpType::Set(Set { pairs, silent: None })).await.map(drop)
     }
 
-    /// A setting that the server hides has no value.
+    /// The value of a setting. It is `None` if the setting is unset, or if the server hides it.
     pub async fn config(&self, key: String) -> Result<Option<String>> {
         let pairs = self.settings(vec![key.clone()]).await?;
         Ok(pairs.into_iter().find(|pair| pair.key == key).and_then(|pair| pair.value))
     }
 
-    /// Those of the settings that the server tells. Fails if it has lost the session.
+    /// Reads these settings, leaving out those that the server hides. Fails if it has lost the
+    /// session.
     pub(super) async fn settings(&self, mut keys: Vec<String>) -> Result<Vec<proto::KeyValue>> {
         let hidden = || self.hidden_settings.lock().unwrap_or_else(PoisonError::into_inner);
         keys.retain(|key| !hidden().contains(key));
@@ -102,7 +105,8 @@ impl Connection {
         Ok(pairs)
     }
 
-    /// Where a setting cannot be changed, the query that needs it fails with an error that names it.
+    /// Applies [`BETTER_DEFAULTS`]. Failures are ignored, since a query that needs such a setting
+    /// fails with an error that names it.
     pub(super) async fn improve_defaults(&self) {
         for (_, key, value) in
             BETTER_DEFAULTS.into_iter().filter(|it| self.has(it.0) && !self.joined)
@@ -111,7 +115,8 @@ impl Connection {
         }
     }
 
-    /// Runs with each action, since whoever shares the session may change a setting at any time.
+    /// Fails if a harmful setting is on. It runs with each action, since another client of the
+    /// session may change a setting at any time.
     pub(super) async fn check_settings(&self, is_write: bool) -> Result<()> {
         let harmful = match self.has(Capabilities::has_harmful_settings) {
             true if is_write => [&HARMFUL[..], &HARMFUL_TO_WRITES].concat(),

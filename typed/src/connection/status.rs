@@ -30,7 +30,7 @@ pub(super) fn is_transient(status: &Status) -> bool {
     const CUT_SHORT: &[&str] = &["h2 protocol error", "Unexpected EOF", "protocol error: missing"];
     const STREAMS_COLLIDED: &[&str] =
         &["[INVALID_CURSOR.DISCONNECTED]", "task is being paused", "task is already running"];
-    // Only a status that tonic made of a network error has a source.
+    // A status has a source only if tonic made it from a network error on this side.
     status.source().is_some()
         || status.code() == Code::Unavailable
         || retry_delay(status).is_some()
@@ -65,8 +65,8 @@ fn is_closed_session(status: &Status) -> bool {
         || says(status, &["session "]) && status.message().ends_with("is not running")
 }
 
-/// Whether connecting again cannot help. rustls reports a certificate that it rejects, or a peer
-/// without TLS, as invalid data, and a private Sail with no connection left is not connected.
+/// Whether connecting again cannot help. rustls reports a rejected certificate or a peer without
+/// TLS as `InvalidData`, and a private Sail that has no connection left gives `NotConnected`.
 fn is_final(status: &Status) -> bool {
     use std::io::ErrorKind::{InvalidData, NotConnected};
 
@@ -93,7 +93,8 @@ impl Connection {
         let message = death.unwrap_or_else(|| format!("cannot reach {}: {cause}", self.server()));
         let error = Error::new(ErrorKind::Connection, self.secrets.scrub(&message))
             .with_retryable(retryable);
-        // A status with a source was made on this side. One that the server sent may quote a secret.
+        // Keep the status as the source only if it was made on this side. One from the server may
+        // quote a secret.
         if status.source().is_some() { error.with_source(status.clone()) } else { error }
     }
 
@@ -114,8 +115,8 @@ impl Connection {
         error.map_message(|message| self.secrets.scrub(message))
     }
 
-    /// The messages of an exception and its causes. Spark's status has only the first 2,048
-    /// characters of the first.
+    /// Fetches the full messages of an exception and its causes. Spark's status has only the first
+    /// 2,048 characters of the outermost one.
     async fn full_messages(&self, info: &ErrorInfo) -> Option<Vec<String>> {
         let request = proto::FetchErrorDetailsRequest {
             session_id: self.session_id.clone(),
@@ -132,7 +133,8 @@ impl Connection {
     }
 }
 
-/// Whether asking for details would add nothing. Listings and writes meet these errors routinely.
+/// Whether the status already has the whole error. That saves a request for details on the errors
+/// that listings and writes meet routinely.
 fn is_whole(status: &Status, info: &ErrorInfo) -> bool {
     let has_no_cause =
         says(status, &["[PATH_NOT_FOUND]"]) || info.reason.ends_with("ClassNotFoundException");
@@ -151,7 +153,7 @@ fn refusal(status: &Status, server: &str) -> Error {
         Code::ResourceExhausted | Code::OutOfRange => (ErrorKind::Limit, "hit a limit"),
         Code::Cancelled | Code::DeadlineExceeded => (ErrorKind::Cancelled, "cancelled the request"),
         Code::Unimplemented => (ErrorKind::Setup, "does not offer this part of Spark Connect"),
-        // When Spark cannot decode a request, it answers with no more than this.
+        // This is all that Spark answers when it cannot decode a request.
         Code::Unknown
             if status.message().is_empty()
                 || says(status, &["Application error processing RPC"]) =>
@@ -212,7 +214,8 @@ fn exception(status: &Status, info: &ErrorInfo, messages: Vec<String>) -> Error 
     Error::new(kind, text).with_class(class)
 }
 
-/// Spark's own text advises an option that would hide the row.
+/// Rewords an engine's error about malformed CSV. Spark's own text recommends an option that would
+/// silently hide the row.
 fn malformed_csv(text: &str) -> Option<String> {
     if text.contains("Unescaped quote character") {
         let file = text.split_once("while reading file ");
@@ -240,7 +243,8 @@ fn malformed_csv(text: &str) -> Option<String> {
     ))
 }
 
-/// A failure that a closure raised, as opposed to its text quoted in a plan or a value.
+/// Finds a closure's failure in an engine's message. It must have been raised, and not merely be
+/// quoted as part of a plan or a value.
 fn closure_failure(text: &str) -> Option<(ErrorKind, &str)> {
     let (failure, message) = Failure::find(text)?;
     let (before, _) = text.split_once(failure.start())?;

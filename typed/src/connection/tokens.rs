@@ -18,7 +18,8 @@ pub(crate) type TokenCallback =
 pub(super) struct Tokens {
     callback: TokenCallback,
     secrets: Arc<Secrets>,
-    /// Locked while the callback runs, so that calls which are refused together share one new token.
+    /// The current header. It stays locked while the callback runs, so that calls which are refused
+    /// at the same time share one new token.
     current: Mutex<Option<AsciiMetadataValue>>,
 }
 
@@ -38,7 +39,7 @@ impl Tokens {
         }
         let failed = |why: &str| Status::unauthenticated(format!("{CALLBACK_FAILURE} {why}"));
         let token = (self.callback)().await.map_err(|why| failed(&format!("failed: {why}")))?;
-        // A token that was read from a file ends in a line break.
+        // Trim it, since a token that was read from a file usually ends in a line break.
         let token = token.trim();
         self.secrets.add(token);
         let mut header = AsciiMetadataValue::try_from(format!("Bearer {token}"))
@@ -48,8 +49,8 @@ impl Tokens {
     }
 }
 
-/// Whether a gateway turned the request away before the engine saw it. An engine's own errors have
-/// details.
+/// Whether a gateway refused the token before the engine saw the request. A `PermissionDenied` from
+/// the engine itself is told apart by having details.
 pub(super) fn is_refused_token(status: &Status) -> bool {
     match status.code() {
         Code::Unauthenticated => true,

@@ -21,23 +21,26 @@ use super::{Address, Options};
 use crate::local::Lifeline;
 use crate::{Error, ErrorKind, Result};
 
-/// What one unread result may buffer. Spark can replay 10 MiB after a cut, so this stays below.
+/// How much of one unread result may be in flight. It stays below the 10 MiB that Spark can resend
+/// after a broken connection.
 const STREAM_WINDOW: u32 = 2 << 20;
 /// The most that HTTP/2 allows, so that unread results do not starve the other queries.
 const CONNECTION_WINDOW: u32 = (1 << 31) - 1;
-/// Errors arrive in headers, and a long one must not look like a broken connection.
+/// The limit on headers. Errors arrive in them, and one past the limit would look like a broken
+/// connection.
 const MAX_HEADERS: u32 = 1 << 20;
 
-/// gRPC's standard health check. A server without one says so, which shows as well that it is there.
+/// gRPC's standard health check. A server without it answers `Unimplemented`, which also proves
+/// that it is reachable.
 pub(super) const HEALTH_CHECK: &str = "/grpc.health.v1.Health/Check";
 
-/// The connection that a call was made on.
+/// A handle on the connection that a call was made on, which signals when that is replaced.
 pub(super) type Link = watch::Receiver<Channel>;
 
 pub(super) struct Transport {
     server: String,
     endpoint: Endpoint,
-    /// Where connections come from, if not from the server's port.
+    /// The supply of connections to a private Sail, which has no open port.
     connections: Option<Arc<Lifeline>>,
     channel: watch::Sender<Channel>,
     headers: MetadataMap,
@@ -91,7 +94,7 @@ impl Transport {
         self.tokens.is_some()
     }
 
-    /// Tells of each later [`reconnect`](Self::reconnect).
+    /// A handle that is notified of each later [`reconnect`](Self::reconnect).
     pub fn link(&self) -> Link {
         self.channel.subscribe()
     }

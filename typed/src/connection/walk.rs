@@ -1,4 +1,5 @@
-//! The parts of a plan's messages. Callers keep a stack of their own, since plans nest deeply.
+//! Gives the children of a plan's messages. Callers walk them with an explicit stack, since plans
+//! nest too deeply for recursion.
 
 use spark_connect_proto::expression::ExprType;
 use spark_connect_proto::relation::RelType;

@@ -89,7 +89,7 @@ async fn forward(mut sail: Channel, request: Request<Incoming>) -> Result<Respon
     sail.call(request.map(Body::new)).await.map_err(broken)
 }
 
-/// Takes the same time wherever they differ, so that the token cannot be guessed byte by byte.
+/// Compares in constant time, so that timing cannot reveal the token byte by byte.
 fn is_same(a: &[u8], b: &[u8]) -> bool {
     a.len() == b.len() && a.iter().zip(b).fold(0, |differs, (a, b)| differs | (a ^ b)) == 0
 }

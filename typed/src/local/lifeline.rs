@@ -1,5 +1,6 @@
-//! The socket between the program and a supervisor, which ends its engine when the socket closes.
-//! A private Sail's connections wait in it until they are needed; `sail.py` says why.
+//! The socket between the program and the supervisor, which stops its engine when the socket
+//! closes. It also carries ready-made connections to a private Sail, for the reason given in
+//! `sail.py`.
 
 use std::io;
 use std::net::TcpStream;
@@ -35,7 +36,8 @@ impl Lifeline {
         });
         let none_left = "the private Sail has no connection left; start another session";
         let received = received.ok_or(io::Error::new(io::ErrorKind::NotConnected, none_left))?;
-        // The copy is one that the program's child processes do not inherit.
+        // Duplicate the descriptor: unlike the received one, the copy is not inherited by child
+        // processes.
         Ok(received.try_clone()?.into())
     }
 }

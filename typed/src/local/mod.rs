@@ -24,7 +24,7 @@ pub(crate) use lifeline::Lifeline;
 use output::State;
 pub(crate) use packages::Packages;
 
-/// Installing is not counted.
+/// How long the engine may take to start listening, not counting its installation.
 const START_TIMEOUT: Duration = Duration::from_secs(300);
 /// Spark downloads its packages as it starts, and some have hundreds of megabytes.
 const START_TIMEOUT_WITH_PACKAGES: Duration = Duration::from_secs(3600);
@@ -42,7 +42,8 @@ pub(crate) struct LocalEngine {
 }
 
 impl LocalEngine {
-    /// Returns the engine, and the settings that are left to make in its session.
+    /// Starts the engine. Also returns the settings that could not be given at launch, and must be
+    /// set in the session.
     pub async fn start(
         engine: Engine,
         mut settings: Vec<(String, String)>,
@@ -79,7 +80,7 @@ impl LocalEngine {
         let limit =
             if coordinates.is_empty() { START_TIMEOUT } else { START_TIMEOUT_WITH_PACKAGES };
         let port = listening_port(state.clone(), limit).await.map_err(failed)?;
-        // It tells the supervisor that the packages have been fetched.
+        // This file tells the supervisor that the packages have been fetched.
         std::fs::write(scratch.path().join("listening"), "").map_err(io_failed)?;
         let (lifeline, gateway) = (Arc::new(lifeline), OnceLock::new());
         let started =
@@ -87,7 +88,8 @@ impl LocalEngine {
         Ok((started, settings))
     }
 
-    /// The engine's own address. A Sail has closed that port, and gives [`Self::connections`].
+    /// The engine's own address. Sail's port is closed by now, so it is reached through
+    /// [`Self::connections`].
     pub fn own_url(&self) -> String {
         self.url_at(self.port)
     }
@@ -111,7 +113,7 @@ impl LocalEngine {
         Some(self.url_at(gateway.as_ref()?.port))
     }
 
-    /// Where the supervisor has a Sail keep its checkpoints, in a folder for each session.
+    /// The folder in which a private Sail keeps its checkpoints, with a subfolder for each session.
     pub fn checkpoints(&self) -> PathBuf {
         self.scratch.path().join("checkpoints")
     }
@@ -120,7 +122,8 @@ impl LocalEngine {
         format!("sc://127.0.0.1:{port}/;token={}", self.token)
     }
 
-    /// A relative path made absolute, if the program has left the directory that the engine is in.
+    /// Makes a relative path absolute if the program has changed its working directory since the
+    /// engine started. Otherwise it returns `None`, and the path can be sent as it is.
     pub fn anchored(&self, path: &str) -> Option<String> {
         let has_scheme = path.split('/').next().is_some_and(|first| first.contains(':'));
         if path.is_empty() || has_scheme || Path::new(path).is_absolute() {
@@ -130,7 +133,7 @@ impl LocalEngine {
         (here != self.working_directory).then_some(here?.join(path).display().to_string())
     }
 
-    /// How the engine ended, with its last lines, if it has.
+    /// If the engine has stopped, a message with the reason and its last lines of output.
     pub fn death(&self) -> Option<String> {
         match &*self.state.borrow() {
             State::Ended(report) => Some(format!("the local engine has stopped: {report}")),
@@ -153,7 +156,8 @@ impl Drop for LocalEngine {
     }
 }
 
-/// It holds the user's tables, spilled rows and settings.
+/// Creates the engine's scratch folder. Only its owner may open it, since it holds the user's
+/// tables, spilled rows and settings.
 fn private_folder() -> std::io::Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     #[cfg(unix)]

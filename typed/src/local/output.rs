@@ -13,11 +13,12 @@ pub(super) enum State {
     Installing,
     Launching,
     Listening(u16),
-    /// Why, and the last lines.
+    /// The reason that the engine ended, and its last lines of output.
     Ended(String),
 }
 
-/// Reads to the end, since an engine blocks on a full pipe. Returns why it ended.
+/// Reads the engine's output to its end, since the engine would block on a full pipe, and updates
+/// `state` on the way. Returns why the engine ended.
 pub(super) fn drain(output: PipeReader, state: &watch::Sender<State>) -> String {
     let mut reason = "its supervisor ended".to_owned();
     let mut last_lines = VecDeque::new();
@@ -44,7 +45,7 @@ pub(super) fn drain(output: PipeReader, state: &watch::Sender<State>) -> String 
         reason += ". Its last lines:";
     }
     for line in last_lines {
-        // Cut at a space, so that a secret is whole, and so can be masked, or gone.
+        // Shorten a long line only at a space. A secret that was cut in half could not be masked.
         let cut = line.match_indices(' ').map(|(at, _)| at).find(|at| *at > KEPT_CHARACTERS);
         reason.extend(["\n  ", &line[..cut.unwrap_or(line.len())]]);
     }

@@ -5,7 +5,7 @@ const EXTENSIONS: &str = "spark.sql.extensions";
 const DELTA_EXTENSION: &str = "io.delta.sql.DeltaSparkSessionExtension";
 const DELTA_CATALOG: (&str, &str) =
     ("spark.sql.catalog.spark_catalog", "org.apache.spark.sql.delta.catalog.DeltaCatalog");
-/// The supervisor, which knows Spark's version, puts the fitting release in place of this word.
+/// A placeholder, which the supervisor replaces with the Delta release that fits Spark's version.
 const DELTA: &str = "delta";
 
 /// The supervisor fills in the versions.
@@ -51,7 +51,7 @@ impl Packages {
             extensions.retain(|extension| extension != DELTA_EXTENSION);
             extensions.push(DELTA_EXTENSION.to_owned());
             settings.push((EXTENSIONS.to_owned(), extensions.join(",")));
-            // First, so that the user's own catalog replaces it.
+            // Insert it first, so that a catalog which the user has set overrides it.
             settings.insert(0, (DELTA_CATALOG.0.to_owned(), DELTA_CATALOG.1.to_owned()));
         }
         Ok(all)

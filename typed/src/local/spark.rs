@@ -3,7 +3,7 @@
 use std::fmt::Write;
 use std::path::Path;
 
-/// Warnings, and the line in which the server names its port.
+/// A Log4j configuration that prints only warnings and the line in which the server names its port.
 const LOGGING: &str = "\
 rootLogger.level = warn
 rootLogger.appenderRef.out.ref = out
@@ -15,7 +15,7 @@ logger.server.name = org.apache.spark.sql.connect.service.SparkConnectServer
 logger.server.level = info
 ";
 
-/// Writes them into `scratch`. A later setting replaces an earlier one.
+/// Writes the configuration files into `scratch`. A later setting replaces an earlier one.
 pub(super) fn write_configuration(
     scratch: &Path,
     settings: &[(String, String)],
@@ -50,7 +50,7 @@ pub(super) fn write_configuration(
     std::fs::write(scratch.join("log4j2.properties"), LOGGING)
 }
 
-/// In a Java properties file `\uXXXX` is never syntax.
+/// Escapes text for a Java properties file, with `\uXXXX` for each character that could be syntax.
 fn escaped(text: &str) -> String {
     text.encode_utf16().fold(String::new(), |mut escaped, unit| {
         match u8::try_from(unit) {
