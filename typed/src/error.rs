@@ -46,7 +46,8 @@ pub enum ErrorKind {
 /// Why an operation failed. Its text holds no JVM trace and no secret.
 ///
 /// The text is complete by itself. Where another Rust error lies behind it, such as one of the
-/// network or of the disk, [`source`](std::error::Error::source) gives that for a program to inspect.
+/// network or of the disk, [`source`](std::error::Error::source) gives that for a program to
+/// inspect.
 #[derive(Debug, Clone)]
 pub struct Error {
     kind: ErrorKind,

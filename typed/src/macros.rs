@@ -73,7 +73,8 @@ macro_rules! __provides_nothing {
     ($($ignored:tt)*) => {};
 }
 
-/// A `Decimal` constant, such as `dec!(1.19)`. A number that a `Decimal` cannot hold does not compile.
+/// A `Decimal` constant, such as `dec!(1.19)`. A number that a `Decimal` cannot hold does not
+/// compile.
 ///
 /// ```
 /// # use colure::prelude::*;

@@ -19,7 +19,8 @@ impl Connection {
         }
     }
 
-    /// A relation's schema under another setting, from a copy of the session that only this call sees.
+    /// A relation's schema under another setting, from a copy of the session that only this call
+    /// sees.
     pub async fn schema_with(
         &self,
         relation: proto::Relation,

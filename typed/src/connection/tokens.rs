@@ -28,7 +28,8 @@ impl Tokens {
         Self { callback, secrets, current: Mutex::default() }
     }
 
-    /// The `authorization` header. The callback runs if there is none yet, or only the `refused` one.
+    /// The `authorization` header. The callback runs if there is none yet, or only the `refused`
+    /// one.
     pub async fn header(
         &self,
         refused: Option<&AsciiMetadataValue>,

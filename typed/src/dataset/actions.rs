@@ -37,7 +37,8 @@ impl<T: Row> TypedDataset<T> {
         collect(&self.session, self.rows_relation()?).await
     }
 
-    /// The rows as they arrive, with a bounded number in memory. Dropping the stream cancels the query.
+    /// The rows as they arrive, with a bounded number in memory. Dropping the stream cancels the
+    /// query.
     ///
     /// An error can follow some rows, and ends the stream.
     ///

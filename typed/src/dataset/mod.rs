@@ -43,7 +43,8 @@ impl<F: FnOnce(Token<Parameters>) -> Lambda<R>, Parameters, R> Translated<Parame
 
 /// Rows of type `T` in an engine, and the steps that lead to them.
 ///
-/// Nothing runs before an action such as [`collect`](Self::collect). A clone is cheap, and shares the steps.
+/// Nothing runs before an action such as [`collect`](Self::collect). A clone is cheap, and shares
+/// the steps.
 ///
 /// # How steps and actions fail
 ///

@@ -5,7 +5,8 @@ use crate::{Error, ErrorKind, Row, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
     /// Each row with probability `fraction`. The same seed picks the same rows of the same dataset,
-    /// however they are partitioned. Equal rows are drawn one by one, for which the rows are shuffled.
+    /// however they are partitioned. Equal rows are drawn one by one, for which the rows are
+    /// shuffled.
     ///
     /// An action fails with [`Limit`](crate::ErrorKind::Limit) if `fraction` is not from 0 to 1.
     ///

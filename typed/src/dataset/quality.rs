@@ -38,7 +38,8 @@ pub struct Report {
     pub rows: usize,
     /// The rows that break at least one rule, and the rejected records.
     pub quarantined: usize,
-    /// The records that did not become rows, if the rules are from [`Records::rules`](crate::Records::rules).
+    /// The records that did not become rows, if the rules are from
+    /// [`Records::rules`](crate::Records::rules).
     pub rejected: usize,
     /// Each rule's name, and the rows that break it.
     pub broken: Vec<(String, usize)>,
@@ -109,7 +110,8 @@ impl<T: Row> Rules<T> {
         self
     }
 
-    /// Adds the rule that some row of `other` has the same key. `None` matches only `None`, as in a join.
+    /// Adds the rule that some row of `other` has the same key. `None` matches only `None`, as in a
+    /// join.
     ///
     /// An action fails if a closure panics on a row, and with [`ErrorKind::Analysis`] if `other` is
     /// of another session.

@@ -36,10 +36,11 @@ type Part = Box<dyn Fn(&mut Context) -> Result<Frame> + Send + Sync>;
 
 /// Reads files and tables, from [`Session::read`].
 ///
-/// The columns are checked against the row type at once, and again by each action, which reads the rows.
+/// The columns are checked against the row type at once, and again by each action, which reads the
+/// rows.
 ///
-/// Opening a source fails with [`ErrorKind::Schema`] if its columns do not fit the row type or an option
-/// does nothing in its format, with [`ErrorKind::Analysis`] if it does not exist, and with
+/// Opening a source fails with [`ErrorKind::Schema`] if its columns do not fit the row type or an
+/// option does nothing in its format, with [`ErrorKind::Analysis`] if it does not exist, and with
 /// [`ErrorKind::Conflict`] if a write to it is unfinished.
 #[derive(Debug, Clone)]
 #[must_use]

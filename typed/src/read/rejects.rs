@@ -49,7 +49,8 @@ impl Reader {
 
     /// As [`json`](Self::json), but a malformed line or a bad value is a [`Reject`] and no error.
     ///
-    /// Files in whose first records a field has no key are still an [`ErrorKind::Schema`](crate::ErrorKind::Schema).
+    /// Files in whose first records a field has no key are still an
+    /// [`ErrorKind::Schema`](crate::ErrorKind::Schema).
     ///
     /// ```no_run
     /// # use colure::prelude::*;

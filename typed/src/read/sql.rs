@@ -49,7 +49,8 @@ impl Session {
         self.read().checked("sql", self.run_sql(query).await?).await
     }
 
-    /// As [`sql`](Self::sql), with values for its `?` or `:name` markers. They never become SQL text.
+    /// As [`sql`](Self::sql), with values for its `?` or `:name` markers. They never become SQL
+    /// text.
     ///
     /// It fails as `sql` does, also if a marker has no value.
     ///

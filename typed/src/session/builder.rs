@@ -167,8 +167,9 @@ impl SessionBuilder {
 
     /// Takes bearer tokens from `callback`, in place of the URL's. Beyond loopback it turns TLS on.
     ///
-    /// It is called on connecting, and again whenever the server refuses the last token; the refused
-    /// request is then repeated once. If it fails, the action is a `Connection` error with its text.
+    /// It is called on connecting, and again whenever the server refuses the last token; the
+    /// refused request is then repeated once. If it fails, the action is a `Connection` error with
+    /// its text.
     ///
     /// ```no_run
     /// # async fn job() -> colure::Result<()> {

@@ -144,7 +144,8 @@ impl Session {
 
     /// The URL of this session's local engine, for other clients. It includes the engine's token.
     ///
-    /// For Sail the first call opens a port. It is `None` if that fails, or if the engine is not local.
+    /// For Sail the first call opens a port. It is `None` if that fails, or if the engine is not
+    /// local.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -196,7 +197,8 @@ impl Session {
 
     /// Ends the session for all its clones, and waits until the server has released it.
     ///
-    /// A local engine stops. A session that was joined through `session_id=` stays open on the server.
+    /// A local engine stops. A session that was joined through `session_id=` stays open on the
+    /// server.
     ///
     /// It fails with [`Connection`](crate::ErrorKind::Connection) if the server is out of reach.
     ///

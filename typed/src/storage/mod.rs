@@ -57,7 +57,8 @@ pub fn limit(input: Relation, limit: i32) -> Relation {
     relation(RelType::Limit(Box::new(proto::Limit { input: Some(input.into()), limit })))
 }
 
-/// A fault on the rows that meet `condition`, reported as an [`ErrorKind::Value`](crate::ErrorKind).
+/// A fault on the rows that meet `condition`, reported as an
+/// [`ErrorKind::Value`](crate::ErrorKind).
 pub fn value_fault(condition: &Expr, message: impl Into<Expr>) -> Faults {
     Fault::new(&[], condition, &Fault::message(Failure::Value, [message.into()])).into()
 }

@@ -91,7 +91,8 @@ impl<T: Row, K, S> GroupedStream<T, K, S> {
         }))
     }
 
-    /// Runs of a key's rows, each at most `gap` after the one before. A window ends `gap` after its last row.
+    /// Runs of a key's rows, each at most `gap` after the one before. A window ends `gap` after its
+    /// last row.
     ///
     /// It does not compile without a watermark. A gap that is not positive fails the start with
     /// [`ErrorKind::Limit`](crate::ErrorKind::Limit).
@@ -156,7 +157,8 @@ impl<T: Row, K> StreamWindows<T, K> {
     /// time is the window's last microsecond, so it can go into a larger window.
     ///
     /// Iterator code over the rows becomes the engine's own aggregates, as for a dataset. A helper
-    /// that uses one total inside another fails the start with [`ErrorKind::Analysis`](crate::ErrorKind::Analysis).
+    /// that uses one total inside another fails the start with
+    /// [`ErrorKind::Analysis`](crate::ErrorKind::Analysis).
     ///
     /// A closure that panics stops the stream.
     ///

@@ -4,7 +4,8 @@
 #[derive(Debug, Clone, Copy)]
 pub struct NoWatermark;
 
-/// A [`TypedStream`](super::TypedStream) whose rows each have a time, and a limit on how late they may be.
+/// A [`TypedStream`](super::TypedStream) whose rows each have a time, and a limit on how late they
+/// may be.
 #[derive(Debug, Clone, Copy)]
 pub struct Watermarked;
 

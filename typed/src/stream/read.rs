@@ -126,9 +126,11 @@ impl StreamReader {
         csv, csv_records(folder: impl AsRef<Path>) r#""clicks""# = Inlet::Folder("csv", folder.as_ref());
         /// The JSON files of a folder, with an object on each line.
         json, json_records(folder: impl AsRef<Path>) r#""clicks""# = Inlet::Folder("json", folder.as_ref());
-        /// The rows of a Delta table, and those that are appended. An update or a delete stops the stream.
+        /// The rows of a Delta table, and those that are appended. An update or a delete stops the
+        /// stream.
         delta, delta_records(table: impl AsRef<Path>) r#""clicks""# = Inlet::Delta(table.as_ref());
-        /// The messages of a Kafka topic from its earliest, each a JSON object. `servers` are separated by commas.
+        /// The messages of a Kafka topic from its earliest, each a JSON object. `servers` are
+        /// separated by commas.
         kafka, kafka_records(servers: &str, topic: &str) r#""localhost:9092", "clicks""# = Inlet::Kafka { servers, topic };
     }
 

@@ -31,11 +31,12 @@ pub(super) fn step(checked: Result<StreamStep>) -> Step {
 }
 
 impl<T: Row, S> TypedStream<T, S> {
-    /// Gives each row a time, and says that no row is more than `delay` behind the latest before it.
+    /// Gives each row a time, and says that no row is more than `delay` behind the latest before
+    /// it.
     ///
     /// The watermark is the latest time so far, less `delay`. Later steps with state close windows
-    /// and forget rows as it passes them, and [count](super::StreamProgress::late_rows) the rows that
-    /// come too late. A negative delay fails the start with [`ErrorKind::Limit`].
+    /// and forget rows as it passes them, and [count](super::StreamProgress::late_rows) the rows
+    /// that come too late. A negative delay fails the start with [`ErrorKind::Limit`].
     ///
     /// It does not compile for a stream that has a watermark already, or for totals. A closure that
     /// panics stops the stream.

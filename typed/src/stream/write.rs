@@ -35,9 +35,10 @@ pub enum Trigger {
 
 /// Starts a stream, from [`TypedStream::write`]. `M` is its output mode.
 ///
-/// A start fails with [`ErrorKind::Write`] if the checkpoint belongs to other steps, sources or sink,
-/// or the sink to another checkpoint; with [`ErrorKind::Schema`] if the row type does not fit the
-/// sink; and with [`ErrorKind::Limit`] or [`ErrorKind::Analysis`] if a step had a wrong argument.
+/// A start fails with [`ErrorKind::Write`] if the checkpoint belongs to other steps, sources or
+/// sink, or the sink to another checkpoint; with [`ErrorKind::Schema`] if the row type does not fit
+/// the sink; and with [`ErrorKind::Limit`] or [`ErrorKind::Analysis`] if a step had a wrong
+/// argument.
 #[must_use]
 pub struct StreamWriter<T, S, M = Append> {
     launch: Launch,
@@ -199,7 +200,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Starts to write to a Delta table, which then holds each row exactly once. It is created if
-    /// need be. If it exists, its columns must fit the row type, or the start fails with [`ErrorKind::Schema`].
+    /// need be. If it exists, its columns must fit the row type, or the start fails with
+    /// [`ErrorKind::Schema`].
     ///
     /// For [`Totals`](crate::Totals) it compiles only after [`complete`](Self::complete). Otherwise
     /// it fails as [any start](StreamWriter) does.
@@ -217,7 +219,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Starts to send each row to a Kafka topic as a JSON object, at least once: after a crash, the
-    /// rows of the batch that was running are sent again. A broker that is out of reach stops the stream.
+    /// rows of the batch that was running are sent again. A broker that is out of reach stops the
+    /// stream.
     ///
     /// For [`Totals`](crate::Totals) it compiles only after [`updates`](Self::updates) or
     /// [`complete`](Self::complete). Otherwise it fails as [any start](StreamWriter) does.

@@ -58,7 +58,8 @@ impl<T: Row + Debug> Case<T> {
         Self { source, program, ty: U::row_type(), rust, decode: decode::<U>, ulps: 0 }
     }
 
-    /// Lets floats differ by this many units in the last place, as those of `ln` or `powf` may by 2.
+    /// Lets floats differ by this many units in the last place, as those of `ln` or `powf` may by
+    /// 2.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

@@ -79,7 +79,8 @@ pub enum CheckError {
 type Verdict = Result<Datum, (Failure, String)>;
 
 /// Runs each closure on each row, in Rust and in the engine, and compares values and failures. A
-/// closure that gives a `bool` is also run as a filter. All the rows are brought here, so pass a sample.
+/// closure that gives a `bool` is also run as a filter. All the rows are brought here, so pass a
+/// sample.
 ///
 /// It fails with [`CheckError::Disagreement`] on the first row where the two differ, and with
 /// [`CheckError::Query`] if the query does not run.

@@ -6,7 +6,8 @@ use colure_runtime::check::{Key, Ref, Token};
 use crate::plan::{Nearest, Plan, Step};
 use crate::{Row, Translated, TypedDataset};
 
-/// Which row an [as-of join](TypedDataset::join_as_of) picks. `G` is the type of the gap between two times.
+/// Which row an [as-of join](TypedDataset::join_as_of) picks. `G` is the type of the gap between
+/// two times.
 #[derive(Debug, Clone, Copy)]
 pub struct AsOf<G> {
     is_forward: bool,
@@ -18,10 +19,10 @@ impl<G> AsOf<G> {
     ///
     /// ```no_run
     /// # use colure::{AsOf, prelude::*};
-    /// # #[derive(Row)] struct Tick { share: i32, at: DateTime<Utc> }
+    /// # #[derive(Row)] struct Tick { id: i32, at: DateTime<Utc> }
     /// # fn job(trades: TypedDataset<Tick>, quotes: TypedDataset<Tick>) {
     /// let last = AsOf::backward();
-    /// let priced = query!(trades.join_as_of(&quotes, |t| (t.share, t.at), |q| (q.share, q.at), last));
+    /// let priced = query!(trades.join_as_of(&quotes, |t| (t.id, t.at), |q| (q.id, q.at), last));
     /// # }
     /// ```
     pub fn backward() -> Self {
@@ -94,7 +95,8 @@ fn nanoseconds(gap: TimeDelta) -> i128 {
 }
 
 impl<L: Row> TypedDataset<L> {
-    /// Each row with the row of `other` that has its key and is nearest in time. It costs a sort and a join, however many rows a key has.
+    /// Each row with the row of `other` that has its key and is nearest in time. It costs a sort
+    /// and a join, however many rows a key has.
     ///
     /// Each closure gives a key and a time, and `()` is the key that all rows share. Of several
     /// rows at the nearest time, their contents decide.

@@ -3,7 +3,8 @@
 use crate::plan::Step;
 use crate::{Ordered, Row, TypedDataset, query};
 
-/// What [`TypedDataset::describe`] says of one column. The figures are of its numbers that are not NaN.
+/// What [`TypedDataset::describe`] says of one column. The figures are of its numbers that are not
+/// NaN.
 #[derive(Row, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct ColumnSummary {
@@ -61,7 +62,8 @@ struct Figures {
 
 impl<T: Row> TypedDataset<T> {
     /// A summary of each column, in their order. The quartiles are exact, and come from a sort, so
-    /// no column need fit in memory. An action on it reads every field, and fails as `collect` would.
+    /// no column need fit in memory. An action on it reads every field, and fails as `collect`
+    /// would.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

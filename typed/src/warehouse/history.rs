@@ -7,7 +7,8 @@ use futures::future::BoxFuture;
 use crate::plan::{Changes, Plan, Step};
 use crate::{Columns, Result, Row, Translated, TypedDataset, TypedTable};
 
-/// A row as it was for a span of time. It is stored as the row's columns, `valid_from` and `valid_to`.
+/// A row as it was for a span of time. It is stored as the row's columns, `valid_from` and
+/// `valid_to`.
 #[derive(Row, Debug, Clone, PartialEq)]
 pub struct Versioned<T> {
     /// The row.

@@ -19,7 +19,8 @@ pub struct Merge<T, S> {
 }
 
 impl<T: Row> TypedTable<T> {
-    /// Starts a merge, in which a row of the table and one of `source` match if their keys are equal.
+    /// Starts a merge, in which a row of the table and one of `source` match if their keys are
+    /// equal.
     ///
     /// A key that `source` has twice is an [`ErrorKind::Value`](crate::ErrorKind) that names it.
     /// [Other errors](Self#errors).
@@ -63,8 +64,8 @@ impl<T: Row, S: Row> Merge<T, S> {
     /// ```no_run
     /// # use colure::prelude::*;
     /// # #[derive(Row)] struct Stock { item: i64, shop: i32, count: i32 }
-    /// # async fn job(stock: TypedTable<Stock>, recalled: TypedDataset<i64>) -> colure::Result<()> {
-    /// let merge = query!(stock.merge(&recalled, |s| s.item, |item| *item));
+    /// # async fn job(stock: TypedTable<Stock>, banned: TypedDataset<i64>) -> colure::Result<()> {
+    /// let merge = query!(stock.merge(&banned, |s| s.item, |item| *item));
     /// query!(merge.within(|s| s.shop == 7).when_matched(|_, _| None)).await?;
     /// # Ok(()) }
     /// ```
@@ -73,15 +74,16 @@ impl<T: Row, S: Row> Merge<T, S> {
         self
     }
 
-    /// Sets what becomes of a table's row that has a match: `Some` replaces it, and `None` deletes it.
+    /// Sets what becomes of a table's row that has a match: `Some` replaces it, and `None` deletes
+    /// it.
     ///
     /// The merge fails with [`Panic`](crate::ErrorKind::Panic) if the closure panics on a row.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
     /// # #[derive(Row)] struct Stock { item: i64, count: i32 }
-    /// # async fn job(stock: TypedTable<Stock>, delivered: TypedDataset<Stock>) -> colure::Result<()> {
-    /// let merge = query!(stock.merge(&delivered, |s| s.item, |d| d.item));
+    /// # async fn job(stock: TypedTable<Stock>, added: TypedDataset<Stock>) -> colure::Result<()> {
+    /// let merge = query!(stock.merge(&added, |s| s.item, |d| d.item));
     /// query!(merge.when_matched(|s, d| Some(Stock { count: s.count + d.count, ..s }))).await?;
     /// # Ok(()) }
     /// ```
@@ -108,7 +110,8 @@ impl<T: Row, S: Row> Merge<T, S> {
         self
     }
 
-    /// Sets what becomes of a table's row that has no match: `Some` replaces it, and `None` deletes it.
+    /// Sets what becomes of a table's row that has no match: `Some` replaces it, and `None` deletes
+    /// it.
     ///
     /// The merge fails with [`Panic`](crate::ErrorKind::Panic) if the closure panics on a row.
     ///

@@ -26,7 +26,8 @@ macro_rules! key_parts {
 key_parts!(1: A; 2: A B; 3: A B C; 4: A B C D; 5: A B C D E; 6: A B C D E F; 7: A B C D E F G; 8: A B C D E F G H;);
 
 impl<T: Row, K> Grouped<T, K> {
-    /// For each key a struct `P`, in which each field sums up the rows whose label is its column's name.
+    /// For each key a struct `P`, in which each field sums up the rows whose label is its column's
+    /// name.
     ///
     /// A field without rows gets the summary of none.
     ///
@@ -58,7 +59,8 @@ impl<T: Row, K> Grouped<T, K> {
         self.dataset.then("pivot", Step::Pivot { closures, cells: P::row_type() })
     }
 
-    /// For each key, a map from each of its labels to a summary of their rows. A closure's panic fails the action.
+    /// For each key, a map from each of its labels to a summary of their rows. A closure's panic
+    /// fails the action.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -83,7 +85,8 @@ impl<T: Row, K> Grouped<T, K> {
             .then("pivot_map", Step::PivotMap { keys, summary: Some(Token::redeem(summary)) })
     }
 
-    /// As [`rollup`](Self::rollup), for these sets of the key's parts. A set that is given twice counts once.
+    /// As [`rollup`](Self::rollup), for these sets of the key's parts. A set that is given twice
+    /// counts once.
     ///
     /// It does not compile unless the key is a tuple of up to 8 parts. Otherwise it fails as
     /// [`map_groups`](Self::map_groups) does.
@@ -111,7 +114,8 @@ impl<T: Row, K> Grouped<T, K> {
         self.dataset.then("grouping_sets", Step::GroupingSets { closures, sets })
     }
 
-    /// The `count` rows of each group whose keys are greatest. Among rows that tie, their contents decide.
+    /// The `count` rows of each group whose keys are greatest. Among rows that tie, their contents
+    /// decide.
     ///
     /// A key that is no [`SortKey`], such as a bare float, does not compile. A closure's panic
     /// fails the action.
@@ -159,7 +163,8 @@ impl<T: Row> TypedDataset<T> {
         )
     }
 
-    /// A row for each field of the struct that `split` gives: the id beside it, its column's name and its value.
+    /// A row for each field of the struct that `split` gives: the id beside it, its column's name
+    /// and its value.
     ///
     /// It does not compile unless the struct's fields all have one type. A closure's panic fails
     /// the action.
@@ -180,7 +185,8 @@ impl<T: Row> TypedDataset<T> {
         self.split::<(I, P)>(Token::redeem(split)).then("unpivot", Step::Unpivot(V::row_type()))
     }
 
-    /// A row for each field of the struct that `split` gives: its column's name, and its value under each label.
+    /// A row for each field of the struct that `split` gives: its column's name, and its value
+    /// under each label.
     ///
     /// It does not compile unless the struct's fields all have one type. More than 10,000 rows, or
     /// two with one label, fail the action with an [`ErrorKind::Value`](crate::ErrorKind). A

@@ -13,7 +13,8 @@ use crate::plan::{Change, Changes, Merging};
 use crate::storage::Location;
 use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset};
 
-/// A Delta or Iceberg table whose rows closures can change, from [`Session::delta`] or [`Session::table`].
+/// A Delta or Iceberg table whose rows closures can change, from [`Session::delta`] or
+/// [`Session::table`].
 ///
 /// It reads as the [`TypedDataset`] of its current rows.
 ///
@@ -21,8 +22,9 @@ use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset};
 ///
 /// Each change is one commit. After an error the table is as it was, unless
 /// [`is_outcome_unknown`](crate::Error::is_outcome_unknown) says otherwise. A change fails with
-/// [`ErrorKind::Panic`] where a closure panics, [`ErrorKind::Conflict`] if another writer came first,
-/// [`ErrorKind::Schema`] if `T` does not fit a column that it writes, and [`ErrorKind::Write`] on Spark 3.5.
+/// [`ErrorKind::Panic`] where a closure panics, [`ErrorKind::Conflict`] if another writer came
+/// first, [`ErrorKind::Schema`] if `T` does not fit a column that it writes, and
+/// [`ErrorKind::Write`] on Spark 3.5.
 ///
 /// ```no_run
 /// # use colure::prelude::*;
@@ -81,7 +83,8 @@ impl Session {
 
     /// The catalog's Delta or Iceberg table of this name.
     ///
-    /// It fails as [`delta`](Self::delta) does, and with [`ErrorKind::Write`] for a view or another format.
+    /// It fails as [`delta`](Self::delta) does, and with [`ErrorKind::Write`] for a view or another
+    /// format.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -99,7 +102,8 @@ impl Session {
 impl<T: Row> TypedTable<T> {
     /// Replaces the rows whose keys `rows` has, and adds its others.
     ///
-    /// A key that `rows` has twice is an [`ErrorKind::Value`] that names it. [Other errors](Self#errors).
+    /// A key that `rows` has twice is an [`ErrorKind::Value`] that names it.
+    /// [Other errors](Self#errors).
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -117,7 +121,8 @@ impl<T: Row> TypedTable<T> {
         self.upsert_all(self.changes("upsert", rows, [key.clone(), key]))
     }
 
-    /// Replaces each row for which `predicate` is true by what `change` makes of it. Columns that `T` lacks stay.
+    /// Replaces each row for which `predicate` is true by what `change` makes of it. Columns that
+    /// `T` lacks stay.
     ///
     /// It fails as [every change](Self#errors) does.
     ///
@@ -137,7 +142,8 @@ impl<T: Row> TypedTable<T> {
         self.change(Merging { scope: Some(scope), matched: Some(matched), ..Merging::default() })
     }
 
-    /// Removes the rows for which `predicate` is true. Earlier versions keep them until the table is vacuumed.
+    /// Removes the rows for which `predicate` is true. Earlier versions keep them until the table
+    /// is vacuumed.
     ///
     /// It fails as [every change](Self#errors) does.
     ///

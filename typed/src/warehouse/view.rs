@@ -7,7 +7,8 @@ use crate::storage::view;
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
-    /// Names the dataset as a temporary view for [`Session::sql`], in place of any of that name. No row is read.
+    /// Names the dataset as a temporary view for [`Session::sql`], in place of any of that name. No
+    /// row is read.
     ///
     /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or
     /// the session's end. A query over it fails where an action on the columns that it reads would.

@@ -34,8 +34,8 @@ const FORMULA_STARTS: [&str; 6] = ["=", "+", "-", "@", "\t", "\r"];
 /// Writes a dataset as one file on the program's own disk, from [`TypedDataset::export`].
 ///
 /// The rows keep their order if the dataset is sorted. The file appears only when it is complete,
-/// and each method returns its number of rows. A file that exists is an [`ErrorKind::Write`] without
-/// [`overwrite`](Self::overwrite), and a failing query fails as in any action.
+/// and each method returns its number of rows. A file that exists is an [`ErrorKind::Write`]
+/// without [`overwrite`](Self::overwrite), and a failing query fails as in any action.
 ///
 /// ```no_run
 /// # use colure::prelude::*;
@@ -129,8 +129,9 @@ impl<T: Row> Export<T> {
         self.writer.job.export(Kind::Csv, path.as_ref(), self.overwrites).boxed().await
     }
 
-    /// A CSV file for people, with the byte-order mark by which Excel knows UTF-8. A text that starts
-    /// like a formula gets a `'` before it, and `None` and the empty text are both an empty cell.
+    /// A CSV file for people, with the byte-order mark by which Excel knows UTF-8. A text that
+    /// starts like a formula gets a `'` before it, and `None` and the empty text are both an empty
+    /// cell.
     ///
     /// It fails as [`csv`](Self::csv) does.
     ///

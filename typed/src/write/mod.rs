@@ -1,8 +1,8 @@
 //! Sinks.
 //!
 //! [`route`] chooses how a write reaches its target, and each route has a module of its own. All
-//! give one guarantee: `Ok` means that every row is stored, and an error leaves the old rows or says
-//! that the outcome is unknown.
+//! give one guarantee: `Ok` means that every row is stored, and an error leaves the old rows or
+//! says that the outcome is unknown.
 
 mod columns;
 mod database;
@@ -363,7 +363,8 @@ impl<T: Row, R> Writer<T, R> {
         written.await.map(self.report)
     }
 
-    /// Writes to a sink that has no path, such as `jdbc`, and is set up by its [options](Self::option).
+    /// Writes to a sink that has no path, such as `jdbc`, and is set up by its
+    /// [options](Self::option).
     ///
     /// It fails as [any write](Writer) does. A sink that Colure does not know needs
     /// [`unguarded`](Self::unguarded).

@@ -174,7 +174,8 @@ fn guess(rows: &[Candidate]) -> Option<(usize, (bool, usize, usize))> {
     Some((row, (width > 1, count(width), width)))
 }
 
-/// The delimiter that a first line such as `sep=;` states for spreadsheets, and where that line ends.
+/// The delimiter that a first line such as `sep=;` states for spreadsheets, and where that line
+/// ends.
 fn stated_delimiter(text: &str) -> Option<(u8, usize)> {
     let line = text.split(['\r', '\n']).next()?;
     match line.trim_matches('"').as_bytes() {

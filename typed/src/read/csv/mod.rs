@@ -84,7 +84,8 @@ impl Reader {
     /// Reads CSV numbers with this character between their thousands: `1,234.50`. A number may do
     /// without it. A space stands for the no-break spaces too.
     ///
-    /// Opening a file fails with [`ErrorKind::Analysis`] if the character is also the decimal point.
+    /// Opening a file fails with [`ErrorKind::Analysis`] if the character is also the decimal
+    /// point.
     ///
     /// ```no_run
     /// # async fn open(session: colure::Session) -> colure::Result<()> {
@@ -113,7 +114,8 @@ impl Reader {
         self
     }
 
-    /// Takes CSV text as it is, even where it shows a wrong encoding, an unclosed quote or mixed line ends.
+    /// Takes CSV text as it is, even where it shows a wrong encoding, an unclosed quote or mixed
+    /// line ends.
     ///
     /// Opening any other format then fails with [`Schema`](crate::ErrorKind::Schema).
     ///

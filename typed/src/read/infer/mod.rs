@@ -46,9 +46,9 @@ type Omitted = Vec<(String, String)>;
 impl Reader {
     /// The Rust source of a row type that reads these files, and a preview of their rows.
     ///
-    /// The files' extension shows their format, and a log shows a Delta table. CSV and JSON are read
-    /// to their end, so that the type fits every row. It fails as opening and reading them would, and
-    /// with [`ErrorKind::Analysis`] if nothing shows the format.
+    /// The files' extension shows their format, and a log shows a Delta table. CSV and JSON are
+    /// read to their end, so that the type fits every row. It fails as opening and reading them
+    /// would, and with [`ErrorKind::Analysis`] if nothing shows the format.
     ///
     /// ```no_run
     /// # async fn look(session: colure::Session) -> colure::Result<()> {

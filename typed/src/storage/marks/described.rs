@@ -11,7 +11,8 @@ use crate::plan::relation;
 use crate::storage::Location;
 use crate::{Error, ErrorKind, Result, Session};
 
-/// The property of a table that a write has created and not yet filled. Its value is the writer's id.
+/// The property of a table that a write has created and not yet filled. Its value is the writer's
+/// id.
 pub const BEING_CREATED: &str = "colure.creating";
 
 /// The answer to `DESCRIBE`: pairs of a name and a value, under headings that start with `#`.

@@ -232,7 +232,8 @@ pub fn location_of(url: &str) -> Location {
     Location::literal(&percent_decode_str(url).decode_utf8_lossy())
 }
 
-/// The path from `folder` to `file`. The folder may be relative to a place that only the engine knows.
+/// The path from `folder` to `file`. The folder may be relative to a place that only the engine
+/// knows.
 fn below(folder: &Location, file: &Location) -> Option<String> {
     let (folder, file) = (folder.segments(), file.segments());
     let mut starts = [0].into_iter().chain((1..=file.len()).rev());

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::{Influence, Lineage};
 
 impl Lineage {
-    /// A Mermaid flowchart with a box for each source. A solid arrow feeds a column, and a dotted one does not.
+    /// A Mermaid flowchart with a box for each source. A solid arrow feeds a column, and a dotted
+    /// one does not.
     ///
     /// ```no_run
     /// # fn job(lineage: colure::Lineage) -> std::io::Result<()> {

@@ -15,7 +15,8 @@ use crate::{Result, Row, TypedDataset};
 pub struct Lineage {
     /// The dataset's columns, in their order.
     pub columns: Vec<ColumnLineage>,
-    /// The source columns that decide which rows there are, or their order, and so concern every column.
+    /// The source columns that decide which rows there are, or their order, and so concern every
+    /// column.
     pub rows: Vec<Influence>,
 }
 

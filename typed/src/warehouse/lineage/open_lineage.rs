@@ -8,7 +8,8 @@ const SCHEMA: &str = "https://openlineage.io/spec/facets/1-2-0/ColumnLineageData
 const PRODUCER: &str = concat!("pkg:cargo/colure@", env!("CARGO_PKG_VERSION"));
 
 impl Lineage {
-    /// The JSON of OpenLineage's `columnLineage` facet, version 1-2-0, for the output dataset of a run event.
+    /// The JSON of OpenLineage's `columnLineage` facet, version 1-2-0, for the output dataset of a
+    /// run event.
     ///
     /// ```no_run
     /// # fn job(lineage: colure::Lineage) -> std::io::Result<()> {

@@ -52,7 +52,8 @@ impl Newborn {
         })
     }
 
-    /// Marks a vacant folder. Returns the table if an earlier writer turns out to have committed it.
+    /// Marks a vacant folder. Returns the table if an earlier writer turns out to have committed
+    /// it.
     pub async fn prepare(&self, name: &str) -> Result<Option<CatalogTable>> {
         let mark = format!("{LOG}/{UNBORN}");
         let (files, log) = tokio::try_join!(
