@@ -2,6 +2,8 @@
 
 /// Translates the closures that are arguments of a method chain on a dataset.
 ///
+/// A closure that has no exact translation does not compile.
+///
 /// ```
 /// # use colure::prelude::*;
 /// # #[derive(Row)]
@@ -17,6 +19,8 @@ macro_rules! query {
 }
 
 /// Translates one closure, for a method of a dataset.
+///
+/// A closure that has no exact translation does not compile.
 ///
 /// ```
 /// # use colure::prelude::*;
@@ -37,7 +41,8 @@ macro_rules! expr {
 
 /// Translates a closure into a [`Function`](crate::Function), which owns what it captures.
 ///
-/// The one parameter must be annotated as a reference, and the result must be owned.
+/// The one parameter must be annotated as a reference, and the result must be owned. A closure that
+/// has no exact translation does not compile.
 ///
 /// ```
 /// # use colure::prelude::*;
@@ -60,14 +65,16 @@ macro_rules! closure {
     };
 }
 
-/// Stands in for the macro that a marked trait declares to list its provided methods.
+/// A fallback that expands to nothing. A trait marked `#[colure::function]` declares a macro that
+/// lists its provided methods, and this one is used where there is no such macro.
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __provides_nothing {
     ($($ignored:tt)*) => {};
 }
 
-/// A `Decimal` constant, such as `dec!(1.19)`. A number that a `Decimal` cannot hold does not compile.
+/// A `Decimal` constant, such as `dec!(1.19)`. A number that a `Decimal` cannot hold does not
+/// compile.
 ///
 /// ```
 /// # use colure::prelude::*;

@@ -103,8 +103,9 @@ impl SessionBuilder {
     ///
     /// A local Spark starts with it, so static ones such as `spark.driver.memory` work there too.
     ///
-    /// Opening the session fails as [`Session::set_config`] does, and with
-    /// [`Setup`](crate::ErrorKind::Setup) if the URL joins another client's session.
+    /// Opening the session fails with the engine's error if it refuses the setting, and with
+    /// [`Setup`](crate::ErrorKind::Setup) if the URL joins another client's session. A setting that
+    /// would change an answer fails later, as [`Session::set_config`] says.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -166,8 +167,9 @@ impl SessionBuilder {
 
     /// Takes bearer tokens from `callback`, in place of the URL's. Beyond loopback it turns TLS on.
     ///
-    /// It is called on connecting, and again whenever the server refuses the last token; the refused
-    /// request is then repeated once. If it fails, the action is a `Connection` error with its text.
+    /// It is called on connecting, and again whenever the server refuses the last token; the
+    /// refused request is then repeated once. If it fails, the action is a `Connection` error with
+    /// its text.
     ///
     /// ```no_run
     /// # async fn job() -> colure::Result<()> {
@@ -296,7 +298,7 @@ impl SessionBuilder {
         (local, self.settings) = LocalEngine::start(engine, self.settings, &self.packages)
             .await
             .map_err(|error| error.map_message(|text| self.options.secrets.scrub(text)))?;
-        // The engine is known to listen, and a cold JVM on a busy machine is slow to answer.
+        // The engine is already listening, but a JVM that has just started can be slow to answer.
         self.options.connect_timeout = self.options.connect_timeout.max(Duration::from_secs(60));
         self.options.ca_certificate = None;
         self.open(Address::parse(&local.own_url())?, Some(local)).await

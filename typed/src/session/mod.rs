@@ -144,7 +144,8 @@ impl Session {
 
     /// The URL of this session's local engine, for other clients. It includes the engine's token.
     ///
-    /// For Sail the first call opens a port. It is `None` if that fails, or if the engine is not local.
+    /// For Sail the first call opens a port. It is `None` if that fails, or if the engine is not
+    /// local.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -158,15 +159,16 @@ impl Session {
         self.connection.local_url()
     }
 
-    /// Whether the engine is the program's own, and so shares its disk.
+    /// Whether this program started the engine, in which case both see the same disk.
     pub(crate) fn is_local(&self) -> bool {
         self.connection.local_engine().is_some()
     }
 
     /// Changes a setting of the server's session.
     ///
-    /// It fails with [`Setup`](crate::ErrorKind::Setup) for a setting that would change a closure's
-    /// answer, and with the engine's error for one that it refuses.
+    /// It fails with the engine's error for a setting that the engine refuses. One that would
+    /// change an answer is accepted here, and each later action that it affects fails with
+    /// [`Setup`](crate::ErrorKind::Setup).
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -195,7 +197,8 @@ impl Session {
 
     /// Ends the session for all its clones, and waits until the server has released it.
     ///
-    /// A local engine stops. A session that was joined through `session_id=` stays open on the server.
+    /// A local engine stops. A session that was joined through `session_id=` stays open on the
+    /// server.
     ///
     /// It fails with [`Connection`](crate::ErrorKind::Connection) if the server is out of reach.
     ///

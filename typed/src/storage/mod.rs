@@ -57,12 +57,14 @@ pub fn limit(input: Relation, limit: i32) -> Relation {
     relation(RelType::Limit(Box::new(proto::Limit { input: Some(input.into()), limit })))
 }
 
-/// A fault on the rows that meet `condition`, reported as an [`ErrorKind::Value`](crate::ErrorKind).
+/// A fault on the rows that meet `condition`, reported as an
+/// [`ErrorKind::Value`](crate::ErrorKind).
 pub fn value_fault(condition: &Expr, message: impl Into<Expr>) -> Faults {
     Fault::new(&[], condition, &Fault::message(Failure::Value, [message.into()])).into()
 }
 
-/// The protocol takes a reader's schema only as text. Fields that no row type reads are left out.
+/// Spells the fields as a schema in SQL, the only form in which the protocol takes a reader's
+/// schema. Fields of a type that no row can read are left out.
 pub fn declarations(fields: &[SqlField], separator: &str) -> String {
     let declare = |field: &SqlField| {
         Some(format!("{}{separator}{}", lower::quoted(&field.name), declaration(&field.ty)?))

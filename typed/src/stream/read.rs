@@ -56,10 +56,12 @@ impl Session {
     }
 }
 
-/// Declares the methods that mean the same for a dataset's reader.
+/// Declares the methods that forward to the same method of a dataset's reader.
 macro_rules! settings {
     ($($name:ident($($argument:ident: $ty:ty),*) $example:literal;)*) => {$(
         #[doc = concat!("As [`Reader::", stringify!($name), "`].")]
+        ///
+        /// Opening the stream fails where that method makes opening a dataset fail.
         ///
         /// ```no_run
         /// # fn job(session: colure::Session) {
@@ -72,10 +74,12 @@ macro_rules! settings {
     )*};
 }
 
-/// Declares the two ways to open each source.
+/// Declares two methods for each source: one gives rows, and the other gives rows and rejects.
 macro_rules! sources {
     ($($(#[doc = $doc:literal])* $rows:ident, $records:ident($($argument:ident: $ty:ty),*) $example:literal = $inlet:expr;)*) => {$(
         $(#[doc = $doc])*
+        ///
+        /// It fails as [opening any stream](StreamReader) does.
         ///
         /// ```no_run
         /// # #[derive(colure::Row)] struct Click { user: i64 }
@@ -88,6 +92,8 @@ macro_rules! sources {
         }
 
         #[doc = concat!("As [`", stringify!($rows), "`](Self::", stringify!($rows), "), but a record that does not fit is a [`Reject`] and no error.")]
+        ///
+        /// Otherwise it fails as [opening any stream](StreamReader) does.
         ///
         /// ```no_run
         /// # #[derive(colure::Row)] struct Click { user: i64 }
@@ -120,13 +126,17 @@ impl StreamReader {
         csv, csv_records(folder: impl AsRef<Path>) r#""clicks""# = Inlet::Folder("csv", folder.as_ref());
         /// The JSON files of a folder, with an object on each line.
         json, json_records(folder: impl AsRef<Path>) r#""clicks""# = Inlet::Folder("json", folder.as_ref());
-        /// The rows of a Delta table, and those that are appended. An update or a delete stops the stream.
+        /// The rows of a Delta table, and those that are appended. An update or a delete stops the
+        /// stream.
         delta, delta_records(table: impl AsRef<Path>) r#""clicks""# = Inlet::Delta(table.as_ref());
-        /// The messages of a Kafka topic from its earliest, each a JSON object. `servers` are separated by commas.
+        /// The messages of a Kafka topic from its earliest, each a JSON object. `servers` are
+        /// separated by commas.
         kafka, kafka_records(servers: &str, topic: &str) r#""localhost:9092", "clicks""# = Inlet::Kafka { servers, topic };
     }
 
     /// Makes up this many rows each second, for trials.
+    ///
+    /// It fails with [`ErrorKind::Setup`](crate::ErrorKind::Setup) on Sail.
     ///
     /// ```no_run
     /// # async fn job(session: colure::Session) -> colure::Result<()> {

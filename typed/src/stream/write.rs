@@ -35,18 +35,19 @@ pub enum Trigger {
 
 /// Starts a stream, from [`TypedStream::write`]. `M` is its output mode.
 ///
-/// A start fails with [`ErrorKind::Write`] if the checkpoint belongs to other steps, sources or sink,
-/// or the sink to another checkpoint; with [`ErrorKind::Schema`] if the row type does not fit the
-/// sink; and with [`ErrorKind::Limit`] or [`ErrorKind::Analysis`] if a step had a wrong argument.
+/// A start fails with [`ErrorKind::Write`] if the checkpoint belongs to other steps, sources or
+/// sink, or the sink to another checkpoint; with [`ErrorKind::Schema`] if the row type does not fit
+/// the sink; and with [`ErrorKind::Limit`] or [`ErrorKind::Analysis`] if a step had a wrong
+/// argument.
 #[must_use]
 pub struct StreamWriter<T, S, M = Append> {
     launch: Launch,
-    /// It makes the columns and checks the options as it does for a dataset.
+    /// A dataset's writer, which builds the output columns and checks the options for the stream.
     writer: Writer<T>,
     kind: PhantomData<fn() -> (S, M)>,
 }
 
-/// A writer without its types, so that its code is compiled once.
+/// The part of a stream's writer that has no type parameters, so that its code is compiled once.
 struct Launch {
     session: Session,
     steps: Steps,
@@ -59,6 +60,8 @@ struct Launch {
 impl<T: Row, S> TypedStream<T, S> {
     /// A writer that keeps the stream's position and state in the folder `checkpoint`, and goes on
     /// from there if the stream has run before.
+    ///
+    /// It touches nothing. [`StreamWriter`] says how the start can fail.
     ///
     /// ```no_run
     /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
@@ -79,10 +82,12 @@ impl<T: Row, S> TypedStream<T, S> {
     }
 }
 
-/// Declares the methods that mean the same for a dataset's writer.
+/// Declares the methods that forward to the same method of a dataset's writer.
 macro_rules! settings {
     ($($name:ident($($argument:ident: $ty:ty),*) $example:literal;)*) => {$(
         #[doc = concat!("As [`Writer::", stringify!($name), "`].")]
+        ///
+        /// The start fails where that method makes a dataset's write fail.
         ///
         /// ```no_run
         /// # fn job(numbers: colure::TypedStream<i64>) {
@@ -99,7 +104,9 @@ macro_rules! folders {
     ($($name:ident $what:literal;)*) => {$(
         #[doc = concat!("Starts to write ", $what, " into a folder, which then holds each row exactly once.")]
         ///
-        /// The folder must be empty or this checkpoint's, or the start fails with [`ErrorKind::Write`].
+        /// It does not compile for [`Totals`](crate::Totals). The folder must be empty or this
+        /// checkpoint's, or the start fails with [`ErrorKind::Write`]. Otherwise it fails as
+        /// [any start](StreamWriter) does.
         ///
         /// ```no_run
         /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
@@ -134,6 +141,9 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
 
     /// As [`Writer::partition_by`]. For Kafka these fields are the message's key, as a JSON object.
     ///
+    /// The start fails with [`ErrorKind::Write`] unless the closure gives some of the row's own
+    /// fields, but not all of them.
+    ///
     /// ```no_run
     /// # fn job(counts: colure::TypedStream<(String, i64)>) {
     /// let writer = colure::query!(counts.write("checkpoint").partition_by(|count| count.0));
@@ -144,6 +154,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Writes all the totals after each batch, in place of the last ones.
+    ///
+    /// It compiles only for [`Totals`](crate::Totals), and only with Delta or Kafka as the sink.
     ///
     /// ```no_run
     /// # async fn job(counts: colure::TypedStream<(String, usize), colure::Totals>) -> colure::Result<()> {
@@ -158,6 +170,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Writes the totals whose groups a batch has added to.
+    ///
+    /// It compiles only for [`Totals`](crate::Totals), and only with Kafka as the sink.
     ///
     /// ```no_run
     /// # async fn job(counts: colure::TypedStream<(String, usize), colure::Totals>) -> colure::Result<()> {
@@ -186,7 +200,11 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Starts to write to a Delta table, which then holds each row exactly once. It is created if
-    /// need be. If it exists, its columns must fit the row type, or the start fails with [`ErrorKind::Schema`].
+    /// need be. If it exists, its columns must fit the row type, or the start fails with
+    /// [`ErrorKind::Schema`].
+    ///
+    /// For [`Totals`](crate::Totals) it compiles only after [`complete`](Self::complete). Otherwise
+    /// it fails as [any start](StreamWriter) does.
     ///
     /// ```no_run
     /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
@@ -201,7 +219,11 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 
     /// Starts to send each row to a Kafka topic as a JSON object, at least once: after a crash, the
-    /// rows of the batch that was running are sent again. A broker that is out of reach stops the stream.
+    /// rows of the batch that was running are sent again. A broker that is out of reach stops the
+    /// stream.
+    ///
+    /// For [`Totals`](crate::Totals) it compiles only after [`updates`](Self::updates) or
+    /// [`complete`](Self::complete). Otherwise it fails as [any start](StreamWriter) does.
     ///
     /// ```no_run
     /// # async fn job(numbers: colure::TypedStream<i64>) -> colure::Result<()> {
@@ -216,7 +238,8 @@ impl<T: Row, S, M> StreamWriter<T, S, M> {
     }
 }
 
-/// With an `async fn`, rustc would report a sink that is refused three times.
+/// The methods that start a stream return this boxed future. As `async fn`s, they would make rustc
+/// report an unsupported sink three times.
 type Starting = BoxFuture<'static, Result<RunningStream>>;
 
 const CHECKPOINT: &str = "checkpointLocation";
@@ -228,7 +251,8 @@ enum Sink {
 }
 
 impl Sink {
-    /// By which a checkpoint knows it. A table keeps its partitions itself.
+    /// The name under which a checkpoint records this sink. A folder's name includes its partition
+    /// columns. A table's does not, since the table stores them itself.
     fn name(&self, format: &str, keys: &[String]) -> String {
         let place =
             |path: &Location| format!("{format} {}", path.to_string().trim_end_matches('/'));
@@ -327,7 +351,8 @@ impl Launch {
     }
 }
 
-/// Ties the checkpoint to the stream and to its folder. Every check comes before either is touched.
+/// Ties the checkpoint to the stream and to the sink's folder. All checks run before anything is
+/// written.
 async fn admit(
     checkpoint: &Checkpoint,
     identity: &Identity<'_>,

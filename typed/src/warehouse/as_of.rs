@@ -6,7 +6,8 @@ use colure_runtime::check::{Key, Ref, Token};
 use crate::plan::{Nearest, Plan, Step};
 use crate::{Row, Translated, TypedDataset};
 
-/// Which row an [as-of join](TypedDataset::join_as_of) picks. `G` is the type of the gap between two times.
+/// Which row an [as-of join](TypedDataset::join_as_of) picks. `G` is the type of the gap between
+/// two times.
 #[derive(Debug, Clone, Copy)]
 pub struct AsOf<G> {
     is_forward: bool,
@@ -15,16 +16,41 @@ pub struct AsOf<G> {
 
 impl<G> AsOf<G> {
     /// The latest row that is not later.
+    ///
+    /// ```no_run
+    /// # use colure::{AsOf, prelude::*};
+    /// # #[derive(Row)] struct Tick { id: i32, at: DateTime<Utc> }
+    /// # fn job(trades: TypedDataset<Tick>, quotes: TypedDataset<Tick>) {
+    /// let last = AsOf::backward();
+    /// let priced = query!(trades.join_as_of(&quotes, |t| (t.id, t.at), |q| (q.id, q.at), last));
+    /// # }
+    /// ```
     pub fn backward() -> Self {
         Self { is_forward: false, tolerance: None }
     }
 
     /// The earliest row that is not earlier.
+    ///
+    /// ```no_run
+    /// # use colure::{AsOf, prelude::*};
+    /// # #[derive(Row)] struct Event { shop: i32, day: NaiveDate }
+    /// # fn job(orders: TypedDataset<Event>, vans: TypedDataset<Event>) {
+    /// let next = AsOf::forward();
+    /// let sent = query!(orders.join_as_of(&vans, |o| (o.shop, o.day), |v| (v.shop, v.day), next));
+    /// # }
+    /// ```
     pub fn forward() -> Self {
         Self { is_forward: true, tolerance: None }
     }
 
     /// That row, only if it is at most `gap` away.
+    ///
+    /// A negative gap is no error: no row matches.
+    ///
+    /// ```no_run
+    /// # use colure::{AsOf, prelude::*};
+    /// let recent = AsOf::backward().within(TimeDelta::seconds(5));
+    /// ```
     #[must_use]
     pub fn within(self, gap: G) -> Self {
         Self { tolerance: Some(gap), ..self }
@@ -40,7 +66,8 @@ pub trait Moment {
     /// The distance between two of them.
     type Gap;
 
-    /// The whole units in a gap, or a negative number for a negative one.
+    /// The gap in whole units of the time (ones, days or microseconds), rounded down so that a
+    /// negative gap stays negative.
     #[doc(hidden)]
     fn units(gap: Self::Gap) -> i128;
 }
@@ -68,10 +95,14 @@ fn nanoseconds(gap: TimeDelta) -> i128 {
 }
 
 impl<L: Row> TypedDataset<L> {
-    /// Each row with the row of `other` that has its key and is nearest in time. It costs a sort and a join, however many rows a key has.
+    /// Each row with the row of `other` that has its key and is nearest in time. It costs a sort
+    /// and a join, however many rows a key has.
     ///
     /// Each closure gives a key and a time, and `()` is the key that all rows share. Of several
-    /// rows at the nearest time, their contents decide. A closure's panic fails the action.
+    /// rows at the nearest time, their contents decide.
+    ///
+    /// A time that is no [`Moment`] does not compile. An action fails if a closure panics on a row,
+    /// and with [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another session.
     ///
     /// ```no_run
     /// # use colure::{AsOf, prelude::*};
@@ -93,7 +124,7 @@ impl<L: Row> TypedDataset<L> {
         (L, Option<R>): Row,
     {
         let keys = [Token::redeem(key_and_time), Token::redeem(other_key_and_time)];
-        // No two times are further apart.
+        // No two times are more than `u64::MAX` units apart, and all negative gaps match nothing.
         let tolerance = which.tolerance.map(|gap| M::units(gap).clamp(-1, u64::MAX.into()));
         let nearest = Nearest { is_forward: which.is_forward, tolerance };
         self.beside(&[other, other], "join_as_of", Step::AsOf { keys, nearest })
@@ -102,7 +133,10 @@ impl<L: Row> TypedDataset<L> {
     /// Each row with all the rows of `other` that have its key, in no particular order.
     ///
     /// A closure over that list is a lateral join, or a correlated subquery. The engine holds each
-    /// key's list in memory. A closure's panic fails the action.
+    /// key's list in memory.
+    ///
+    /// An action fails if a closure panics on a row, and with
+    /// [`Analysis`](crate::ErrorKind::Analysis) if `other` is of another session.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

@@ -3,7 +3,8 @@
 use crate::plan::Step;
 use crate::{Ordered, Row, TypedDataset, query};
 
-/// What [`TypedDataset::describe`] says of one column. The figures are of its numbers that are not NaN.
+/// What [`TypedDataset::describe`] says of one column. The figures are of its numbers that are not
+/// NaN.
 #[derive(Row, Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct ColumnSummary {
@@ -33,7 +34,8 @@ pub struct ColumnSummary {
     pub max: Option<f64>,
 }
 
-/// A column's place and name, its values and `None`s, and its ends as text.
+/// A column's position and name, its counts of values and of `None`s, and its least and greatest
+/// value as text.
 type Census = (i32, String, usize, usize, Option<String>, Option<String>);
 
 /// A number, and its place among the sorted numbers of its column.
@@ -41,7 +43,7 @@ type Census = (i32, String, usize, usize, Option<String>, Option<String>);
 struct Ranked {
     column: i32,
     number: f64,
-    /// From 0.
+    /// The position in sorted order, counted from 0.
     place: f64,
     last_place: f64,
 }
@@ -60,7 +62,8 @@ struct Figures {
 
 impl<T: Row> TypedDataset<T> {
     /// A summary of each column, in their order. The quartiles are exact, and come from a sort, so
-    /// no column need fit in memory. An action on it reads every field, and fails as `collect` would.
+    /// no column need fit in memory. An action on it reads every field, and fails as `collect`
+    /// would.
     ///
     /// ```no_run
     /// # use colure::prelude::*;

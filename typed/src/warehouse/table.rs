@@ -13,7 +13,8 @@ use crate::plan::{Change, Changes, Merging};
 use crate::storage::Location;
 use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset};
 
-/// A Delta or Iceberg table whose rows closures can change, from [`Session::delta`] or [`Session::table`].
+/// A Delta or Iceberg table whose rows closures can change, from [`Session::delta`] or
+/// [`Session::table`].
 ///
 /// It reads as the [`TypedDataset`] of its current rows.
 ///
@@ -21,8 +22,9 @@ use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset};
 ///
 /// Each change is one commit. After an error the table is as it was, unless
 /// [`is_outcome_unknown`](crate::Error::is_outcome_unknown) says otherwise. A change fails with
-/// [`ErrorKind::Panic`] where a closure panics, [`ErrorKind::Conflict`] if another writer came first,
-/// [`ErrorKind::Schema`] if `T` does not fit a column that it writes, and [`ErrorKind::Write`] on Spark 3.5.
+/// [`ErrorKind::Panic`] where a closure panics, [`ErrorKind::Conflict`] if another writer came
+/// first, [`ErrorKind::Schema`] if `T` does not fit a column that it writes, and
+/// [`ErrorKind::Write`] on Spark 3.5.
 ///
 /// ```no_run
 /// # use colure::prelude::*;
@@ -47,21 +49,24 @@ pub(crate) enum Format {
 /// Where a table is.
 pub(crate) struct Place {
     pub format: Format,
-    /// As a statement names it, with the user's text in backticks.
+    /// The name to use in SQL, with the user's text quoted in backticks.
     pub name: String,
-    /// As a message names it.
+    /// The name to show in error messages.
     pub shown: String,
     pub folder: Option<Location>,
-    /// The folder as the engine spells it, if the catalog does not have the table.
+    /// The folder as the engine spells it, if the table was opened by its path and not by a name.
     pub path: Option<String>,
-    /// The partition columns in which some values would read back as others.
+    /// The partition columns whose values must be checked, because some, such as the empty string,
+    /// would read back changed.
     pub guarded_keys: Vec<String>,
 }
 
 impl Session {
     /// The Delta table in a folder. `write().format("delta", path)` creates one.
     ///
-    /// It fails with [`ErrorKind::Analysis`] if there is none, and [`ErrorKind::Schema`] if `T` does not fit it.
+    /// It fails with [`ErrorKind::Analysis`] if there is none, with [`ErrorKind::Schema`] if `T`
+    /// does not fit it, and with [`ErrorKind::Write`] for a relative path on an engine that is not
+    /// local.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -78,7 +83,8 @@ impl Session {
 
     /// The catalog's Delta or Iceberg table of this name.
     ///
-    /// It fails as [`delta`](Self::delta) does, and with [`ErrorKind::Write`] for a view or another format.
+    /// It fails as [`delta`](Self::delta) does, and with [`ErrorKind::Write`] for a view or another
+    /// format.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -96,7 +102,8 @@ impl Session {
 impl<T: Row> TypedTable<T> {
     /// Replaces the rows whose keys `rows` has, and adds its others.
     ///
-    /// A key that `rows` has twice is an [`ErrorKind::Value`] that names it. [Other errors](Self#errors).
+    /// A key that `rows` has twice is an [`ErrorKind::Value`] that names it.
+    /// [Other errors](Self#errors).
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -114,7 +121,8 @@ impl<T: Row> TypedTable<T> {
         self.upsert_all(self.changes("upsert", rows, [key.clone(), key]))
     }
 
-    /// Replaces each row for which `predicate` is true by what `change` makes of it. Columns that `T` lacks stay.
+    /// Replaces each row for which `predicate` is true by what `change` makes of it. Columns that
+    /// `T` lacks stay.
     ///
     /// It fails as [every change](Self#errors) does.
     ///
@@ -134,7 +142,8 @@ impl<T: Row> TypedTable<T> {
         self.change(Merging { scope: Some(scope), matched: Some(matched), ..Merging::default() })
     }
 
-    /// Removes the rows for which `predicate` is true. Earlier versions keep them until the table is vacuumed.
+    /// Removes the rows for which `predicate` is true. Earlier versions keep them until the table
+    /// is vacuumed.
     ///
     /// It fails as [every change](Self#errors) does.
     ///

@@ -7,11 +7,14 @@ use crate::storage::view;
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
-    /// Names the dataset as a temporary view for [`Session::sql`], in place of any of that name. No row is read.
+    /// Names the dataset as a temporary view for [`Session::sql`], in place of any of that name. No
+    /// row is read.
     ///
-    /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or the
-    /// session's end. A query over it fails where an action on the columns that it reads would.
-    /// This call fails if `name` is not a plain word, or a source no longer fits its row type.
+    /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or
+    /// the session's end. A query over it fails where an action on the columns that it reads would.
+    ///
+    /// This call fails with [`ErrorKind::Analysis`] if `name` is not a plain word, and with
+    /// [`ErrorKind::Schema`] if a source no longer fits its row type.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
@@ -41,7 +44,7 @@ impl<T: Row> TypedDataset<T> {
 impl Session {
     /// Removes the view that [`TypedDataset::create_view`] made, if there is one.
     ///
-    /// It fails if `name` is not a plain word.
+    /// It fails with [`ErrorKind::Analysis`] if `name` is not a plain word.
     ///
     /// ```no_run
     /// # async fn job(session: colure::Session) -> colure::Result<()> {
@@ -53,7 +56,8 @@ impl Session {
     }
 }
 
-/// Spark parses a view's name as SQL, and Sail does not. They agree on a plain word.
+/// Accepts only a plain word as a view's name. Spark parses the name as SQL and Sail does not, so
+/// they would disagree on anything else.
 fn checked(name: &str) -> Result<&str> {
     let is_word = name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_');
     match is_word && name.starts_with(|c: char| !c.is_ascii_digit()) {

@@ -26,7 +26,7 @@ use crate::storage::{Location, project, scan};
 use crate::text::{cells, format};
 use crate::{Error, ErrorKind, Result, Row, TypedDataset};
 
-/// The column by which all the rows go into one partition, and so into one file.
+/// A constant partition column, which makes Sail put all the rows into one file.
 const ONE_FILE: &str = "colure_file";
 /// A text that starts with one of these is a formula to a spreadsheet.
 const FORMULA_STARTS: [&str; 6] = ["=", "+", "-", "@", "\t", "\r"];
@@ -34,8 +34,8 @@ const FORMULA_STARTS: [&str; 6] = ["=", "+", "-", "@", "\t", "\r"];
 /// Writes a dataset as one file on the program's own disk, from [`TypedDataset::export`].
 ///
 /// The rows keep their order if the dataset is sorted. The file appears only when it is complete,
-/// and each method returns its number of rows. A file that exists is an [`ErrorKind::Write`] without
-/// [`overwrite`](Self::overwrite), and a failing query fails as in any action.
+/// and each method returns its number of rows. A file that exists is an [`ErrorKind::Write`]
+/// without [`overwrite`](Self::overwrite), and a failing query fails as in any action.
 ///
 /// ```no_run
 /// # use colure::prelude::*;
@@ -129,8 +129,9 @@ impl<T: Row> Export<T> {
         self.writer.job.export(Kind::Csv, path.as_ref(), self.overwrites).boxed().await
     }
 
-    /// A CSV file for people, with the byte-order mark by which Excel knows UTF-8. A text that starts
-    /// like a formula gets a `'` before it, and `None` and the empty text are both an empty cell.
+    /// A CSV file for people, with the byte-order mark by which Excel knows UTF-8. A text that
+    /// starts like a formula gets a `'` before it, and `None` and the empty text are both an empty
+    /// cell.
     ///
     /// It fails as [`csv`](Self::csv) does.
     ///
@@ -279,7 +280,8 @@ impl Job {
         writer.flush().map(|()| rows).map_err(failed)
     }
 
-    /// A local engine writes beside the file. Any other writes in its warehouse, and sends the bytes.
+    /// Has the engine write the file, and copies it into `file`. A local engine writes beside the
+    /// destination. A remote one writes in its warehouse folder, and the bytes are then downloaded.
     async fn export_by_engine(
         &self,
         format: &str,
@@ -290,7 +292,7 @@ impl Job {
         let id = fresh_id();
         let place = match self.session.is_local() {
             true => Location::new(&self.session, folder, ErrorKind::Write)?,
-            // Sail does not report its default.
+            // Sail does not report this setting while it has its default value.
             false => Location::literal(
                 &Box::pin(self.session.config("spark.sql.warehouse.dir"))
                     .await?
@@ -369,7 +371,8 @@ impl Job {
     }
 }
 
-/// A file to rename to `path`, with the permissions of the one that it replaces, or the usual ones.
+/// Creates the temporary file that is later renamed to `path`. If `path` exists, the new file gets
+/// its permissions.
 fn hidden_file(folder: &Path, path: &Path) -> io::Result<NamedTempFile> {
     std::fs::create_dir_all(folder)?;
     let create = |path: &Path| std::fs::File::create_new(path);

@@ -46,9 +46,9 @@ type Omitted = Vec<(String, String)>;
 impl Reader {
     /// The Rust source of a row type that reads these files, and a preview of their rows.
     ///
-    /// The files' extension shows their format, and a log shows a Delta table. CSV and JSON are read
-    /// to their end, so that the type fits every row. It fails as opening and reading them would, and
-    /// with [`ErrorKind::Analysis`] if nothing shows the format.
+    /// The files' extension shows their format, and a log shows a Delta table. CSV and JSON are
+    /// read to their end, so that the type fits every row. It fails as opening and reading them
+    /// would, and with [`ErrorKind::Analysis`] if nothing shows the format.
     ///
     /// ```no_run
     /// # async fn look(session: colure::Session) -> colure::Result<()> {
@@ -63,6 +63,9 @@ impl Reader {
 
     /// As [`infer`](Self::infer), for files in the named format.
     ///
+    /// It fails as opening and reading the files would, and with [`ErrorKind::Schema`] if they have
+    /// no column that a row can hold.
+    ///
     /// ```no_run
     /// # async fn look(session: colure::Session) -> colure::Result<()> {
     /// println!("{}", session.read().infer_format("csv", "export.dat").await?);
@@ -73,6 +76,9 @@ impl Reader {
     }
 
     /// As [`infer`](Self::infer), for a table or a view in the catalog.
+    ///
+    /// It fails as [`table`](Self::table) and an action on its rows would, and with
+    /// [`ErrorKind::Schema`] if it has no column that a row can hold.
     ///
     /// ```no_run
     /// # async fn look(session: colure::Session) -> colure::Result<()> {
@@ -237,7 +243,8 @@ async fn stated_fields(
 ) -> Result<Vec<Field>> {
     let mut all: Option<Vec<SqlField>> = None;
     for files in sets {
-        // The engines describe some columns rightly only when they are asked for them by type.
+        // The engines describe some columns correctly only if given a row type, so derive a first
+        // one from the footer.
         let (first, mut guide) = (&files.all[0], Vec::new());
         if format == "parquet"
             && let Some(tail) = unless_refused(files.tail(first).await)?
@@ -246,7 +253,8 @@ async fn stated_fields(
             guide = footer.columns(Nanoseconds::AsTime);
         }
         if guide.is_empty() && files.engine().keeps_arrow_types() {
-            // Without their names, the columns that the engine cannot describe would go unnoticed.
+            // No footer gave the column names, so a column that the engine cannot describe would be
+            // left out unnoticed. Asking for the whole schema turns that into an error.
             let layout = Layout::inferred(format, &files.reader.options);
             files.reader.session.analyze_schema(files.scan_bare(&layout, &[first])?).await?;
         }
@@ -279,7 +287,8 @@ fn partition_fields(sets: &[Files<'_>], omitted: &mut Omitted) -> Vec<Field> {
             let value = file.partition.get(index).filter(|value| *value != partition::NULL);
             observed.cell(value.map(String::as_str), &Default::default());
         }
-        // A folder's name is read without a format.
+        // Partition values are parsed without `#[row(format)]`, so one that needs a format stays
+        // text.
         let field = observed.field(&column.found.name, "", omitted)?;
         let text = Type::Option(Type::String.into());
         Some(if field.format.is_some() {
@@ -298,7 +307,8 @@ fn record(fields: Vec<Field>) -> Option<Type> {
 
 /// A field that reads the column of this name.
 fn field(column: &str, ty: Type, is_optional: bool) -> Field {
-    /// A type's names live as long as the program, so each is kept once.
+    /// A `Field` needs `&'static str` names, so they are leaked. This set leaks each name only
+    /// once.
     static NAMES: LazyLock<Mutex<HashSet<&'static str>>> = LazyLock::new(Mutex::default);
     let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
     let column = names.get(column).copied().unwrap_or_else(|| String::from(column).leak());

@@ -5,7 +5,8 @@ use std::collections::BTreeSet;
 use super::{Influence, Lineage};
 
 impl Lineage {
-    /// A Mermaid flowchart with a box for each source. A solid arrow feeds a column, and a dotted one does not.
+    /// A Mermaid flowchart with a box for each source. A solid arrow feeds a column, and a dotted
+    /// one does not.
     ///
     /// ```no_run
     /// # fn job(lineage: colure::Lineage) -> std::io::Result<()> {
@@ -50,7 +51,7 @@ impl Lineage {
     }
 }
 
-/// The text in quotes, with whatever Mermaid could take for syntax as an entity code.
+/// Quotes the text for Mermaid, and escapes each character that could be syntax as an entity code.
 fn label(text: &str) -> String {
     let escaped = text.chars().map(|c| match c.is_alphanumeric() || " _./:-=".contains(c) {
         true => c.to_string(),

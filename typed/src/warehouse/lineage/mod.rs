@@ -15,7 +15,8 @@ use crate::{Result, Row, TypedDataset};
 pub struct Lineage {
     /// The dataset's columns, in their order.
     pub columns: Vec<ColumnLineage>,
-    /// The source columns that decide which rows there are, or their order, and so concern every column.
+    /// The source columns that decide which rows there are, or their order, and so concern every
+    /// column.
     pub rows: Vec<Influence>,
 }
 
@@ -67,11 +68,18 @@ pub enum Role {
 
 impl Role {
     /// Whether the column's values go into the output's. Otherwise it only picks or arranges rows.
+    ///
+    /// ```no_run
+    /// # fn job(lineage: colure::Lineage) {
+    /// let inputs = lineage.columns[0].influences.iter().filter(|input| input.role.feeds());
+    /// # }
+    /// ```
     pub fn feeds(self) -> bool {
         self <= Self::Aggregated
     }
 
-    /// The role after a later step, in which the result so far has the role `later`.
+    /// Combines two steps: a source column has this role in an intermediate value, and that value
+    /// has the role `later` in the output.
     pub(crate) fn then(self, later: Self) -> Self {
         if later.feeds() { self.max(later) } else { later }
     }
@@ -102,7 +110,8 @@ impl<T: Row> TypedDataset<T> {
     }
 }
 
-/// A column that feeds an output in several ways is listed once, with the furthest from a copy.
+/// Lists the origins. A column that feeds the output in several ways appears once, with the role
+/// that changes it most: `Aggregated` before `Computed` before `Copied`.
 fn listed(origins: Origins) -> Vec<Influence> {
     let mut all = BTreeMap::<_, (Role, std::collections::BTreeSet<String>)>::new();
     for ((source, column, role), closures) in origins {
