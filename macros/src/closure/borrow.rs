@@ -130,7 +130,7 @@ impl Translator {
 }
 
 /// The first `break`, `continue`, `return` or `?` in `body`, which could skip the write-back.
-fn first_exit(body: &Expr) -> Option<&Expr> {
+pub(super) fn first_exit(body: &Expr) -> Option<&Expr> {
     struct Search<'a>(Option<&'a Expr>);
 
     impl<'a> Visit<'a> for Search<'a> {

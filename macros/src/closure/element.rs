@@ -45,6 +45,13 @@ impl Translator {
             _ => return Ok(()),
         };
         let Some(element) = self.element(place) else { return Ok(()) };
+        if let Some(exit) = super::borrow::first_exit(expr).filter(|_| is_entry_of_self(element)) {
+            return Err(syn::Error::new_spanned(
+                exit,
+                "Colure cannot follow an exit in the middle of a change to an entry of `self`\n\n\
+                 help: bind the value with `let` first, and change the entry in a statement of its own",
+            ));
+        }
         let (take, put) = match std::mem::replace(element, syn::parse_quote!(#item)) {
             Expr::Index(syn::ExprIndex { expr: list, index, .. }) => (
                 quote_spanned!(span=> let #key = #index; let mut #item = #list.__colure_element(#key);),
@@ -130,6 +137,14 @@ fn is_assignment(operator: syn::BinOp) -> bool {
 fn is_entry(call: &ExprMethodCall) -> bool {
     ["or_default", "or_insert", "or_insert_with"].iter().any(|name| call.method == name)
         && entry_of(&call.receiver).is_some()
+}
+
+/// Whether this is an entry of a map in a method's receiver. The caller sees that map after a
+/// `return` or a `?`, which would have skipped putting the entry back.
+fn is_entry_of_self(element: &Expr) -> bool {
+    let Expr::MethodCall(call) = element else { return false };
+    let map = entry_of(&call.receiver).map(|(entry, _)| super::tap::base(&entry.receiver));
+    map.and_then(name_of).is_some_and(|name| name == super::OWN_SELF)
 }
 
 /// The call `map.entry(key)`, and the closure of an `and_modify` after it.
