@@ -20,9 +20,20 @@ pub trait Conversion<T>: 'static {
     type Stored: Row;
 
     /// What is written for the value.
+    ///
+    /// ```
+    /// # use colure_runtime::codec::{AsText, Conversion};
+    /// assert_eq!(AsText::store(&std::net::Ipv4Addr::LOCALHOST), "127.0.0.1");
+    /// ```
     fn store(value: &T) -> Self::Stored;
 
     /// The value that was stored. An error fails the action that reads it, and names the column.
+    ///
+    /// ```
+    /// # use colure_runtime::codec::{AsText, Conversion};
+    /// let loaded: Result<std::net::Ipv4Addr, _> = AsText::load("localhost".to_owned());
+    /// assert!(loaded.is_err());
+    /// ```
     fn load(stored: Self::Stored) -> Result<T, String>;
 }
 

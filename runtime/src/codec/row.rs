@@ -16,7 +16,12 @@ use crate::types::{DefaultValue, Digits, Field, Type};
             has one NULL and a key has none: use an enum"
 )]
 pub trait Row: Sized + Send + Sync + 'static {
-    /// The type as data.
+    /// The type as data, which also tells how it is stored.
+    ///
+    /// ```
+    /// # use colure_runtime::codec::Row;
+    /// assert_eq!(Vec::<u32>::row_type().stored().to_string(), "array<bigint>");
+    /// ```
     fn row_type() -> Type;
 
     /// How deep the type nests. Types that contain each other have no depth, and so fail to

@@ -67,6 +67,11 @@ pub trait Statistics: Iterator + Sized {
     }
 
     /// The [`quantile`](Self::quantile) of one half.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([4.0, 1.0, 2.0].into_iter().median(), Some(2.0));
+    /// ```
     fn median(self) -> Option<f64>
     where
         Self: Iterator<Item = f64>,
@@ -80,6 +85,11 @@ pub trait Statistics: Iterator + Sized {
     /// # Panics
     ///
     /// If `fraction` is not from 0 to 1.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([10.0, 20.0].into_iter().quantile(0.25), Some(12.5));
+    /// ```
     fn quantile(self, fraction: f64) -> Option<f64>
     where
         Self: Iterator<Item = f64>,
@@ -102,6 +112,11 @@ pub trait Statistics: Iterator + Sized {
     /// # Panics
     ///
     /// If `fraction` is not from 0 to 1.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!(["c", "a", "b"].into_iter().discrete_quantile(0.5), Some("b"));
+    /// ```
     fn discrete_quantile(self, fraction: f64) -> Option<Self::Item>
     where
         Self::Item: Ord,
@@ -114,6 +129,11 @@ pub trait Statistics: Iterator + Sized {
     }
 
     /// The sample covariance of pairs, or `None` of fewer than two.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// assert_eq!([(1.0, 2.0), (3.0, 6.0)].into_iter().sample_covariance(), Some(4.0));
+    /// ```
     fn sample_covariance(self) -> Option<f64>
     where
         Self: Iterator<Item = (f64, f64)>,
@@ -125,6 +145,12 @@ pub trait Statistics: Iterator + Sized {
     }
 
     /// Pearson's correlation of pairs, or `None` of fewer than two, or if one side is constant.
+    ///
+    /// ```
+    /// # use colure_runtime::ops::group::Statistics;
+    /// let falling = [(1.0, 6.0), (2.0, 4.0), (3.0, 2.0)];
+    /// assert_eq!(falling.into_iter().correlation(), Some(-1.0));
+    /// ```
     fn correlation(self) -> Option<f64>
     where
         Self: Iterator<Item = (f64, f64)>,

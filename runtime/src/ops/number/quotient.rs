@@ -18,7 +18,7 @@ use crate::types::{Digits, SqlType};
 use crate::value::Value;
 
 requirement! {
-    /// Never met.
+    /// No type meets this requirement, so a division without a rounding never compiles.
     Rounded as IsRounded:
     "a decimal division needs an explicit rounding",
     "Rust keeps 28 digits of a quotient, and the engines keep fewer",
