@@ -1,63 +1,94 @@
 //! Refuses a reader's or a writer's option that its format would ignore. The engines pass over an
 //! option that they do not know, so a misspelt one would go unnoticed.
 
+use colure_runtime::Engine;
+
 use crate::storage::Options;
 use crate::text::cells::Dialect;
 use crate::{Error, ErrorKind, Result};
 
-/// The options that Spark or Sail acts on when Colure writes the format, or `None` if it is left to
-/// the engine. Colure formats dates, times and CSV cells itself, so theirs are not among them.
-fn taken_in_writes(format: &str) -> Option<String> {
+/// The names of the options that a format acts on, with spaces between them.
+struct Taken {
+    by_both: &'static str,
+    by_spark: &'static str,
+    by_sail: &'static str,
+}
+
+/// What the engines act on when Colure writes the format, or `None` if the format is left to them.
+/// Colure formats dates, times and CSV cells itself, so those options are not among them.
+fn taken_in_writes(format: &str) -> Option<[Taken; 2]> {
     let own = match format {
-        "csv" => "quoteAll charToEscapeQuoteEscaping encoding charset extension",
-        "json" => {
-            "ignoreNullFields pretty sortKeys writeNonAsciiCharacterAsCodePoint lineSep encoding \
-             charset"
-        }
-        "parquet" => {
-            "writerVersion createdBy encoding maxRowGroupSize writeBatchSize dataPageSizeLimit \
-             dataPageRowCountLimit dictionaryEnabled dictionaryPageSizeLimit statisticsEnabled \
-             statisticsTruncateLength columnIndexTruncateLength skipArrowMetadata \
-             bloomFilterOnWrite bloomFilterFpp bloomFilterNdv allowSingleFileParallelism \
-             maximumParallelRowGroupWriters maximumBufferedRecordBatchesPerStream \
-             contentDefinedChunkingEnabled contentDefinedChunkingMinChunkSize \
-             contentDefinedChunkingMaxChunkSize contentDefinedChunkingNormLevel"
-        }
+        "csv" => Taken {
+            by_spark: "codec quoteAll charToEscapeQuoteEscaping encoding charset extension",
+            ..Taken::NONE
+        },
+        "json" => Taken {
+            by_spark: "ignoreNullFields pretty sortKeys writeNonAsciiCharacterAsCodePoint lineSep \
+                       encoding charset",
+            ..Taken::NONE
+        },
+        "parquet" => Taken {
+            by_sail: "writerVersion encoding maxRowGroupSize writeBatchSize dataPageSizeLimit \
+                      dataPageRowCountLimit dictionaryEnabled dictionaryPageSizeLimit \
+                      statisticsEnabled statisticsTruncateLength columnIndexTruncateLength \
+                      skipArrowMetadata bloomFilterOnWrite bloomFilterFpp bloomFilterNdv \
+                      allowSingleFileParallelism maximumParallelRowGroupWriters \
+                      maximumBufferedRecordBatchesPerStream contentDefinedChunkingEnabled \
+                      contentDefinedChunkingMinChunkSize contentDefinedChunkingMaxChunkSize \
+                      contentDefinedChunkingNormLevel",
+            ..Taken::NONE
+        },
         _ => return None,
     };
-    Some(format!("compression codec maxRecordsPerFile {own}"))
+    Some([Taken { by_both: "compression", by_spark: "maxRecordsPerFile", by_sail: "" }, own])
 }
 
 /// The same for reading, where Colure parses JSON and CSV cells itself.
-fn taken_in_reads(format: &str) -> Option<String> {
+fn taken_in_reads(format: &str) -> Option<[Taken; 2]> {
     let own = match format {
-        "csv" => {
-            "compression codec encoding charset comment ignoreLeadingWhiteSpace \
-             ignoreTrailingWhiteSpace charToEscapeQuoteEscaping unescapedQuoteHandling \
-             maxColumns maxCharsPerColumn inputBufferSize"
-        }
-        "json" => "compression codec lineSep",
-        "parquet" => {
-            "mergeSchema datetimeRebaseMode int96RebaseMode enablePageIndex pruning skipMetadata \
-             metadataSizeHint pushdownFilters reorderFilters schemaForceViewTypes binaryAsString \
-             coerceInt96 bloomFilterOnRead maxPredicateCacheSize"
-        }
+        "csv" => Taken {
+            by_both: "comment",
+            by_spark: "encoding charset ignoreLeadingWhiteSpace ignoreTrailingWhiteSpace \
+                       charToEscapeQuoteEscaping unescapedQuoteHandling maxColumns \
+                       maxCharsPerColumn inputBufferSize",
+            by_sail: "compression codec",
+        },
+        "json" => Taken { by_both: "lineSep", by_spark: "", by_sail: "compression codec" },
+        "parquet" => Taken {
+            by_both: "mergeSchema",
+            by_spark: "datetimeRebaseMode int96RebaseMode",
+            by_sail: "enablePageIndex pruning skipMetadata metadataSizeHint pushdownFilters \
+                      reorderFilters schemaForceViewTypes binaryAsString coerceInt96 \
+                      bloomFilterOnRead maxPredicateCacheSize",
+        },
         _ => return None,
     };
-    Some(format!(
-        "{own} pathGlobFilter recursiveFileLookup basePath modifiedBefore modifiedAfter timeZone \
-         ignoreCorruptFiles ignoreMissingFiles ignoreInvalidPartitionPaths"
-    ))
+    let of_files = Taken {
+        by_both: "pathGlobFilter recursiveFileLookup",
+        by_spark: "basePath modifiedBefore modifiedAfter timeZone ignoreCorruptFiles \
+                   ignoreMissingFiles ignoreInvalidPartitionPaths",
+        by_sail: "",
+    };
+    Some([own, of_files])
+}
+
+impl Taken {
+    const NONE: Self = Self { by_both: "", by_spark: "", by_sail: "" };
+
+    fn by(&self, engine: Engine) -> impl Iterator<Item = &'static str> {
+        let own = if engine == Engine::Sail { self.by_sail } else { self.by_spark };
+        self.by_both.split_whitespace().chain(own.split_whitespace())
+    }
 }
 
 /// Fails if an option that is passed to the engine's reader does nothing in `format`.
-pub(crate) fn refuse_in_read(format: &str, options: &Options) -> Result<()> {
-    refuse_others(format, options, taken_in_reads(format), ErrorKind::Schema)
+pub(crate) fn refuse_in_read(engine: Engine, format: &str, options: &Options) -> Result<()> {
+    refuse_others(engine, format, options, taken_in_reads(format), ErrorKind::Schema)
 }
 
 /// Fails if an option that is passed to the engine's writer does nothing in `format`.
-pub(crate) fn refuse_in_write(format: &str, options: &Options) -> Result<()> {
-    refuse_others(format, options, taken_in_writes(format), ErrorKind::Write)
+pub(crate) fn refuse_in_write(engine: Engine, format: &str, options: &Options) -> Result<()> {
+    refuse_others(engine, format, options, taken_in_writes(format), ErrorKind::Write)
 }
 
 /// All but the options that a stream of files takes beside those of its format.
@@ -69,20 +100,25 @@ pub(crate) fn without_stream_options(options: &Options) -> Options {
 }
 
 fn refuse_others(
+    engine: Engine,
     format: &str,
     options: &Options,
-    taken: Option<String>,
+    taken: Option<[Taken; 2]>,
     kind: ErrorKind,
 ) -> Result<()> {
     let Some(taken) = taken else { return Ok(()) };
-    // Sail also spells each name with underscores.
-    let is_taken =
-        |name: &str| taken.split(' ').any(|it| it.eq_ignore_ascii_case(&name.replace('_', "")));
+    let taken = Vec::from_iter(taken.iter().flat_map(|it| it.by(engine)));
+    let is_taken = |name: &str| {
+        // Sail also spells each name with underscores.
+        let name = if engine == Engine::Sail { name.replace('_', "") } else { name.to_owned() };
+        taken.iter().any(|it| it.eq_ignore_ascii_case(&name))
+    };
     let Some((name, _)) = options.of_format().into_iter().find(|(name, _)| !is_taken(name)) else {
         return Ok(());
     };
-    let taken = taken.replace(' ', ", ");
-    let message = format!("the option `{name}` does nothing for {format}, which takes {taken}");
+    let taken = taken.join(", ");
+    let message =
+        format!("the option `{name}` does nothing for {format} on {engine:?}, which takes {taken}");
     Err(Error::new(kind, message))
 }
 

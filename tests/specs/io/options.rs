@@ -1,6 +1,6 @@
 //! Options that a format would ignore.
 
-use colure::ErrorKind;
+use colure::{Engine, ErrorKind};
 use colure_tests::on_both;
 
 use super::{Folder, assert_fails, assert_rows, names, rows, sale};
@@ -48,5 +48,24 @@ fn a_read_with_an_option_that_does_nothing_is_refused() {
             assert_fails(outcome, ErrorKind::Schema, &words);
         }
         assert_rows(rows(read().option("comment", "#").csv(&csv)).await, &[1]);
+    });
+}
+
+#[test]
+fn an_option_of_the_other_engine_is_refused() {
+    on_both(async |session| {
+        let folder = Folder::new();
+        folder.put("in/a.csv", "value\n1\n");
+        let recent = session.read().option("modifiedAfter", "2000-01-01T00:00:00");
+        let recent = recent.csv::<i32>(folder.at("in")).await;
+        let sales = session.from_rows([sale(1, "a", 1)]).await.unwrap();
+        let written = sales.write().option("maxRowGroupSize", "10").parquet(folder.at("out")).await;
+        if session.engine() == Engine::Sail {
+            assert_fails(recent, ErrorKind::Schema, &["`modifiedAfter`", "on Sail"]);
+            written.unwrap();
+        } else {
+            assert_rows(recent.unwrap().collect().await, &[1]);
+            assert_fails(written, ErrorKind::Write, &["`maxRowGroupSize`", "on Spark"]);
+        }
     });
 }

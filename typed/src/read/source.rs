@@ -73,7 +73,8 @@ impl Source {
             source.look(Depth::Columns).await?;
             // Check this after `look`, which refuses some of the same options with a more helpful
             // message.
-            ignored::refuse_in_read(&format, &source.reader.options)?;
+            let Reader { session, options, .. } = &source.reader;
+            ignored::refuse_in_read(session.engine(), &format, options)?;
             Ok(Plan::source(step, source))
         })
     }

@@ -22,7 +22,7 @@ impl Job {
             ));
         }
         let request = self.file_request(format, &keys)?;
-        ignored::refuse_in_write(format, &self.options)?;
+        ignored::refuse_in_write(self.session.engine(), format, &self.options)?;
         target
             .for_writing(self.session.capabilities())
             .map_err(|error| refusal(error.to_string()))?;

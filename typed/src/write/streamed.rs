@@ -38,7 +38,8 @@ impl<T: Row> Writer<T> {
         let (job, keys) = (&self.job, self.job.keys()?);
         job.refuse_ignored(format)?;
         let request = job.file_request(format, &keys)?;
-        ignored::refuse_in_write(format, &ignored::without_stream_options(&job.options))?;
+        let of_format = ignored::without_stream_options(&job.options);
+        ignored::refuse_in_write(job.session.engine(), format, &of_format)?;
         job.plan.prepare().await?;
         Ok(Streamed::new(job.file_output(format, &job.ty.columns(), &keys)?.rows, request))
     }

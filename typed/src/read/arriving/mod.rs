@@ -69,7 +69,8 @@ impl Reader {
             Inlet::Rate(_) => "rate",
         };
         ignored::refuse_dialect(format, &self.csv, ErrorKind::Schema)?;
-        ignored::refuse_in_read(format, &ignored::without_stream_options(&self.options))?;
+        let of_format = ignored::without_stream_options(&self.options);
+        ignored::refuse_in_read(engine.engine(), format, &of_format)?;
         self.keeps_rejects = keeps_rejects;
         let located = |path| Location::new(&self.session, path, ErrorKind::Analysis);
         let mut inspector = None;

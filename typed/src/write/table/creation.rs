@@ -28,7 +28,7 @@ impl Job {
                 "a `{format}` table would not read back what was written: write the files to a path"
             )));
         }
-        crate::ignored::refuse_in_write(format, &self.options)?;
+        crate::ignored::refuse_in_write(self.session.engine(), format, &self.options)?;
         let columns = self.stored_columns();
         check_key_types(&columns, keys)?;
         let engine = self.session.capabilities();
