@@ -1,5 +1,6 @@
 //! Files that arrive later read as a dataset's reader reads them.
 
+use std::fmt::Debug;
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
@@ -144,22 +145,61 @@ fn parquet_files_may_differ_and_be_of_any_age() {
     });
 }
 
+/// Runs a stream over `good`, and lets `bad` arrive while it runs. It must stop, and have
+/// written no row of that file.
+async fn assert_stops<T: Row + Ord + Debug + Clone>(good: T, bad: impl Row) {
+    let flow = Flow::new(spark());
+    flow.feed(std::slice::from_ref(&good));
+    let writer = flow.source::<T>().await.write(flow.at("checkpoint"));
+    let running = writer.parquet(flow.at("out")).await.unwrap();
+    running.caught_up().await.unwrap();
+    flow.feed(&[bad]);
+    assert_fails(running.finished().await, ErrorKind::Schema, &["1.parquet"]);
+    assert_rows(flow.rows("out").await, [good]);
+}
+
+#[derive(Row)]
+struct Cents {
+    #[row(decimal(18, 2))]
+    value: Decimal,
+}
+
 #[test]
-fn a_parquet_file_that_spark_would_misread_stops_the_stream() {
-    #[derive(Row)]
-    struct Cents {
-        #[row(decimal(18, 2))]
-        value: Decimal,
-    }
+fn a_parquet_file_with_another_type_of_the_same_width_is_never_read() {
+    let day = second(0).date_naive();
+    colure_tests::block_on(async {
+        futures::join!(
+            assert_stops(i64::MIN, Cents { value: dec!(1.25) }),
+            assert_stops(vec![i64::MAX], vec![second(0).naive_utc()]),
+            assert_stops(Some(-7i32), day),
+            assert_stops(day, 19_000i32),
+            assert_stops(i16::MIN, 65_537i32),
+            assert_stops(u8::MAX, 65_537i32),
+        )
+    });
+}
+
+#[test]
+fn a_parquet_file_that_arrives_before_the_start_is_checked() {
     spec(async |flow| {
-        flow.feed(&[1i64]);
-        let writer = flow.source::<i64>().await.write(flow.at("checkpoint"));
+        flow.feed(&[second(0)]);
+        let stream = flow.source::<DateTime<Utc>>().await;
+        flow.feed(&[second(1).naive_utc()]);
+        assert_fails(flow.run("out", &stream).await, ErrorKind::Schema, &["1.parquet"]);
+        assert!(!flow.at("out").exists());
+    });
+}
+
+#[test]
+fn a_parquet_file_that_spark_lets_pass_stops_the_stream_after_its_batch() {
+    spec(async |flow| {
+        flow.feed(&[second(0)]);
+        let writer = flow.source::<DateTime<Utc>>().await.write(flow.at("checkpoint"));
         let running = writer.parquet(flow.at("out")).await.unwrap();
         running.caught_up().await.unwrap();
-        flow.feed(&[Cents { value: dec!(1.25) }]);
-        assert_fails(running.finished().await, ErrorKind::Schema, &["1.parquet", "decimal"]);
-        let again = flow.session.read_stream().parquet::<i64>(flow.at("in")).await;
-        assert_fails(again, ErrorKind::Schema, &["1.parquet"]);
+        flow.feed(&[second(1).naive_utc()]);
+        assert_fails(running.finished().await, ErrorKind::Schema, &["1.parquet", "last batches"]);
+        assert_rows(flow.rows("out").await, [second(0), second(1)]);
     });
 }
 

@@ -79,7 +79,8 @@ impl Column {
             Form::Typed(meant) => {
                 let (converted, lost) = reshape(column, meant, &convert);
                 let message = format!(
-                    "column `{name}` holds nanoseconds or a year beyond chrono's, which no row holds"
+                    "column `{name}` holds nanoseconds, a year beyond chrono's, or another value \
+                     that its field cannot hold"
                 );
                 absent::filled(engine, &converted, ty)
                     .with_faults(&value_fault(&lost, message.as_str()))
@@ -251,6 +252,16 @@ fn convert(value: &Expr, meant: &SqlType) -> (Expr, Expr) {
         (SqlType::Other(_), SqlType::Timestamp | SqlType::TimestampNtz) => {
             let time = value.cast(meant.clone());
             (time.clone(), Expr::call("!=", [value.clone(), time], SqlType::Boolean))
+        }
+        // A stream reads dates and integers as these wider types, to have Spark check each file.
+        (SqlType::TimestampNtz, SqlType::Date) => {
+            let date = value.cast(SqlType::Date);
+            let midnight = date.cast(SqlType::TimestampNtz);
+            (date, Expr::call("!=", [value.clone(), midnight], SqlType::Boolean))
+        }
+        (SqlType::Decimal(_) | SqlType::Long, _) if meant.integer_range().is_some() => {
+            let integer = value.try_cast(meant.clone());
+            (integer.clone(), value.is_not_null().and(integer.is_null()))
         }
         _ => (value.cast(meant.clone()), false.into()),
     }

@@ -15,7 +15,7 @@ use super::checkpoint::Checkpoint;
 use super::progress::Batch;
 use super::{Steps, StreamProgress};
 use crate::storage::marks::store::is_final;
-use crate::{Error, ErrorKind, Result, Session};
+use crate::{Error, Result, Session};
 
 /// How long one request waits for the stream's end, and how often its batches are counted. Spark
 /// keeps the reports of the last 100.
@@ -87,7 +87,7 @@ impl RunningStream {
     }
 
     /// Waits until the stream has written all that its sources hold, and leaves it running. A source
-    /// that always has more rows keeps it waiting.
+    /// that always has more rows keeps it waiting. It fails with the stream's error, if that has one.
     ///
     /// ```no_run
     /// # async fn job(running: colure::RunningStream) -> colure::Result<()> {
@@ -100,7 +100,8 @@ impl RunningStream {
     }
 
     /// Waits until the stream ends: it is stopped, it fails, or its trigger is
-    /// [`AvailableNow`](super::Trigger::AvailableNow). To drop this future leaves it running.
+    /// [`AvailableNow`](super::Trigger::AvailableNow). To drop this future leaves it running. If the
+    /// stream failed, this is its error.
     ///
     /// ```no_run
     /// # async fn job(running: colure::RunningStream) -> colure::Result<()> {
@@ -116,7 +117,8 @@ impl RunningStream {
         }
     }
 
-    /// Stops the stream, and waits until it has. A batch that was running is repeated by the next start.
+    /// Stops the stream, and waits until it has. A batch that was running is repeated by the next
+    /// start. If the stream had failed before, this is its error.
     ///
     /// ```no_run
     /// # async fn job(running: colure::RunningStream) -> colure::Result<()> {
@@ -134,8 +136,11 @@ impl RunningStream {
             Err(error) if !is_final(&error) => Err(error),
             outcome => {
                 let progress = self.progress().await;
-                let misfit = self.watch.misfit.get().cloned();
-                // Its rows are what a closure would fail on.
+                // A file that does not fit is the cause of whatever Spark or a closure reports.
+                let misfit = match self.watch.misfit.get() {
+                    None if outcome.is_err() => self.watch.find_misfit().await,
+                    known => known.cloned(),
+                };
                 misfit.map_or(outcome.and(progress), Err)
             }
         }
@@ -144,7 +149,7 @@ impl RunningStream {
 
 impl Watch {
     async fn ask(&self, command: Command) -> Result<Option<ResultType>> {
-        self.session.connection().ask_stream(&self.id, command).boxed().await.map_err(without_plan)
+        self.session.connection().ask_stream(&self.id, command).boxed().await.map_err(explained)
     }
 
     async fn has_ended(&self) -> Result<bool> {
@@ -204,23 +209,19 @@ impl Watch {
         Ok(progress.clone())
     }
 
-    /// Stops the stream if a file has arrived that Spark would misread.
+    /// Stops the stream if a file has arrived that does not fit, and that Spark has let pass.
     async fn inspect(&self) -> Result<()> {
-        let sources = self.steps.iter().flat_map(|steps| &steps.sources);
-        for inspector in Vec::from_iter(sources.filter_map(|source| source.inspector.as_ref())) {
-            // Any other error is of a file that has gone, or is one that Spark reports itself.
-            if let Err(error) = inspector.check_new_files().boxed().await
-                && error.kind() == ErrorKind::Schema
-            {
-                let error = error.map_message(|text| {
-                    format!("{text}\nThe stream is stopped, and may have written that file's rows misread")
-                });
-                tracing::error!("{error}");
-                self.misfit.get_or_init(|| error);
-                return self.ask(Command::Stop(true)).await.map(drop);
-            }
-        }
-        Ok(())
+        let Some(error) = self.find_misfit().await else { return Ok(()) };
+        let error = error.map_message(|text| {
+            format!("{text}\nThe stream is stopped. Its last batches may have rows of that file")
+        });
+        tracing::error!("{error}");
+        self.misfit.get_or_init(|| error);
+        self.ask(Command::Stop(true)).await.map(drop)
+    }
+
+    async fn find_misfit(&self) -> Option<Error> {
+        self.steps.as_ref()?.check_new_files().boxed().await.err()
     }
 
     async fn batches(&self, question: Command) -> Result<Vec<Batch>> {
@@ -242,12 +243,17 @@ impl Watch {
     }
 }
 
-/// Spark puts the stream's positions and its whole plan after the cause.
-fn without_plan(error: Error) -> Error {
+/// Cuts out the stream's positions and its whole plan, which Spark puts after the cause.
+fn explained(error: Error) -> Error {
     error.map_message(|text| {
         let mut parts = text.split("\ncaused by: ");
         let first = parts.next().and_then(|it| it.split("\n=== Streaming Query ===").next());
-        Vec::from_iter(first.into_iter().chain(parts)).join("\ncaused by: ")
+        let mut text = Vec::from_iter(first.into_iter().chain(parts)).join("\ncaused by: ");
+        if text.contains("PARQUET_COLUMN_DATA_TYPE_MISMATCH") {
+            text += "\nA stream reads a column of unsigned integers of up to 32 bits only into a \
+                     `u8`, a `u16` or a `u32`";
+        }
+        text
     })
 }
 

@@ -335,6 +335,7 @@ impl Launch {
             mode: self.mode,
             files_of: folder.map(|_| &self.ty),
         };
+        self.steps.check_new_files().boxed().await?;
         admit(&checkpoint, &identity, folder, &options).await?;
 
         let start = proto::WriteStreamOperationStart {

@@ -1,15 +1,19 @@
-//! Parquet files that arrive. Spark is told their columns beforehand, and where a file has another
-//! type of the same width, such as a decimal for an integer, it reads the bits without a word.
+//! Parquet files that arrive while a stream runs.
+//!
+//! Spark is told their columns beforehand. For some types it then takes any column of the same
+//! width, so that the decimal 1.25 would read as the integer 125. Such fields are read through a
+//! type that Spark does compare with each file, and the program inspects each new file as well.
 
 use std::collections::HashSet;
 
-use colure_runtime::types::{Field, SqlField, SqlType, Type};
+use colure_runtime::types::{Field, Int, SqlField, SqlType, Type};
 use tokio::sync::Mutex;
 
 use super::{Folder, typed_part};
 use crate::read::columns::{Column, Form};
 use crate::read::{Part, Reader, absent, parquet};
 use crate::storage::{Listing, Location};
+use crate::text::reshape::retype;
 use crate::{Error, ErrorKind, Result};
 
 /// Checks each file that arrives, as a dataset's reader would.
@@ -33,7 +37,7 @@ pub(super) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<(Part, Inspec
         }
     };
     let fields = ty.columns();
-    let bound = Vec::from_iter(fields.iter().enumerate().map(column));
+    let mut bound = Vec::from_iter(fields.iter().enumerate().map(column));
     let checked = sets.iter().flat_map(|set| &set.all).map(|file| file.location.clone());
     let inspector = Inspector {
         reader: folder.reader.clone(),
@@ -43,6 +47,9 @@ pub(super) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<(Part, Inspec
         checked: Mutex::new(checked.collect()),
     };
     inspector.check_alike(&present)?;
+    if !folder.reader.session.capabilities().lacks_parquet_widening() {
+        bound.iter_mut().zip(&fields).for_each(|(column, field)| make_strict(column, &field.ty));
+    }
 
     let own = bound.iter().filter(|column| is_stored(column));
     let own = Vec::from_iter(own.map(|column| column.found.clone()));
@@ -85,6 +92,24 @@ impl Inspector {
         }
         Ok(())
     }
+}
+
+/// Has Spark deliver the column's integers as decimals and its dates as times, since it refuses a
+/// file that stores anything else there. It would refuse unsigned integers of up to 32 bits too, so
+/// fields of those types are read as 64 bits, and only their range is checked.
+fn make_strict(column: &mut Column, ty: &Type) {
+    let Form::Typed(meant) = &column.form else { return };
+    let is_unsigned = ty.contains(&|ty| matches!(ty, Type::Int(Int::U8 | Int::U16 | Int::U32)));
+    column.found.ty = retype(&column.found.ty, Some(meant), &mut |found, meant| match found {
+        _ if meant != Some(found) => found.clone(),
+        SqlType::Byte | SqlType::Short | SqlType::Int | SqlType::Long if is_unsigned => {
+            SqlType::Long
+        }
+        SqlType::Byte | SqlType::Short | SqlType::Int => SqlType::decimal(10, 0),
+        SqlType::Long => SqlType::decimal(20, 0),
+        SqlType::Date => SqlType::TimestampNtz,
+        _ => found.clone(),
+    });
 }
 
 fn is_stored(column: &Column) -> bool {
