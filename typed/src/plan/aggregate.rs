@@ -12,7 +12,7 @@ use super::table::name_of;
 use super::window::Over;
 use crate::Result;
 
-/// Which sets of a key's parts form groups.
+/// Which subsets of a key's parts form groups, as in SQL's `GROUP BY`, `ROLLUP` and `CUBE`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Grouping {
     Plain,
@@ -20,7 +20,8 @@ pub(crate) enum Grouping {
     Cube,
 }
 
-/// A key's columns: a struct's fields apart, since the engines hash and push down those better.
+/// Splits a key into columns. Each field of a struct gets its own, since the engines hash and push
+/// down plain columns better than structs.
 pub(super) fn key_parts(key: &Value) -> Vec<Expr> {
     match key {
         Value::Struct(_, fields) => fields.iter().flat_map(key_parts).collect(),
@@ -40,7 +41,8 @@ pub(super) fn from_parts(key: &Value, parts: &mut impl Iterator<Item = Expr>) ->
 }
 
 impl Frame {
-    /// One row for each distinct `key`, or one for all rows without a key. `step` takes the key and the rows.
+    /// Reduces the rows to one for each distinct `key`, or to a single row if there is no key.
+    /// `step` computes that row from a group's key and its rows.
     pub fn aggregate(
         mut self,
         context: &mut Context,
@@ -72,7 +74,8 @@ impl Frame {
         let pending = pending.union(&faults);
         let count =
             context.aggregates.add(Expr::call("count", [1.into()], SqlType::Long), false, None);
-        // No rows form no group, though a key without columns gives one, and so does Sail's grand total.
+        // An empty input must give no groups. But SQL still returns one row if the key has no
+        // columns, and so does Sail for a grand total, so that row is filtered out.
         let may_be_empty = has_key && (columns.is_empty() || grouping != Grouping::Plain);
         let is_group = count.above(0).or(!may_be_empty);
         let needs_one = columns.is_empty().then_some(count);
@@ -85,7 +88,8 @@ impl Frame {
         ]
         .concat();
         let (outer, inner) = used(context.aggregates.take(), &roots);
-        // An aggregate inside another's argument is needed on each row, so it is a window too.
+        // An aggregate inside another's argument is needed on each input row, so it is first
+        // computed as a window function over the whole group.
         let keys: Vec<_> = columns.iter().map(|column| lower::column(name_of(column))).collect();
         let whole_group = inner
             .into_iter()
@@ -114,15 +118,18 @@ impl Frame {
     }
 }
 
-/// A key's column, or its constant. Spark would put that back in, where later steps no longer allow for it.
+/// The column for a part of a key, or the part itself if it is a literal. Spark would replace the
+/// column by the literal anyway, after later steps were lowered as if it were not constant.
 fn unless_constant((part, column): (&Expr, &Expr)) -> Expr {
     part.as_literal().map_or(column.clone(), |_| part.replace_faults(column.faults().clone()))
 }
 
-/// The key's columns with the faults that they have as a group's, and the group's pending faults.
+/// Moves the rows' faults to their groups. Returns the key's columns with their new faults, and the
+/// pending faults of a group.
 ///
-/// A NULL key forms a group of its own, where a later filter on the key can still be pushed down.
-/// Any other fault may have spoiled another group, so an aggregate raises it.
+/// An unexpected NULL in the key forms a group of its own, so its fault can stay pending, and a
+/// later filter on the key can still be pushed down. A row with any other fault may have spoiled
+/// the totals of a valid group, so an aggregate raises that fault.
 fn carry_faults(
     context: &mut Context,
     parts: &[Expr],
@@ -158,7 +165,8 @@ fn carry_faults(
     (carried.collect(), raised.union(&nulls))
 }
 
-/// A tuple of the key's parts, each `None` in the subtotals over it.
+/// The key of a rollup or a cube: a tuple of `Option`s, in which a part is `None` if the row is a
+/// subtotal over that part.
 fn subtotal_key(context: &mut Context, key: &Value, columns: &[Expr]) -> Value {
     let Value::Struct(_, fields) = key else { return Value::Never };
     Value::tuple(fields.iter().zip(columns).map(|(field, column)| {
@@ -171,12 +179,13 @@ fn subtotal_key(context: &mut Context, key: &Value, columns: &[Expr]) -> Value {
     }))
 }
 
-/// The expressions that the faults are made of.
+/// The condition and the message of each fault.
 pub(super) fn conditions(faults: &Faults) -> Vec<Expr> {
     faults.iter().flat_map(|fault| [fault.occurs(), fault.message.clone()]).collect()
 }
 
-/// The aggregates that `roots` use, and those that the arguments of any of these use.
+/// Returns two lists: the aggregates that `roots` use, and the aggregates that are nested, at any
+/// depth, in the arguments of those.
 pub(super) fn used(all: Vec<Aggregate>, roots: &[Expr]) -> (Vec<Aggregate>, Vec<Aggregate>) {
     let (mut outer, mut inner) = (IdSet::default(), IdSet::default());
     Expr::walk(roots, |expr| _ = outer.insert(expr.id()));

@@ -11,11 +11,12 @@ use super::frame::bundle;
 use super::{Frame, Grouping, JoinKind};
 use crate::Result;
 
-/// Which match is nearest.
+/// The direction in time in which to look for a match, and how far.
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Nearest {
     pub is_forward: bool,
-    /// The greatest distance in the time's own unit: one, a day or a microsecond.
+    /// The greatest allowed distance, in the unit of the time's type: 1 for an integer, a day for a
+    /// date, and otherwise a microsecond.
     pub tolerance: Option<i128>,
 }
 
@@ -31,10 +32,12 @@ impl Nearest {
 }
 
 impl Frame {
-    /// Both sides are sorted together, where each row of this one finds the nearest time of the
-    /// other, and then joins the row of that time. `others` is that side twice.
+    /// Sorts the rows of both sides together, so that a window function finds the other side's
+    /// nearest time for each row of `self`. A join on that time then fetches the matching row.
+    /// `times` and `other` are two copies of the other side, one for each of these steps.
     ///
-    /// Carrying the row itself along would save the join, but Sail takes time that grows with the square of a key's rows for it.
+    /// The window function could fetch the whole row and save the join, but on Sail that takes time
+    /// quadratic in the number of rows with one key.
     pub(super) fn join_as_of(
         mut self,
         context: &mut Context,
@@ -59,7 +62,7 @@ impl Frame {
             SortColumn { expr: time.clone(), descending: nearest.is_forward },
             SortColumn { expr: is_own.clone(), descending: false },
         ];
-        // Rows that tie find the same time, so nothing need tell them apart.
+        // Tied rows find the same time. Clearing the row keeps `over` from adding tie-breakers.
         both.row = Value::unit();
         let over = both.over(context, &key, order, &Faults::default())?;
         let function = if nearest.is_forward { "min" } else { "max" };
@@ -80,7 +83,8 @@ impl Frame {
         both.join(context, other, JoinKind::LeftOuter, Some(keys), None)
     }
 
-    /// The key's parts, and the time as an integer. Their faults become the row's.
+    /// Runs `closure`, and returns the parts of its key and its time as an integer. Their faults
+    /// are added to the pending faults.
     fn key_and_time(&mut self, context: &mut Context, closure: &Program) -> (Vec<Expr>, Expr) {
         let [key, time] = self.evaluate(context, closure).pair();
         let time = match time.ty() {
@@ -92,7 +96,7 @@ impl Frame {
         (parts.iter().map(Expr::without_faults).collect(), time.without_faults())
     }
 
-    /// Each row with the list of the other side's rows that have its key.
+    /// Pairs each row with the list of the rows of `other` that have the same key.
     pub(super) fn group_join(
         mut self,
         context: &mut Context,

@@ -1,4 +1,4 @@
-//! A frame as plain columns, faults included, for a union or a cache.
+//! Stores a frame and its faults in plain columns, so that it can pass through a union or a cache.
 
 use colure_runtime::dialect;
 use colure_runtime::expr::{Expr, Fault, Faults};
@@ -15,17 +15,19 @@ use super::table::name_of;
 use super::{Frame, Table};
 use crate::Result;
 
-/// Which columns of a relation hold what. Each of the row's is followed by two for its faults, if
-/// it has any: whether there is one, and its message. Then come the pending faults, the
-/// order and a stream's time.
+/// Describes the columns in which a frame is stored.
+///
+/// Each column of the row that has faults is followed by two more: whether a fault occurs, and its
+/// message. Then come the pending faults in the same form, the sort keys and a stream's event time.
 #[derive(Clone)]
 struct Layout {
-    /// For each of the row's columns and then for the pending faults, whether there are any.
+    /// Whether there are faults: one entry for each column of the row, then one for the pending
+    /// faults.
     has_faults: Vec<bool>,
     descending: Vec<bool>,
-    /// For streams with a watermark, whether the rows of each may be late.
+    /// `Some` for a stream with a watermark. It is true if every input may still have late rows.
     may_be_late: Option<bool>,
-    /// For each column of the relation, whether some input computes it with a lambda.
+    /// For each column of the relation, whether any input computes it with a higher-order function.
     has_lambda: Vec<bool>,
 }
 
@@ -81,8 +83,8 @@ impl Layout {
     }
 
     fn read(&self, table: Table, columns: &[Expr], ty: &Type) -> Frame {
-        // The columns are made anew, since what is known of one side's ranges and faults is not
-        // true of all the rows.
+        // Rebuild each column from its name and type. `columns` come from one side of a union, and
+        // that side's known ranges and faults do not hold for the other sides.
         let mut columns = columns.iter().zip(&self.has_lambda).map(|(column, has_lambda)| {
             Expr::column(name_of(column), column.ty().clone()).hiding_lambda(*has_lambda)
         });
@@ -111,7 +113,7 @@ impl Layout {
 }
 
 impl Frame {
-    /// The rows of all the frames, of which there is at least one.
+    /// The union of `frames`, which must not be empty.
     pub fn union(context: &Context, frames: Vec<Self>, ty: &Type) -> Result<Self> {
         let mut sides: Vec<_> = frames.iter().map(|frame| frame.row.columns()).collect();
         for (at, field) in ty.columns().iter().enumerate() {
@@ -141,7 +143,8 @@ impl Frame {
     }
 }
 
-/// The union of the tables, with the first one's names, in as few levels as can be.
+/// Unites the tables in a balanced tree, to keep the plan shallow. The result has the column names
+/// of the first table.
 fn balanced(mut tables: Vec<Table>) -> Table {
     if tables.len() < 2 {
         return tables.pop().unwrap_or_default();

@@ -16,8 +16,8 @@ use super::{Grouping, Table};
 use crate::Result;
 
 impl Table {
-    /// The calls, with their arguments added as columns: Sail cannot tell two calls apart whose
-    /// arguments differ only in casts.
+    /// Lowers aggregate calls. Computed arguments are first added as columns, because Sail cannot
+    /// tell two calls apart if their arguments differ only in casts.
     pub(super) fn lower_calls(&mut self, calls: &[Aggregate]) -> Result<Vec<Expression>> {
         let mut computed: Vec<Expr> = Vec::new();
         for argument in calls.iter().flat_map(|call| call.call.children()) {

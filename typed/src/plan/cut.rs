@@ -1,7 +1,8 @@
 //! Cutting a long run of maps and filters into pieces.
 //!
-//! Each filter of a run holds all the maps before it, and each of its faults, so the plan of a long
-//! run would grow with the square of its steps. After a cut, the next steps see only columns.
+//! Each filter in a run inlines the expressions and faults of all the maps before it, so the plan
+//! would grow with the square of the number of steps. A cut stores the deep expressions as columns,
+//! and later steps refer to those.
 
 use colure_runtime::expr::{Expr, Fault, Faults, IdSet};
 use colure_runtime::program::Context;
@@ -9,9 +10,9 @@ use colure_runtime::program::Context;
 use super::Frame;
 use crate::Result;
 
-/// The depth of an expression at which its frame is cut.
+/// A frame is cut once an expression of its row is deeper than this.
 const DEEP: usize = 100;
-/// The least closures between two cuts. One deep closure gains nothing from a cut.
+/// The minimum number of closures between two cuts. A single deep closure gains nothing from a cut.
 const LONG: usize = 8;
 /// Expressions up to this depth stay as they are, so that filters on them are still pushed down.
 const SHALLOW: usize = 12;

@@ -7,17 +7,18 @@ use colure_runtime::{dialect, pushdown};
 use super::{Frame, Table};
 use crate::Result;
 
-/// One conjunct of a filter, which can be pushed down alone.
+/// One of the `&&` operands of a filter. Each can be pushed down separately.
 pub(super) struct Condition {
     pub test: Expr,
-    /// True where a fault makes the test garbage, so that the row must be kept.
+    /// True on rows where a fault makes `test` meaningless. Those rows are kept, to raise it later.
     pub spoiled: Expr,
 }
 
 impl Condition {
-    /// What alternatives over both sides of a join ask of each. The engines find that themselves
-    /// unless a test for NULL stands beside them. A row that fails one of these would fail the
-    /// whole with any value in the place of its NULL.
+    /// Derives single-column conditions from an `OR` that spans both sides of a join, so that they
+    /// can be pushed into each side. The engines do this themselves, but not once a test for NULL
+    /// is added for the faults. A row that a derived condition drops would fail the whole `OR`
+    /// whatever value stood in place of its NULL.
     fn for_each_side(&self) -> Vec<Self> {
         let nulls = match self.spoiled.kind() {
             Kind::Or => self.spoiled.children(),
@@ -35,10 +36,12 @@ impl Condition {
     }
 }
 
-/// The predicate's conditions, and its faults as they hold on the rows that those keep.
+/// Splits a predicate into conditions that keep the rows with a fault. Also returns its faults,
+/// simplified by what is known to be true of the rows that are kept.
 pub(super) fn tolerant(predicate: &Expr) -> (Vec<Condition>, Faults) {
     let conjuncts = predicate.conjuncts();
-    // On a row that is kept, a conjunct is true or has a fault, which hides any later one.
+    // A kept row either passes each conjunct or has one of its faults, and an earlier fault hides a
+    // later one. So a later fault need not test that conjunct again.
     let is_settled = |step: &Expr, fault: &Fault| {
         conjuncts.iter().any(|conjunct| {
             conjunct.id() == step.id()
@@ -70,7 +73,7 @@ impl Frame {
         self.pending = faults.union(&self.pending);
     }
 
-    /// The table, with the filters so far.
+    /// Applies the filters that are still waiting, and returns the table.
     pub fn table(&mut self, context: &Context) -> Result<&mut Table> {
         let engine = context.engine;
         if engine.inlines_stacked_projections() {

@@ -1,4 +1,4 @@
-//! A row for each element of a collection.
+//! Flattening: turns each element of a collection into a row.
 
 use colure_runtime::expr::{Expr, Fault, Faults};
 use colure_runtime::program::Context;
@@ -14,7 +14,8 @@ use crate::Result;
 impl Frame {
     /// Replaces the row by each element of `items`, a list, a set, a map or an `Option`.
     pub fn flatten(&mut self, context: &mut Context, items: &Value, ty: &Type) -> Result<()> {
-        // A range becomes a list, and so does a set or a map where the order of the rows counts.
+        // A range must first become a list. So must a set or a map if the rows are sorted, since
+        // the order of its elements then matters.
         let is_stored = matches!(items, Value::Scalar(..)) && self.order.is_empty();
         let items = &match is_stored || matches!(items, Value::Option(..)) {
             true => items.clone(),
@@ -43,7 +44,8 @@ impl Frame {
         }
         let own = Faults::from_iter(own);
         let shared = self.computed_ahead(context, Faults::from_iter(shared))?;
-        // A row with a fault must stay, to raise it.
+        // An empty array would drop the row and its fault, so a row with a fault gets one NULL
+        // element.
         let stand_in = Expr::array([Expr::null(item.ty().clone())], item.ty().clone());
         self.explode(context, &shared.occurs().select(stand_in, &array), &item)?;
         self.pending = self.pending.union(&shared);
@@ -51,7 +53,8 @@ impl Frame {
         Ok(())
     }
 
-    /// The faults, as columns if they would walk a list again for each of its elements.
+    /// Computes the faults into a column before the explode, if testing for them walks a list.
+    /// Otherwise that walk would be repeated for each element.
     fn computed_ahead(&mut self, context: &Context, faults: Faults) -> Result<Faults> {
         let first = faults.iter().next().map(|fault| fault.number);
         let Some(number) = first.filter(|_| faults.occurs().has_lambda()) else {
@@ -69,7 +72,8 @@ impl Frame {
             false => ("posexplode", vec![&position, item]),
         };
         let name = columns.into_iter().map(|column| name_of(column).to_owned()).collect();
-        // Rows that tie go by their contents, and the elements of each stay together.
+        // Break ties by the rows' contents, and then by a unique id, so that the elements of each
+        // row stay together.
         if !self.order.is_empty() {
             let digests = self.row.digests();
             let digests = self.table(context)?.add_columns(&digests)?;
@@ -91,7 +95,8 @@ impl Frame {
     }
 }
 
-/// A fault of some element of `array`, as that of the element itself.
+/// Rewrites a fault of the form "some element of `array` is bad" as a test of `item` alone. Returns
+/// `None` for any other fault.
 fn as_fault_of_item(fault: &Fault, array: &Expr, item: &Expr) -> Option<Fault> {
     fault.message.as_literal()?;
     Some(Fault {

@@ -11,15 +11,15 @@ use super::Table;
 use crate::Result;
 
 pub(crate) struct Frame {
-    /// Reach it through [`Self::table`] unless the conditions are known to be applied.
+    /// Use [`Self::table`] instead, unless `conditions` is known to be empty.
     pub(super) table: Table,
-    /// The row, over the table's columns.
+    /// The row, as expressions over the table's columns.
     pub row: Value,
-    /// The filters that the table does not have yet.
+    /// The filters that have not been applied to the table yet.
     pub(super) conditions: Vec<super::filter::Condition>,
-    /// The faults that fail a row whichever of its fields are used.
+    /// The faults that fail a row no matter which of its fields are used.
     pub pending: Faults,
-    /// The order, which is applied last since Sail keeps none.
+    /// The sort order. It is applied last, because Sail does not keep an order through later steps.
     pub(super) order: Vec<SortColumn>,
     /// Whether the table is a join.
     pub(super) is_joined: bool,
@@ -43,7 +43,8 @@ impl Frame {
         }
     }
 
-    /// A table of just these columns of a source, and their new names.
+    /// Selects `columns` from `source` under new, unique names. Returns the table and the renamed
+    /// columns.
     pub fn rename(source: Relation, columns: &[SqlField]) -> Result<(Table, Vec<Expr>)> {
         let mut table = Table::new(source);
         let originals: Vec<_> =
@@ -72,7 +73,7 @@ impl Frame {
     }
 }
 
-/// Any number of columns as one value.
+/// Wraps any number of columns in one struct value.
 pub(super) fn bundle(columns: Vec<Expr>) -> Value {
     const COLUMN: Type = Type::Transient("column");
     let shape = Struct::new(vec![Field::new("key", "key", COLUMN); columns.len()]);

@@ -11,15 +11,16 @@ use crate::Result;
 
 pub(crate) struct Held {
     pub rows: Boundary,
-    /// Whatever must live for the rows to stay.
+    /// Owns the resources that keep the rows in the engine. It is only there to be dropped.
     pub _keeper: Box<dyn Any + Send + Sync>,
 }
 
-/// The rows, until they are released.
+/// Owns the held rows until they are released.
 pub(crate) struct Holder {
     held: Mutex<Option<Held>>,
     ty: Type,
-    /// The held rows no longer show which decimal zeros were negative.
+    /// Whether computing the rows may have made a negative decimal zero, whose sign the held rows
+    /// have lost.
     has_negative_zeros: bool,
 }
 
@@ -36,7 +37,8 @@ impl Holder {
         self.held().take()
     }
 
-    /// The rows, unless they must be computed again.
+    /// A frame that reads the held rows. It is `None` if they must be computed again, because they
+    /// were released or the query needs the signs of their zeros.
     pub fn open(&self, context: &mut Context) -> Option<Result<Frame>> {
         let needs_signs = self.has_negative_zeros && context.negative_zeros.are_faults;
         let frame = self.held().as_ref().filter(|_| !needs_signs)?.rows.open(&self.ty);

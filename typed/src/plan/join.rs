@@ -17,7 +17,7 @@ use crate::Result;
 
 pub(crate) type JoinKind = JoinType;
 
-/// The two sides' keys, which match as Rust's `==` has it.
+/// The keys of the two sides. Rows match if their keys are equal by Rust's `==`.
 type JoinKeys = (Value, Value);
 
 impl Frame {
@@ -79,7 +79,7 @@ impl Frame {
         Ok(frame)
     }
 
-    /// The same rows, and whether `other` has the key of each.
+    /// Returns the same rows, and an expression that is true where `other` has a row with that key.
     pub fn look_up(
         mut self,
         context: &mut Context,
@@ -98,15 +98,16 @@ impl Frame {
         Ok((joined, found.option().0))
     }
 
-    /// Applies the side's filters. For a side that may be missing, gives whether it is there.
-    /// Its own columns cannot tell: all may be NULL.
+    /// Applies this side's filters. If an outer join may leave the side missing, also adds a marker
+    /// column and returns a test for it, since a real row may be NULL in all its own columns.
     fn presence(&mut self, context: &Context, may_be_missing: bool) -> Result<Option<Expr>> {
         let markers = Vec::from_iter(may_be_missing.then(|| Expr::from(true)));
         Ok(self.table(context)?.add_columns(&markers)?.first().map(Expr::is_not_null))
     }
 
-    /// A row with a fault could match nothing and vanish, so its key raises it. The key stands in the
-    /// join itself: from a column, Spark would infer a filter and push that under earlier steps.
+    /// Builds the join's equality clauses. A row with a fault could match nothing and vanish, so
+    /// its key raises the fault. The key is written inline in the join: if it were a column, Spark
+    /// would infer a filter on it and push that below earlier steps.
     fn key_clauses(
         &mut self,
         context: &Context,
@@ -123,7 +124,8 @@ impl Frame {
         let keeps_left =
             matches!(kind, JoinType::LeftOuter | JoinType::FullOuter | JoinType::LeftAnti);
         let keeps_right = matches!(kind, JoinType::RightOuter | JoinType::FullOuter);
-        // Sail hashes on `<=>` only where every clause has it.
+        // All clauses share one operator, since Sail uses a hash join for `<=>` only if every
+        // clause has it.
         let operator = if may_both_be_none(own, others) { "<=>" } else { "==" };
         let own = self.lower_key(context, left, keeps_left)?;
         let others = other.lower_key(context, right, keeps_right)?;
@@ -131,7 +133,8 @@ impl Frame {
         Ok(own.into_iter().zip(others).map(clause).collect())
     }
 
-    /// Lowers a join's clauses. Those that must stay in the join name a column of each side.
+    /// Lowers a join's clauses. A clause that must not be pushed into one side gets an always-false
+    /// alternative that reads both sides.
     fn anchored(
         &mut self,
         context: &Context,
@@ -146,14 +149,16 @@ impl Frame {
         Ok(clauses.iter().map(Lowerer::standalone).collect::<Result<_, _>>()?)
     }
 
-    /// A condition that is false, and that no engine can compute from one side.
+    /// A condition that is always false but reads a column of each side, so that no engine can push
+    /// it into one.
     fn never(&mut self, other: &mut Self) -> Result<Expr> {
         let left = self.table.add_columns(&[0.into()])?;
         let right = other.table.add_columns(&[0.into()])?;
         Ok(Expr::call("<", [left, right].concat(), SqlType::Boolean))
     }
 
-    /// The further condition of a join whose result does not show every pair that it looked at.
+    /// The clauses for the extra condition of an outer, semi or anti join. Such a join does not
+    /// return every pair that it tests, so the condition's faults are raised inside the join.
     fn residual(
         &mut self,
         other: &mut Self,
@@ -168,8 +173,9 @@ impl Frame {
         let mut faults = faults.under(&left.equals(right));
         let is_constant = |(a, b): (&Expr, &Expr)| a.reads_no_column() || b.reads_no_column();
         if !faults.is_empty() && key_parts(left).iter().zip(&key_parts(right)).all(is_constant) {
-            // Constant keys name neither side, so the check could be pushed into one. As the first
-            // fault, this makes it need both. Spark would fold plain columns of constants back in.
+            // Constant keys read no column, so the check could still be pushed into one side.
+            // Prevent that with a first fault that never occurs but reads both sides. Its columns
+            // come from generators, because Spark would inline plain constant columns.
             let zeros = [self.table.generate(&0.into())?, other.table.generate(&0.into())?];
             let never = Expr::call("<", zeros, SqlType::Boolean);
             let first = Fault { number: 0, ..Fault::new(&[], &never, &"".into()) };
@@ -189,16 +195,19 @@ impl Frame {
         let faults = Faults::of(&parts).union(&std::mem::take(&mut self.pending));
         let mut checked = Vec::new();
         for part in parts {
-            // The first raises for the row. Spark would drop it sooner for a bare NULL in another.
+            // The first part raises the faults of the whole row. The others raise their own too, or
+            // Spark would drop a row with a NULL in one of them before the first is computed.
             let part = if checked.is_empty() { part.raising(&faults) } else { part.checked() };
             checked.push(match dialect::key_needs_barrier(context.engine, &part, &checked) {
                 true => self.table.generate(&part)?,
                 false => part,
             });
         }
-        // The row's values keep their faults, since an engine moves a later filter under the join.
+        // The row's values keep their own faults, since an engine may move a later filter below the
+        // join, where the key has not raised them yet.
         if keeps_unmatched {
-            // Where the other side is empty, an engine passes these rows on without a look at the key.
+            // If the other side is empty, an engine returns these rows without computing their key,
+            // so the faults stay pending.
             self.pending = faults;
         }
         self.table.lower(&checked)
@@ -210,7 +219,8 @@ pub(super) fn unify(left: &Expr, right: &Expr) -> (Expr, Expr) {
     (left.stored_as(&ty, "key"), right.stored_as(&ty, "key"))
 }
 
-/// Whether two keys can be equal with a NULL in them. Where they cannot, `=` is quicker than `<=>`.
+/// Whether two keys can be equal while they contain a NULL. If not, the join can use `=`, which is
+/// faster than `<=>`.
 pub(super) fn may_both_be_none(key: &Value, other: &Value) -> bool {
     match (key, other) {
         (Value::Struct(_, own), Value::Struct(_, others)) => {

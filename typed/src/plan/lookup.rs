@@ -1,5 +1,6 @@
-//! Look-ups in large captured collections, as joins. Inside an expression the engines would search
-//! the collection for each row, and Sail would copy it for each too.
+//! Turns look-ups in large captured collections into joins. If the collection stayed in an
+//! expression, the engines would search it for every row, and Sail would also copy it for every
+//! row.
 
 use std::sync::Arc;
 
@@ -19,18 +20,20 @@ use colure_runtime::types::SqlType;
 use super::table::{Table, name_of, relation};
 use crate::{Error, ErrorKind, Result};
 
-/// The engines take messages of 128 MiB, and this one goes with each query.
+/// The size limit of a captured collection. It is sent with each query, and the engines accept
+/// messages of up to 128 MiB.
 const MAX_BYTES: usize = 64 << 20;
 
 impl Table {
-    /// Gives each look-up in `roots` a column, unless its key is a lambda's.
+    /// Joins in a column for each look-up in `roots`. A look-up that uses a lambda's variable has
+    /// no single value for the row, so it stays an expression.
     pub(super) fn join_lookups(&mut self, roots: &[Expr]) -> Result<()> {
         let mut lookups = Vec::new();
         Expr::walk(roots.iter().filter(|root| root.has_lookup() && !self.is_traced), |expr| {
             let is_free = expr.variables().is_empty() && !self.lowerer.has_column(expr);
             lookups.extend((*expr.kind() == Kind::Lookup && is_free).then_some(expr));
         });
-        // A key may itself be looked up.
+        // A key may contain another look-up, so join the shallowest keys first.
         lookups.sort_by_key(|lookup| lookup.children()[2].depth());
         while let Some(first) = lookups.first().copied() {
             let [keys, _, key] = first.children() else { break };
@@ -44,7 +47,8 @@ impl Table {
         Ok(())
     }
 
-    /// What is not made of plain constants stays in its expression.
+    /// Joins one collection on `key`, for all the `lookups` that share them. A look-up stays an
+    /// expression if its keys or values are not plain literals.
     fn join_constants(&mut self, keys: &Expr, key: &Expr, lookups: &[&Expr]) -> Result<()> {
         let mut seen = IdSet::default();
         let is_first = Vec::from_iter(keys.children().iter().map(|key| seen.insert(key.id())));
@@ -60,7 +64,8 @@ impl Table {
         let known = known.map(|(at, own)| column(keys.children(), &|key| part(key, at), own.ty()));
         let Some(mut columns) = known.collect::<Option<Vec<_>>>() else { return Ok(()) };
 
-        // Sail makes filters for its scans from a join's key, which fail on some. A generator hides them.
+        // Sail derives scan filters from a join's key, and those fail on some kinds of key.
+        // Computing such a key in a generator hides it from the optimiser.
         let own_key = match fields > 0 || key.has_lambda() || key.reads_no_column() {
             true => self.generate(key)?,
             false => self.add_columns(std::slice::from_ref(key))?.remove(0),
@@ -109,7 +114,7 @@ fn local(columns: &[(Expr, ArrayRef)]) -> Result<Relation> {
     Ok(crate::storage::project(rows, names.collect()))
 }
 
-/// The items as a column, if each is a literal of a type without parts.
+/// The items as an Arrow array, if all are literals of the scalar type `ty`.
 fn constants(items: &[Expr], ty: &SqlType) -> Option<ArrayRef> {
     let is_plain = |item: &Expr| {
         item.ty() == ty && item.as_literal().is_some_and(|it| !matches!(it, Literal::Above(_)))

@@ -1,4 +1,4 @@
-//! The one pass from steps to a frame.
+//! The single walk over a plan that lowers its steps to a frame.
 
 use colure_runtime::Capabilities;
 use colure_runtime::expr::{Expr, Faults};
@@ -10,25 +10,26 @@ use colure_runtime::value::Value;
 use super::{Frame, Keys, Plan, Step, Table};
 use crate::{Error, ErrorKind, Result};
 
-/// The most steps in a query, where one that is used twice counts twice.
+/// The maximum number of steps in a query. A step that is used twice counts twice.
 const MAX_STEPS: usize = 4000;
 
 enum Task<'a> {
     /// Lowers the step's inputs, and then the step.
     Enter(&'a Plan),
-    /// Lowers the step, whose inputs are this many of the last frames.
+    /// Lowers the step. The number says how many frames on top of the stack are its inputs.
     Apply(&'a Plan, usize),
 }
 
 impl Plan {
-    /// The frame of a whole query that ends in this step.
+    /// Lowers the whole query that ends in this step.
     pub fn translate(&self, engine: Capabilities) -> Result<(Frame, Context)> {
         self.check_size()?;
         let (frame, context) = Context::translate(engine, |context| self.lower(context));
         Ok((frame?, context))
     }
 
-    /// Counts no further than the limit, since each round of a loop may double the steps.
+    /// Fails if the query has too many steps. Counting stops at the limit, since a plan that is
+    /// built in a loop may double in size with each round.
     pub(super) fn check_size(&self) -> Result<()> {
         let (mut pending, mut steps) = (vec![self], 0);
         while let Some(plan) = pending.pop().filter(|_| steps <= MAX_STEPS) {
@@ -75,7 +76,8 @@ impl Plan {
         holder.open(context)
     }
 
-    /// The inputs. A union of unions has those of all, so that it can be balanced.
+    /// The step's inputs. Nested unions are flattened into one list, so that they can be rebuilt as
+    /// a balanced tree.
     fn operands(&self) -> Vec<&Self> {
         let is_union = |plan: &Self| matches!(plan.step, Step::Union(_));
         let mut pending = Vec::from_iter(self.inputs.iter().rev());

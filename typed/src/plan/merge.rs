@@ -1,8 +1,9 @@
 //! A change to a table's rows, as the engine's own `MERGE`.
 //!
-//! The closures stand in the statement's clauses, so the engine reads the table and commits to it in
-//! one transaction. No condition raises, since an engine may test it on rows that the change does
-//! not concern. A row with a fault takes the clause that writes it, whose first value raises.
+//! The closures become the statement's clauses, so the engine reads the table and commits to it in
+//! one transaction. Conditions never raise, since an engine may test them on rows that the change
+//! does not concern. Instead, a row with a fault is sent to the clause that writes it, and that
+//! clause's first assignment raises.
 
 use std::sync::Arc;
 
@@ -27,9 +28,9 @@ use crate::Result;
 /// What to do to a table.
 #[derive(Default)]
 pub(crate) struct Merging {
-    /// Without one, every row in the scope is matched.
+    /// The rows to merge in. Without a source, every row in the scope counts as matched.
     pub source: Option<Changes>,
-    /// The table's rows that take part.
+    /// A predicate that limits the change to some of the table's rows.
     pub scope: Option<Program>,
     pub matched: Option<Change>,
     pub new: Option<Change>,
@@ -39,9 +40,10 @@ pub(crate) struct Merging {
 /// The rows to merge into a table.
 pub(crate) struct Changes {
     pub plan: Arc<Plan>,
-    /// The table's key, and theirs.
+    /// The key closures: the table's first, then the source's.
     pub keys: [Program; 2],
-    /// In a history, the type that the keys take. A version's start is then a part of its key.
+    /// For a history table, the row type inside each version, which is what the key closures take.
+    /// The version's start time is then added to its key.
     pub versions_of: Option<Type>,
 }
 
@@ -55,32 +57,36 @@ pub(crate) enum Change {
     Optional(Program),
 }
 
-/// Gives the name of a field's column, and its value as that column stores it.
+/// Takes a field and its value. Returns the name of the field's column, and the value converted to
+/// that column's type.
 type Store<'a> = &'a (dyn Fn(&Field, &Expr) -> Result<(String, Expr)> + Sync);
 
 /// The table, during the translation of a change to it.
 pub(crate) struct Target<'a> {
     pub ty: &'a Type,
     pub relation: &'a Relation,
-    /// Over the relation's own columns.
+    /// The table's row, as expressions over the columns of `relation`.
     pub row: Value,
     pub store: Store<'a>,
 }
 
-/// What is sent for a change.
+/// The messages to send to the engine for a change.
 pub(crate) struct Statement {
-    /// Without its table's name.
+    /// The command. The caller fills in the table's name.
     pub merge: MergeIntoTableCommand,
-    /// A query to run first, which fails if a row's key does. Such a row would match nothing, and be passed over.
+    /// A query to run first, which fails if the scope or the key has a fault on any row of the
+    /// table. In the merge, such a row would match nothing and be skipped silently.
     pub check: Option<Relation>,
 }
 
-/// The source, whose faults are raised inside it.
+/// The lowered source of a merge. Its relation raises its own faults, so `row` and `key` carry none
+/// of them.
 struct Incoming {
     relation: Relation,
     row: Option<Value>,
     key: Vec<Expr>,
-    /// False on each of its rows, which no optimiser can tell.
+    /// A condition that is false on every source row, though no optimiser can prove it. Adding it
+    /// to a clause keeps that clause in the join.
     never: Expr,
 }
 
@@ -96,7 +102,8 @@ impl Merging {
         let scope = self.scope.as_ref().map_or(true.into(), |predicate| {
             context.run(predicate, vec![target.row.clone()]).value.expr()
         });
-        // An engine skips files by the conditions that name only the table.
+        // The scope goes into the `ON` clause, since an engine skips files using the conditions
+        // there that read only the table.
         let in_scope = tolerant(&scope).0.into_iter().map(|it| it.test.or(&it.spoiled));
         let in_scope =
             in_scope.map(|test| match dialect::must_stay_in_join(context.engine, &test) {
@@ -180,13 +187,14 @@ fn one_row() -> Incoming {
     }
 }
 
-/// The statement has no alias for its table, so no name may be on both sides.
+/// The name of a source column. The statement has no alias for the table, so these names must
+/// differ from those of the table's columns.
 fn source_name(place: usize) -> String {
     format!("_colure_source_{place}")
 }
 
 impl Changes {
-    /// The key of a row of the table, on side 0, or of the source.
+    /// The key of `row`. `side` is 0 for a row of the table, and 1 for a row of the source.
     fn key(&self, context: &mut Context, side: usize, row: &Value) -> Outcome {
         let Some(inner) = &self.versions_of else {
             return context.run(&self.keys[side], vec![row.clone()]);
@@ -207,8 +215,8 @@ impl Changes {
         )?;
         let (own, key) = (frame.row.columns(), key_parts(&key));
         let all = [vec![is_shared], own, key].concat();
-        // The statement may use any of the columns, so each raises. A generator would do that once,
-        // but hides from Sail that the source is small.
+        // The statement may use any of the columns, so each of them raises all the faults. A
+        // generator could raise them once, but would hide from Sail that the source is small.
         let faults = std::mem::take(&mut frame.pending).union(&Faults::of(&all));
         let names = Vec::from_iter((0..all.len()).map(source_name));
         let named = || names.iter().map(String::as_str).zip(&all);
@@ -227,7 +235,8 @@ impl Changes {
 }
 
 impl Change {
-    /// The clauses for those rows of one kind to which the change `applies`.
+    /// The `MERGE` clauses that make this change where `applies` is true. `old` is the table's row
+    /// and `new` is the source's, and one is missing for an unmatched row.
     fn clauses(
         &self,
         context: &mut Context,
@@ -266,7 +275,7 @@ impl Change {
         let faults = faults.union(is_kept.faults());
         let faults = faults.union(&Faults::of(values.iter().map(|(_, it)| it)).under(&is_kept));
         let faults = applies.faults().union(&faults.under(applies));
-        // Passing over a row that stays as it is can spare its file.
+        // Skip a row whose values do not change, so that its file may not need rewriting.
         let is_changed = old.is_none() || matches!(self, Self::Source);
         let is_written =
             applies.and(&is_kept).and(Expr::any(differences).or(is_changed)).or(faults.occurs());
@@ -289,7 +298,8 @@ impl Change {
     }
 }
 
-/// The engines compare no maps, and take the two zeros of a float for equal.
+/// Whether a column's value may have changed. It is always true for types that the engines cannot
+/// compare exactly: they refuse maps, and treat `0.0` and `-0.0` as equal.
 fn may_differ(before: &Expr, after: &Expr) -> Expr {
     use SqlType::*;
     let is_plain = matches!(after.ty(), Boolean | String | Date | Timestamp | TimestampNtz);

@@ -1,6 +1,7 @@
 //! A dataset's steps as data, and their lowering into a Spark Connect relation when an action runs.
 //!
-//! A step is lowered anew for each use, with columns of its own, so a dataset can be joined to itself.
+//! A step is lowered anew for each use, with columns of its own, so a dataset can be joined to
+//! itself.
 
 mod aggregate;
 mod as_of;
@@ -51,9 +52,9 @@ pub(crate) use table::{Table, name_of, relation};
 
 use crate::{Error, ErrorKind, Result};
 
-/// One step, and those that it reads.
+/// One step, and the plans of its inputs.
 pub(crate) struct Plan {
-    /// The method that made it.
+    /// The name of the method that added the step.
     pub name: &'static str,
     pub step: Step,
     pub inputs: Vec<Arc<Plan>>,
@@ -79,7 +80,7 @@ impl Plan {
         futures::stream::iter(refreshes).buffered(8).try_collect().await
     }
 
-    /// Each once, however many steps read it.
+    /// The steps that the query runs. A step that several others read is listed once.
     fn steps(&self) -> Vec<&Step> {
         let (mut steps, mut seen, mut pending) = (Vec::new(), HashSet::new(), vec![self]);
         while let Some(plan) = pending.pop() {
@@ -95,14 +96,14 @@ impl Plan {
         self.steps().into_iter().any(|step| matches!(step, Step::Union(_)))
     }
 
-    /// None, if the engine holds this step's rows.
+    /// The step's inputs, or none if the engine already holds its rows.
     fn needed_inputs(&self) -> impl Iterator<Item = &Self> {
         let is_held = matches!(&self.step, Step::Held(holder) if holder.is_holding());
         self.inputs.iter().map(Arc::as_ref).filter(move |_| !is_held)
     }
 }
 
-/// A loop can make a chain of steps that is too long to drop by recursion.
+/// Drops the inputs iteratively, since a long chain of steps would overflow the stack.
 impl Drop for Plan {
     fn drop(&mut self) {
         let mut pending = std::mem::take(&mut self.inputs);

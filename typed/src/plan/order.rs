@@ -13,7 +13,7 @@ use super::{Frame, Table};
 use crate::{Error, ErrorKind, Result};
 
 impl Frame {
-    /// The earlier order breaks ties, as it does in a stable sort.
+    /// Records a sort by `key`. Any earlier order breaks its ties, as in a stable sort.
     pub fn sort(&mut self, key: &Value) {
         self.pending = self.pending.union(&key.faults());
         let earlier = std::mem::take(&mut self.order);
@@ -26,13 +26,15 @@ impl Frame {
         }
     }
 
-    /// Keys by which only equal rows tie. A pick by them does not depend on the engine's timing.
+    /// Sort keys that hash the row, so that only equal rows tie. With them, which rows a step picks
+    /// does not depend on the engine's timing.
     pub(super) fn tie_breakers(&self) -> Vec<SortColumn> {
         let digests = self.row.digests().into_iter().filter(|it| it.as_literal().is_none());
         digests.map(|expr| SortColumn { expr, descending: false }).collect()
     }
 
-    /// As [`Self::take`], but without an order it takes whichever rows come first, and reads no more.
+    /// Like [`Self::take`], but unsorted rows are taken as they come, so the engine can stop
+    /// reading early.
     pub fn peek(&mut self, context: &Context, count: usize) -> Result<()> {
         if !self.order.is_empty() {
             return self.take(context, count);
@@ -47,7 +49,8 @@ impl Frame {
             return Ok(());
         }
         let limit = row_count("take", count)?;
-        // A row with a fault has no place in the order, and goes first so that it is not cut off.
+        // A row with a fault has no valid sort key. Sort it first, so that the limit cannot drop it
+        // before the fault is raised.
         let is_faulty = self.pending.occurs().is_true().and(!self.order.is_empty());
         self.sort_now(context, &is_faulty)?
             .wrap(|input| RelType::Limit(Box::new(proto::Limit { input, limit })));
@@ -61,7 +64,8 @@ impl Frame {
             self.filter(&number.above(offset));
             return Ok(());
         }
-        // A row with a fault would take another's place among those skipped.
+        // Raise faults in the sort, since a row with a fault could be skipped in place of a valid
+        // one.
         let check = Expr::from(false).raising(&self.pending);
         self.sort_now(context, &check)?
             .wrap(|input| RelType::Offset(Box::new(proto::Offset { input, offset })));
@@ -83,7 +87,8 @@ impl Frame {
 }
 
 impl Table {
-    /// The keys as columns. An engine would read an integer literal as a column's position.
+    /// Adds the keys as columns, and returns the order by those columns. An engine would read a key
+    /// that is an integer literal as a column's position.
     pub(super) fn add_order(&mut self, keys: &[SortColumn]) -> Result<Vec<SortOrder>> {
         let columns =
             self.add_columns(&keys.iter().map(|key| key.expr.clone()).collect::<Vec<_>>())?;

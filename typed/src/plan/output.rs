@@ -17,7 +17,8 @@ impl Frame {
     /// The rows of type `ty`, for the decoder.
     pub fn into_rows(self, context: &Context, ty: &Type) -> Result<Relation> {
         let columns = self.named_columns(ty);
-        // The decoder reports a NULL in a column that arrives under its own name.
+        // The decoder reports an unexpected NULL itself. Where its message would name the same
+        // column as the fault does, the query needs no check.
         let is_decoded: Vec<_> = (ty.columns().iter().zip(&columns))
             .filter(|(field, _)| !field.ty.is_nullable())
             .map(|(_, (name, column))| (column.is_null().id(), null_message(name).id()))
@@ -59,7 +60,8 @@ impl Frame {
         faults: &Faults,
     ) -> Result<Relation> {
         let (names, mut exprs): (Vec<_>, Vec<_>) = columns.into_iter().unzip();
-        // One column raises for all, and one of fixed width is the cheapest to pass through a `CASE`.
+        // One column raises the faults of all. Prefer one of fixed width, which is the cheapest to
+        // pass through a `CASE`.
         let cost = |expr: &&mut Expr| match expr.ty() {
             SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_) => 2,
             SqlType::String | SqlType::Binary => 1,
@@ -74,7 +76,8 @@ impl Frame {
             true => table.lower(&exprs)?,
             // Sail keeps an order only through a projection of plain columns.
             false => {
-                // A key that is an output is not copied: Sail loses track of which copy is sorted.
+                // Reuse an output column as the sort key. If there is a copy, Sail loses track of
+                // which of the two is sorted.
                 let place = |key: &SortColumn| {
                     exprs.iter().position(|expr| expr.id() == key.expr.id()).unwrap_or_else(|| {
                         exprs.push(key.expr.clone());
@@ -100,7 +103,8 @@ impl Frame {
         self.table.into_relation()
     }
 
-    /// One row with the number of rows. Counting a checked value keeps the checks in the plan.
+    /// A relation with one row, which holds the number of rows. The counted value raises the
+    /// pending faults, so that the optimiser cannot remove their checks.
     pub fn into_count(mut self, context: &Context) -> Result<Relation> {
         let count = Expr::call("count", [Expr::from(1).raising(&self.pending)], SqlType::Long);
         let table = self.table(context)?;

@@ -1,4 +1,4 @@
-//! Where rows are held.
+//! Steps that change only how rows are spread over partitions.
 
 use colure_runtime::program::Context;
 use colure_runtime::proto;
@@ -7,11 +7,11 @@ use colure_runtime::proto::relation::RelType;
 use super::Frame;
 use crate::Result;
 
-/// For an engine that cannot size partitions by their rows.
+/// The limit on partitions for an engine that ignores the `rebalance` hint.
 const MOST_PARTITIONS: usize = 32;
 
 impl Frame {
-    /// `count` fits the engine's 32 bits.
+    /// The caller must have checked that `count` fits an `i32`.
     pub fn repartition(&mut self, context: &Context, count: usize, shuffles: bool) -> Result<()> {
         let (num_partitions, shuffle) = (count as i32, Some(shuffles));
         self.table(context)?.wrap(|input| {
@@ -24,7 +24,7 @@ impl Frame {
         self.hint(context, "broadcast")
     }
 
-    /// Bounds the number of partitions, which each union adds up.
+    /// Limits the number of partitions, which otherwise grows with each union.
     pub fn rebalance(&mut self, context: &Context) -> Result<()> {
         match context.engine.ignores_rebalance() {
             true => self.repartition(context, MOST_PARTITIONS, false),

@@ -10,7 +10,8 @@ use crate::Result;
 use crate::text::format;
 
 impl Frame {
-    /// For each column: its place, its name, how many values and `None`s it has, and its ends as text.
+    /// Gives one row for each column: its index, its name, its counts of values and of `None`s, and
+    /// its minimum and maximum as text.
     pub(super) fn census(self, context: &mut Context) -> Result<Self> {
         let (fields, columns) = (self.row.ty().columns(), self.row.columns());
         let mut lines = Vec::new();
@@ -44,13 +45,14 @@ impl Frame {
         Ok(totals)
     }
 
-    /// Each number that is not NaN as an `f64`, after its column's place.
+    /// Gives one row for each numeric cell that is neither NULL nor NaN: its column's index, and
+    /// its value as an `f64`.
     pub(super) fn numbers(&mut self, context: &mut Context) -> Result<()> {
         let columns = (0..).zip(self.row.ty().columns()).zip(self.row.columns());
         let cells = columns.filter_map(|((place, field), column)| {
             let number = match content(&field.ty) {
                 Type::Int(_) | Type::F32 | Type::F64 => column.cast(SqlType::Double),
-                // The engines round a decimal differently, and its text alike.
+                // Go through text, since the engines round a direct cast of a decimal differently.
                 Type::Decimal(_) => column.cast(SqlType::String).try_cast(SqlType::Double),
                 _ => return None,
             };
@@ -73,7 +75,7 @@ fn content(ty: &Type) -> &Type {
     }
 }
 
-/// Whether the engines order the type as Rust does, and print it alike.
+/// Whether the engines both order and print the type as Rust does.
 fn has_text(ty: &Type) -> bool {
     use Type::*;
     matches!(ty, Bool | Int(_) | String | Char | Date | Timestamp | NaiveTimestamp)

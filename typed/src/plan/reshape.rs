@@ -11,11 +11,12 @@ use super::{Frame, Grouping};
 use crate::Result;
 use crate::storage::value_fault;
 
-/// The most rows that become the entries of a transposed row.
+/// The maximum number of rows that `transpose` accepts. Each becomes an entry of a map.
 const MAX_TRANSPOSED: usize = 10_000;
 
 impl Frame {
-    /// For each key, a struct of type `cells` whose fields sum up the rows that have their names as labels.
+    /// Gives each key a struct of type `cells`. Each field holds the `summary` of the rows whose
+    /// label is that field's name.
     pub(super) fn pivot(
         mut self,
         context: &mut Context,
@@ -41,7 +42,8 @@ impl Frame {
         })
     }
 
-    /// For each key, a map from each of its labels to a summary of their rows, or else to their number.
+    /// Gives each key a map from its labels to the `summary` of their rows. Without a summary, the
+    /// map holds the number of rows.
     pub(super) fn pivot_map(
         mut self,
         context: &mut Context,
@@ -61,7 +63,7 @@ impl Frame {
         cells.into_maps(context)
     }
 
-    /// Of rows of a key and an entry, one for each key with the map of its entries.
+    /// Turns rows of `(key, (label, value))` into one row of `(key, map)` for each key.
     fn into_maps(mut self, context: &mut Context) -> Result<Self> {
         let [key, entry] = self.row.pair();
         let [label, value] = entry.pair();
@@ -74,7 +76,7 @@ impl Frame {
         })
     }
 
-    /// Of rows of an id and a struct, a row of the id, a field's name and its value for each field.
+    /// Turns each row of `(id, struct)` into one row of `(id, field name, value)` for each field.
     pub(super) fn unpivot(&mut self, context: &mut Context, value: &Type) -> Result<()> {
         let [id, cells] = self.row.pair();
         let (columns, ty) = (cells.columns(), Type::tuple([Type::String, value.clone()]));
@@ -90,7 +92,8 @@ impl Frame {
         Ok(())
     }
 
-    /// Of rows of a label and a struct, a row for each field with its value under each label.
+    /// Turns rows of `(label, struct)` into one row for each field, with the field's name and a map
+    /// from each label to its value.
     pub(super) fn transpose(mut self, context: &mut Context, value: &Type) -> Result<Self> {
         self.order.clear();
         self.peek(context, MAX_TRANSPOSED + 1)?;
@@ -105,7 +108,8 @@ impl Frame {
         self.into_maps(context)
     }
 
-    /// Groups by each set of the key's parts. A row is repeated for each set, as the engines do it.
+    /// Groups by each of `sets`, which select parts of the key. Each row is repeated once for each
+    /// set, which is how the engines implement grouping sets too.
     pub(super) fn grouping_sets(
         mut self,
         context: &mut Context,

@@ -15,17 +15,20 @@ use crate::Result;
 pub(crate) enum Rule {
     Holds(Program),
     Unique(Program),
-    /// The row's key, and that of the step's next input.
+    /// The row's key must occur in another dataset, which is the step's next input. The closures
+    /// give the key of each side.
     Exists([Program; 2]),
 }
 
-/// What becomes of the rules' verdicts on each row.
+/// What a step returns once it has tested the rules on each row.
 pub(crate) enum Verdicts {
-    /// The rows that keep every rule.
+    /// The rows that pass every rule.
     Valid,
-    /// The others with the names of the rules that they break, as rows of this type.
+    /// The rows that break a rule, each with the names of the rules it breaks, as rows of this
+    /// type.
     Quarantined(Type),
-    /// One list: the number of rows, of those that break any rule, and of those that break each.
+    /// One list of counts: all rows, the rows that break any rule, then the rows that break each
+    /// rule.
     Counted,
 }
 
@@ -102,7 +105,7 @@ impl Frame {
         })
     }
 
-    /// Of pairs of a row and an optional reject, the rows or the rejects.
+    /// Takes pairs of a row and an optional reject, and keeps either the valid rows or the rejects.
     pub(super) fn keep_records(&mut self, are_rejected: bool) {
         let part = |name| self.row.field(name).cloned().unwrap_or(Value::Never);
         let (row, (has_reject, reject)) = (part("0"), part("1").option());

@@ -1,5 +1,6 @@
-//! The plans of some queries as text, for each engine. They need none, and show a reviewer what a
-//! change does to what is sent. `COLURE_UPDATE_SNAPSHOTS=1` rewrites the files in `snapshots/`.
+//! Snapshots of the plans of some queries, for each engine. These tests need no running engine, and
+//! show a reviewer how a change affects what is sent. `COLURE_UPDATE_SNAPSHOTS=1` rewrites the
+//! files in `snapshots/`.
 
 mod text;
 

@@ -13,12 +13,12 @@ use crate::{Error, Result};
 pub(crate) trait Source: Send + Sync {
     fn open(&self, context: &mut Context) -> Result<Frame>;
 
-    /// Their paths or their table, for lineage.
+    /// The source's paths or table name, for lineage.
     fn names(&self) -> Vec<String> {
         Vec::new()
     }
 
-    /// Looks at them again, so that the next translation reads them as they are now.
+    /// Inspects the source again, so that the next translation reads its current state.
     fn refresh(&self) -> BoxFuture<'_, Result<()>> {
         Box::pin(std::future::ready(Ok(())))
     }
@@ -34,7 +34,8 @@ pub(crate) enum Step {
     Source(Arc<dyn Source>),
     /// The rows of its input, which the engine holds.
     Held(Arc<Holder>),
-    /// A call that was wrong. The action reports it, since a step returns no `Result`.
+    /// A method call with invalid arguments. The methods that add steps return no `Result`, so the
+    /// action reports the error.
     Refused(Error),
     /// The rows on which the predicate gives `wanted`.
     Filter {
@@ -65,7 +66,7 @@ pub(crate) enum Step {
     Broadcast,
     /// One row, with the number of rows.
     Count,
-    /// One row for all the rows.
+    /// One row that summarises all the rows.
     Aggregate(Program),
     Group {
         key: Program,
@@ -77,41 +78,43 @@ pub(crate) enum Step {
         order: Program,
         change: Program,
     },
-    /// Its closures give the key, the label and each field of the struct `cells`.
+    /// The closures give the key, the label, and the summary that fills each field of `cells`.
     Pivot {
         closures: [Program; 3],
         cells: Type,
     },
-    /// Its keys are a row's and a label's. Without a summary, the rows are counted.
+    /// `keys` give the group's key and the label. Without a summary, the rows are counted.
     PivotMap {
         keys: [Program; 2],
         summary: Option<Program>,
     },
-    /// Of pairs of an id and a struct whose fields have this type, a row for each field.
+    /// Takes pairs of an id and a struct whose fields all have this type, and gives a row for each
+    /// field.
     Unpivot(Type),
-    /// As `Unpivot`, with the ids as the keys of a map.
+    /// Like `Unpivot`, but gives one row for each field name, with a map from the ids to the
+    /// values.
     Transpose(Type),
     /// Its closures give the key and the summary.
     GroupingSets {
         closures: [Program; 2],
         sets: Vec<Vec<bool>>,
     },
-    /// Its keys are a group's, and that of the order in it.
+    /// The `count` greatest rows of each group. `keys` give the group and the sort key within it.
     Top {
         keys: [Program; 2],
         count: usize,
     },
-    /// A row for each column, with its counts.
+    /// The first pass of `describe`: a row for each column, with its counts, minimum and maximum.
     Census,
-    /// A row for each number.
+    /// The second pass of `describe`: a row for each numeric cell.
     Numbers,
-    /// The versions that some changes add to a history of rows of this type, or alter in it. Its
-    /// further input is those changes, twice.
+    /// The versions that a set of changes adds to a history or alters in it. The inputs are the
+    /// history, whose versions hold a `row`, and then two copies of the changes.
     Timeline {
         key: Program,
         row: Type,
     },
-    /// Its further input is the other side, twice.
+    /// An as-of join. The second and third inputs are both the other side.
     AsOf {
         keys: [Program; 2],
         nearest: Nearest,
@@ -123,12 +126,13 @@ pub(crate) enum Step {
         keys: Keys,
         condition: Option<Program>,
     },
-    /// Its further inputs are the datasets that its rules look keys up in.
+    /// Tests quality rules. The inputs after the first are the datasets in which rules look keys
+    /// up.
     Rules {
         rules: Vec<(String, Rule)>,
         verdicts: Verdicts,
     },
-    /// Of a source's records, the rows or the rejects.
+    /// Keeps either the valid rows or the rejects of a source's records.
     Records {
         are_rejected: bool,
     },
@@ -143,7 +147,7 @@ pub(crate) enum Keys {
 }
 
 impl Step {
-    /// Its closures, from the one by which a user knows the step.
+    /// The step's closures, with the one that best identifies the step to a user first.
     pub fn closures(&self) -> Vec<&Program> {
         match self {
             Self::Filter { predicate: closure, .. }
@@ -167,12 +171,12 @@ impl Step {
         }
     }
 
-    /// The closure by which a user knows the step.
+    /// The closure that best identifies the step to a user.
     pub fn closure(&self) -> Option<&Program> {
         self.closures().first().copied()
     }
 
-    /// Whether its closures make the rows, and do not only pick or match them.
+    /// Whether the step's closures compute its output rows, rather than only select or match rows.
     pub fn makes_rows(&self) -> bool {
         use Step::*;
         matches!(self, Map(_) | Flatten { .. } | Aggregate(_) | Group { .. } | Window { .. })

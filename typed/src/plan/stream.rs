@@ -1,8 +1,8 @@
 //! The steps that only a stream has.
 //!
-//! A step with state outlives the program, so what it stores must not be left to Spark's optimiser,
-//! and must never include a row with a fault, which no later program could take out again. Each is
-//! therefore [sealed](Frame::seal) below and [pinned](barrier::pin) above.
+//! A step's state outlives the program. So Spark's optimiser must not decide what is stored, and a
+//! row with a fault must never be stored, since no later run could remove it. The input of a step
+//! with state is therefore [sealed](Frame::seal), and its output is [pinned](barrier::pin).
 
 mod barrier;
 mod fingerprint;
@@ -34,7 +34,7 @@ pub(crate) enum StreamStep {
         time: Program,
         delay_millis: i64,
     },
-    /// Without windows, totals that are never final.
+    /// An aggregate by key. Without windows it gives running totals, which are never final.
     Group {
         key: Program,
         windows: Option<Windows>,
@@ -44,16 +44,17 @@ pub(crate) enum StreamStep {
     Join {
         kind: JoinKind,
         keys: [Program; 2],
-        /// How much later than the first input's row the second's may be.
+        /// The allowed values of the second input's time minus the first's.
         micros: RangeInclusive<i64>,
     },
 }
 
-/// The column by which Spark knows a row's time. Only a plain alias of it keeps the watermark.
+/// The column that Spark uses as a row's event time. Any expression over it, other than a plain
+/// alias, loses the watermark.
 #[derive(Clone)]
 pub(crate) struct EventTime {
     pub column: Expr,
-    /// Whether no step with state has dropped the late rows yet.
+    /// True until a step with state has dropped the late rows.
     pub may_be_late: bool,
 }
 
@@ -91,7 +92,8 @@ impl Frame {
                 proto::WithWatermark { input, event_time, delay_threshold }.into(),
             )
         });
-        // Spark would move a later filter beneath, and the rows that it drops would not tell the time.
+        // Without this barrier Spark would push a later filter below the watermark, and the rows
+        // that the filter drops would not advance it.
         self.gate_on_pending(context)?;
         self.time = Some(EventTime { column, may_be_late: true });
         Ok(())
@@ -116,7 +118,8 @@ impl Frame {
         self.time.as_ref().map(|time| time.column.clone()).ok_or_else(no_input)
     }
 
-    /// A key's parts, and one more if they are all constant: Spark would take that for no key.
+    /// Appends a non-constant part if all the key's parts are constant, since Spark would treat
+    /// that as no key at all.
     fn varying(&self, mut parts: Vec<Expr>) -> Result<Vec<Expr>> {
         if parts.iter().all(Expr::reads_no_column) {
             parts.push(self.opaque_zero()?);
@@ -136,8 +139,9 @@ impl Frame {
         Ok(())
     }
 
-    /// Leaves only the row's fields, its time and `more`, as plain columns without faults. Each
-    /// raises its own, so a field that nothing uses is still neither read nor checked.
+    /// Reduces the table to plain columns without faults: the row's fields, its time, and `more`,
+    /// whose columns it returns. Each column raises only its own faults, so an unused field is
+    /// still neither read nor checked.
     fn seal(&mut self, context: &Context, more: &[Expr]) -> Result<Vec<Expr>> {
         self.gate_on_pending(context)?;
         let fields = fields(&self.row);
@@ -145,14 +149,15 @@ impl Frame {
         let (columns, mut named) = self.table.named(&checked)?;
         named.extend(self.time.iter().map(|time| lower::column(name_of(&time.column))));
         self.table.project(named);
-        // A range that depends on the source must not decide how a sum is stored.
+        // Forget the known ranges. They depend on the source, and must not affect how a sum is
+        // stored in the state.
         let mut columns = columns.iter().map(|it| Expr::column(name_of(it), it.ty().clone()));
         self.row = from_parts(&self.row, &mut columns);
         Ok(columns.collect())
     }
 }
 
-/// A column for each field, with those of nested structs apart.
+/// Splits a value into one column for each field, and does the same for nested structs.
 fn fields(value: &Value) -> Vec<Expr> {
     match value {
         Value::Struct(_, inner) => inner.iter().flat_map(fields).collect(),

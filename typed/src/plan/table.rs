@@ -1,4 +1,4 @@
-//! A relation that grows at the top, and the lowering of expressions over it.
+//! Builds a relation by stacking steps on top of it, and lowers expressions over its columns.
 
 use colure_runtime::expr::{Expr, Kind};
 use colure_runtime::lower::{self, LowerError, Lowerer};
@@ -8,22 +8,23 @@ use colure_runtime::proto::{self, Expression, Relation};
 
 use crate::Result;
 
-/// A relation in which every column has a name of its own.
+/// A relation in which every column has a unique name.
 #[derive(Default)]
 pub(crate) struct Table {
     relation: Relation,
     pub(super) lowerer: Lowerer,
-    /// The operations in the relations beneath the last that has columns of its own.
+    /// The number of operations that were lowered before `lowerer` was last reset.
     earlier_nodes: usize,
     depth: usize,
-    /// The relations at the top that Spark would analyse together.
+    /// The number of relations at the top that Spark would analyse in one go.
     unanalysed: usize,
-    /// Whether an aggregate without keys lies beneath, with no join or union between.
+    /// Whether the relation contains an aggregate without keys, with no join or union above it.
     pub(super) has_total: bool,
-    /// The layers of shared columns since the last generator, on an engine that must be kept from
-    /// inlining them.
+    /// The number of layers of shared columns since the last generator. It is `None` unless the
+    /// engine must be kept from inlining those layers.
     pub(super) stacked: Option<usize>,
-    /// Whether it is made only to be looked at, so that a look-up must stay an expression of its key.
+    /// Whether the table is built only for lineage. A look-up then stays an expression instead of
+    /// becoming a join, so that its result can be traced to its key.
     pub(super) is_traced: bool,
 }
 
@@ -34,14 +35,17 @@ pub(crate) fn relation(kind: RelType) -> Relation {
 type Input = Option<Box<Relation>>;
 
 impl Table {
-    /// The most relations above one another. More can overflow a server's stack.
+    /// The maximum nesting of relations. More can overflow a server's stack.
     const MAX_DEPTH: usize = 250;
-    /// Spark's analyser gives up after 100 passes, and a relation takes one or more.
+    /// The limit on `unanalysed`. Spark's analyser gives up after 100 passes, and each relation
+    /// takes at least one.
     const MAX_UNANALYSED: usize = 20;
-    /// Each layer triples the time in which Sail works out the bounds of a column.
+    /// The limit on `stacked`. Each layer triples the time that Sail takes to find a column's
+    /// bounds.
     const MAX_STACKED: usize = 5;
 
-    /// The most operations in a query. Past this the engines take minutes to plan it, or run out of memory.
+    /// The maximum number of operations in a query. Past this the engines take minutes to plan it,
+    /// or run out of memory.
     const MAX_NODES: usize = 400_000;
 
     pub fn new(relation: Relation) -> Self {
@@ -69,7 +73,7 @@ impl Table {
         self.earlier_nodes + self.lowerer.nodes()
     }
 
-    /// Fails if the tables cannot be parts of one query.
+    /// Fails if the tables together are too large for one query, or if one is too deep.
     pub(super) fn check_budget<'a>(
         mut tables: impl Iterator<Item = &'a Self> + Clone,
     ) -> Result<()> {
@@ -91,13 +95,14 @@ impl Table {
     pub fn wrap(&mut self, wrapper: impl FnOnce(Input) -> RelType) {
         self.depth += 1;
         self.unanalysed += 1;
-        // Past the limit the relation is never sent, and dropping a deeper one could overflow our stack.
+        // A relation past the limit is never sent, so stop nesting: dropping a very deep one could
+        // overflow the stack.
         if self.depth <= Self::MAX_DEPTH {
             self.relation = relation(wrapper(Some(std::mem::take(&mut self.relation).into())));
         }
     }
 
-    /// Puts a relation on top that has columns of its own.
+    /// Puts a relation on top that replaces all the columns with its own.
     pub fn replace(&mut self, wrapper: impl FnOnce(Input) -> RelType) {
         self.wrap(wrapper);
         self.earlier_nodes += std::mem::take(&mut self.lowerer).nodes();
@@ -118,7 +123,8 @@ impl Table {
         }
     }
 
-    /// Spark analyses the input of a `Drop` by itself. This one drops a column that does not exist.
+    /// Keeps Spark's analyser within its limit of passes. Spark analyses the input of a `Drop`
+    /// separately, so this inserts a `Drop` of a column that does not exist.
     fn analyse_if_due(&mut self) {
         if self.unanalysed >= Self::MAX_UNANALYSED {
             let column_names = vec!["_none".into()];
@@ -129,7 +135,8 @@ impl Table {
         }
     }
 
-    /// The expressions, for the next relation. What they share is added to this one.
+    /// Lowers expressions for use in the next relation. Their shared subexpressions are first added
+    /// to the table as columns.
     pub fn lower(&mut self, exprs: &[Expr]) -> Result<Vec<Expression>> {
         self.join_lookups(exprs)?;
         self.analyse_if_due();
@@ -138,7 +145,8 @@ impl Table {
         Ok(exprs.iter().map(|expr| self.lowerer.lower(expr)).collect::<Result<_, _>>()?)
     }
 
-    /// Adds the layers, with a generator between every few, through which no engine inlines.
+    /// Adds each layer of shared columns as a projection. Where `stacked` calls for it, a generator
+    /// goes between every few layers, since no engine inlines through one.
     fn stack(&mut self, layers: Vec<Vec<Expression>>) -> Result<()> {
         for layer in layers {
             if self.stacked == Some(Self::MAX_STACKED) {
@@ -175,8 +183,9 @@ impl Table {
         Ok(columns)
     }
 
-    /// The value as the column of a generator that gives one row for each. No optimiser moves what
-    /// uses that column below it, or removes it, and it passes on no batch without rows.
+    /// Adds `value` as a column behind a barrier, by exploding an array of one element. No
+    /// optimiser removes this generator or moves a use of its column below it. It also drops empty
+    /// batches.
     pub fn generate(&mut self, value: &Expr) -> Result<Expr> {
         let once = self.lower_one(&Expr::array([value.clone()], value.ty().clone()))?;
         let column = Expr::fresh_column(value.ty().clone());
@@ -184,7 +193,8 @@ impl Table {
         Ok(column)
     }
 
-    /// Columns that do not exist yet, and the expressions under their names.
+    /// Picks a new column name for each expression. Returns references to those columns and the
+    /// aliased expressions that define them, which the caller must add to the table.
     pub fn named(&mut self, exprs: &[Expr]) -> Result<(Vec<Expr>, Vec<Expression>)> {
         let name = |(expr, lowered): (&Expr, Expression)| {
             let (least, greatest) = expr.range();

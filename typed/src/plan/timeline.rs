@@ -1,4 +1,4 @@
-//! The versions that some changes add to a history, or alter in it.
+//! Computes the versions that a set of changes adds to a history table, or alters in it.
 
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::ops::group::Extent;
@@ -9,7 +9,7 @@ use colure_runtime::value::Value;
 use super::{Frame, JoinKind};
 use crate::Result;
 
-/// A `Versioned` row of the type `inner`, in its parts.
+/// A `Versioned` row, split into the user's row and the times between which it is valid.
 pub(super) struct Version {
     pub row: Value,
     pub from: Value,
@@ -28,7 +28,8 @@ impl Version {
 }
 
 impl Frame {
-    /// `self` is the history. `changes` is one dataset twice, whose rows pair a value with its time.
+    /// `self` is the history. `changed` and `changes` are two copies of one dataset, whose rows
+    /// pair a value with its time.
     pub(super) fn timeline(
         mut self,
         context: &mut Context,
@@ -59,7 +60,8 @@ impl Frame {
         let row = context.select(&is_change, change, stored.row.clone());
         let at = from.expr();
 
-        // A stored version may end before the next begins, and that gap stays.
+        // A stored version may end before the next one begins. Carry its end forward, to preserve
+        // that gap.
         let end = Expr::structure([("end", stored.to.pack())]).only_if(&is_stored);
         let last = Expr::call("last", [end.clone(), true.into()], end.ty().clone());
         let end = context.aggregates.add(last, false, Some(Extent::Rows(None, Some(0)))).field(0);
@@ -81,9 +83,10 @@ impl Frame {
         Ok(events)
     }
 
-    /// Adds the window functions that are waiting, over each key's rows in the order of `time`.
+    /// Adds the window functions collected in `context`, over each key's rows in the order of
+    /// `time`.
     fn add_timeline(&mut self, context: &mut Context, key: &Value, time: &Value) -> Result<()> {
-        // No two rows of a key have one time, so there are no ties to break.
+        // Times are unique within a key. Clearing the row keeps `over` from adding tie-breakers.
         self.row = Value::unit();
         let over = self.over(context, key, time.sort_keys(), &Faults::default())?;
         self.table.add_windows(context.aggregates.take(), &over)

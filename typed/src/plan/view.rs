@@ -1,4 +1,4 @@
-//! A frame for a reader that is not ours, and so may drop any column and add any filter.
+//! Turns a frame into a relation for outside code, which may drop any column and add any filter.
 
 use colure_runtime::Failure;
 use colure_runtime::expr::{Expr, Fault};
@@ -10,8 +10,9 @@ use super::Frame;
 use crate::Result;
 
 impl Frame {
-    /// Each column raises its own faults. Unless it `raises_nulls`, one that only passes a NULL on
-    /// stays a plain column, on which a filter can be pushed down.
+    /// Builds a relation in which each column raises its own faults. If `raises_nulls` is false, an
+    /// unexpected NULL is passed on instead, so the column can stay plain and filters on it can be
+    /// pushed down.
     pub fn into_view(
         mut self,
         context: &Context,
@@ -20,7 +21,8 @@ impl Frame {
     ) -> Result<Relation> {
         let mut columns = self.named_columns(ty);
         for (field, (name, column)) in ty.columns().iter().zip(&mut columns) {
-            // Declared digits bind, so that the view can be read as `ty`. A needless cast would stop pushdown.
+            // A decimal must fit its declared digits, so that the view can be read as `ty`. Cast
+            // only if needed, since a cast stops pushdown.
             let is_declared = field.ty.contains(&|ty| matches!(ty, Type::Decimal(Some(_))));
             if is_declared && !field.ty.stored().holds(column.ty()) {
                 *column = column.stored_as(&field.ty.stored(), name);
@@ -39,9 +41,9 @@ impl Frame {
         self.into_columns(context, columns)
     }
 
-    /// Raises the faults that fail a whole row in a generator, which no later projection removes and no
-    /// optimiser moves below the steps so far. Returns its column, which is true, and which keeps
-    /// whatever refers to it from moving there either.
+    /// Raises the pending faults in a generator, which no later projection removes and no optimiser
+    /// moves below the steps so far. Returns a condition on the generator's column that is always
+    /// true. An expression that uses it cannot be moved below the generator either.
     pub fn raise_pending(&mut self, context: &Context) -> Result<Expr> {
         let checked = Expr::from(1).raising(&std::mem::take(&mut self.pending));
         let verdict = self.table(context)?.generate(&checked)?.above(0);

@@ -26,9 +26,10 @@ use crate::text::format;
 pub(super) struct Over {
     pub partition: Vec<Expression>,
     pub order: Vec<SortOrder>,
-    /// The rest of the order, for the functions that tell tied rows apart.
+    /// Further sort keys, for the functions whose results depend on the order of tied rows.
     pub tie_breakers: Vec<SortOrder>,
-    /// For range frames: the order as one number, and how much that grows with each unit.
+    /// For range frames: the sort key as one number, and the factor that converts a frame's
+    /// distances to that number's unit.
     pub unit: Option<(SortOrder, i128)>,
 }
 
@@ -49,7 +50,7 @@ impl Frame {
         let mut position = None;
         if calls.iter().any(|call| matches!(call.frame, Some(Extent::Range(..)))) {
             let (key, unit) = order.position();
-            // In 64 bits, a limit could overflow at the ends of the key's range.
+            // Widen the key, since adding a frame's distance to it could overflow 64 bits.
             let key = key.cast(SqlType::decimal(38, 0)).raising(&self.pending);
             let key = self.table.add_columns(&[key])?.remove(0);
             over.unit = Some((sort_order(&key, false), unit));
@@ -61,7 +62,8 @@ impl Frame {
         if turned.is_empty() {
             self.table.add_windows(calls, &over)?;
         } else {
-            // The row's number keeps tied rows in the order that the other calls see.
+            // Reverse by row number, so that tied rows are in exactly the opposite of the order
+            // that the other calls see.
             let number = row_number(context);
             calls.extend(context.aggregates.take());
             self.table.add_windows(calls, &over)?;
@@ -123,7 +125,8 @@ impl Frame {
         Ok(count)
     }
 
-    /// Fails the rows that share a key, with the `complaint` and that key. Returns which those are.
+    /// Gives a fault to the rows that share a key, with `complaint` and the key as its message.
+    /// Returns an expression that is true on those rows.
     pub(super) fn require_distinct(
         &mut self,
         context: &mut Context,
@@ -140,7 +143,8 @@ impl Frame {
         Ok(is_shared)
     }
 
-    /// Draws a lot for each row from its contents, and from its number among the rows that are equal.
+    /// Keeps about `fraction` of the rows, chosen repeatably by a hash of the seed and the row. The
+    /// hash includes the row's number among its duplicates, so that each is chosen independently.
     pub fn sample(&mut self, context: &mut Context, fraction: f64, seed: i64) -> Result<()> {
         let digests = self.row.digests();
         let digest = self.table(context)?.add_columns(&digests[..1])?.remove(0);
@@ -154,7 +158,8 @@ impl Frame {
         Ok(())
     }
 
-    /// A row with a fault would change its neighbours' results, so the order's first key raises it.
+    /// Adds the columns that a window partitions and sorts by. A row with a fault would change its
+    /// neighbours' results, so the first sort key raises the pending faults.
     pub(super) fn over(
         &mut self,
         context: &Context,
@@ -168,7 +173,8 @@ impl Frame {
             let mut keys = order.iter().map(|key| key.expr.clone()).chain(key_parts(partition));
             keys.any(|key| [part.pack().id(), part.key().id()].contains(&key.id()))
         };
-        // Rows that have nothing but these keys tie only if they are equal.
+        // If every field is a partition key or a sort key, tied rows are equal and need no hash to
+        // order them.
         let is_settled = match &self.row {
             Value::Struct(_, fields) => fields.iter().all(is_key),
             whole => is_key(whole),
@@ -196,7 +202,8 @@ fn row_number(context: &mut Context) -> Expr {
     context.aggregates.add(Expr::call("row_number", [], SqlType::Int), false, Some(Extent::None))
 }
 
-/// A call whose frame runs to the partition's end, for the opposite order. There no row leaves it.
+/// Mirrors a call whose frame runs to the end of the partition, for use in the reverse order. The
+/// mirrored frame only grows, so the engine never has to subtract a row from it.
 fn backwards(call: &Aggregate) -> Option<Aggregate> {
     let frame = match call.frame? {
         Extent::Rows(Some(first), None) => Extent::Rows(None, Some(-first)),
@@ -207,9 +214,11 @@ fn backwards(call: &Aggregate) -> Option<Aggregate> {
 }
 
 impl Table {
-    /// The window in the opposite order, given each row's number and its key as a number.
+    /// Returns `over` in the reverse order. `number` is the row's number, and `position` is the
+    /// numeric key for range frames.
     fn turn(&mut self, over: Over, number: &Expr, position: Option<(Expr, i128)>) -> Result<Over> {
-        // Sail turns a window back if it can tell that the rows are in the other order already.
+        // Hide the key in an array. If Sail can tell that the rows are already sorted the opposite
+        // way, it reverses the window again.
         let mut opposite = |key: &Expr| {
             let hidden = Expr::array([key.clone()], key.ty().clone()).at(0);
             self.add_order(&[SortColumn {
@@ -241,7 +250,8 @@ impl Table {
         self.add_window_layer(&layer, over)
     }
 
-    /// The call with a key's place among all keys, where the key itself would be misordered.
+    /// Replaces the key of a `min_by` or `max_by` with the key's rank in the partition, if Sail
+    /// would compare keys of that type wrongly.
     fn with_plain_key(&mut self, call: &Aggregate, over: &Over) -> Result<Aggregate> {
         let (Kind::Call(name), [value, key]) = (call.call.kind(), call.call.children()) else {
             return Ok(call.clone());
@@ -253,7 +263,8 @@ impl Table {
         let order = vec![sort_order(&key, false)];
         let by_key = Over { partition: over.partition.clone(), order, ..Over::default() };
         let place = Expr::fresh_column(SqlType::Int);
-        // Without a frame Sail assumes a range, for which it refuses a struct.
+        // Give an explicit frame. Otherwise Sail assumes a range frame, and refuses a struct as its
+        // key.
         let so_far = Extent::Rows(None, Some(0));
         let number = by_key.apply(lower::function("row_number", Vec::new()), so_far)?;
         self.extend(vec![lower::alias(number, name_of(&place))]);
@@ -261,7 +272,8 @@ impl Table {
         Ok(Aggregate { call: Expr::call(name, arguments, value.ty().clone()), ..call.clone() })
     }
 
-    /// A distinct count of a partition, as the count of the rows that are the first with their value.
+    /// Rewrites a distinct count over a whole partition as a count of the rows that are the first
+    /// with their value.
     fn counting_firsts(&mut self, call: &Aggregate, over: &Over) -> Result<Aggregate> {
         let columns = self.add_columns(&[call.call.children()[0].clone(), 0.into()])?;
         let partition = [&over.partition[..], &[lower::column(name_of(&columns[0]))]].concat();
@@ -283,7 +295,8 @@ impl Table {
             }
         });
         let calls = calls.collect::<Result<Vec<_>>>()?;
-        // A moving frame cannot count distinct values, but it can collect them.
+        // The engines have no distinct count over a moving frame, so take the size of a
+        // `collect_set`.
         let collected = |call: &Aggregate| match call.distinct {
             true => Aggregate {
                 call: Expr::call("collect_set", call.call.children().to_vec(), SqlType::Null),

@@ -1,8 +1,8 @@
 //! Which source columns reach each column of a plan.
 //!
-//! Each step is lowered by itself, over inputs whose every value is a column of unknown origin. The
-//! relation that comes out shows which of those columns the step's own are made of. So a step needs
-//! no rule of its own here, and lineage cannot drift from what runs.
+//! Each step is lowered alone, over inputs in which every value is a placeholder column. The
+//! resulting relation shows which placeholders each output is computed from. So a step needs no
+//! lineage rule of its own, and lineage cannot drift from what runs.
 
 mod relation;
 
@@ -20,20 +20,21 @@ use super::{Frame, Plan, Step, Table};
 use crate::{Result, Role};
 use relation::Definitions;
 
-/// One engine's lowering serves for all, so that lineage does not depend on the engine.
+/// Steps are always traced as if for this engine, so that lineage is the same on every engine.
 const ENGINE: Capabilities = Capabilities::new(Engine::Spark, (4, 2));
 
-/// For each source, its column and that column's role, the closures on the way.
+/// Maps a source's name, one of its columns and that column's role to the locations of the closures
+/// that the column passes through.
 pub(crate) type Origins = BTreeMap<(String, String, Role), BTreeSet<String>>;
 
-/// What is known of a step's rows.
+/// The lineage of a step's output.
 #[derive(Clone)]
 struct Traced {
-    /// Each of its expressions is a column or a constant.
+    /// The step's row. Each of its expressions is a column or a constant.
     row: Value,
-    /// Those of each expression, in the order of [`Value::exprs`].
+    /// The origins of each expression of `row`, in the order of [`Value::exprs`].
     origins: Vec<Origins>,
-    /// What decides which rows there are, and their order.
+    /// The source columns that decide which rows exist, and their order.
     of_rows: Origins,
 }
 
@@ -154,7 +155,8 @@ fn trace(step: &Step, inputs: Vec<&Traced>) -> Result<Traced> {
     Ok(traced)
 }
 
-/// A source of records has each row as the first of a pair.
+/// Removes the first segment from each column's path. A source of records yields pairs of a row and
+/// a reject, and the row's place in the pair is no part of the stored column's name.
 fn name_as_stored(origins: &mut Origins) {
     let renamed = std::mem::take(origins).into_iter().map(|((source, column, role), closures)| {
         ((source, column.split_once('.').map_or(&*column, |it| it.1).to_owned(), role), closures)

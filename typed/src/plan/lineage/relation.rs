@@ -1,4 +1,5 @@
-//! What the columns of one relation are made of. Each column in it has a name of its own.
+//! Finds the columns that each column of a relation is computed from. This relies on column names
+//! being unique in the whole relation.
 
 use std::collections::{HashMap, HashSet};
 
@@ -12,14 +13,15 @@ use crate::connection::walk;
 
 /// The functions that pass on their last argument as it is.
 const COPIES: [&str; 1] = ["explode"];
-/// Rows that tie are told apart by a hash of all their fields, which is no reason to list each.
+/// The hash of all a row's fields that breaks ties in a sort. Lineage skips it there, or every
+/// field would be listed as a sort key.
 const DIGEST: &str = "xxhash64";
-/// Stands for a field where only the presence of a struct is asked for.
+/// A placeholder field name, for when an expression only tests whether a struct is NULL.
 const NO_FIELD: &str = "";
 
 #[derive(Default)]
 pub(super) struct Definitions {
-    /// A union's column has a definition for each side.
+    /// The expressions that define each column. A union's column has one for each side.
     columns: HashMap<String, Vec<(Expression, Role)>>,
     /// The expressions that decide which rows there are, and their order.
     of_rows: Vec<(Expression, Role)>,
@@ -75,7 +77,7 @@ impl Definitions {
         }
     }
 
-    /// The columns that this one is made of, however indirectly.
+    /// The columns that `column` is computed from, directly or indirectly.
     pub fn behind(&self, column: &str) -> Vec<(String, Role)> {
         self.reach(vec![(colure_runtime::lower::column(column), Role::Copied)])
     }
@@ -84,8 +86,8 @@ impl Definitions {
         self.reach(self.of_rows.clone())
     }
 
-    /// Each expression comes with the fields that are taken from it, outermost last, so that one
-    /// field of a struct does not seem to be made of the others.
+    /// Finds the columns that `roots` read. The walk keeps a stack of the fields that are extracted
+    /// from each expression, so that one field of a struct does not seem to depend on the others.
     fn reach(&self, roots: Vec<(Expression, Role)>) -> Vec<(String, Role)> {
         let mut pending =
             Vec::from_iter(roots.into_iter().map(|(root, role)| (root, role, Vec::new())));
@@ -134,7 +136,8 @@ impl Definitions {
                     }
                 }
                 ExprType::UnresolvedFunction(call) => {
-                    // A lambda may build a struct from other fields of the same name.
+                    // A lambda may build a new struct with the same field names from other fields,
+                    // so stop tracking which field is wanted.
                     if call
                         .arguments
                         .iter()

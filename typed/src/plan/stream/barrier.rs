@@ -1,5 +1,5 @@
-//! Filters that keep every row. They ask for the partition's number, which Spark cannot know in
-//! advance, so it neither moves them nor moves another filter past them.
+//! Filters that keep every row and act as barriers. They call `spark_partition_id`, which is not
+//! deterministic, so Spark neither moves them nor moves another filter past them.
 
 use colure_runtime::lower::{expression, function};
 use colure_runtime::proto::expression::literal::LiteralType;
@@ -9,14 +9,15 @@ use colure_runtime::proto::{self, Expression, Relation};
 
 const PARTITION: &str = "spark_partition_id";
 
-/// Computes `check`, which is zero or raises, on just the rows that the steps beneath keep.
+/// Evaluates `check`, which is zero or raises, on exactly the rows that `input` gives.
 pub(super) fn gate(input: Option<Box<Relation>>, check: Expression) -> RelType {
     RelType::Filter(proto::Filter { input, condition: Some(always(check)) }.into())
 }
 
-/// Makes Spark keep `columns` in the state beneath, whether or not a later step uses them.
+/// Makes Spark keep `columns` in the state of `input`, whether or not a later step uses them.
 pub(super) fn pin(input: Option<Box<Relation>>, columns: Vec<Expression>) -> RelType {
-    // Spark would work out the size of a plain array without its elements.
+    // Use `array_repeat`, since Spark would fold the size of a plain array into a constant and drop
+    // its elements.
     let all = function("array_repeat", vec![function("struct", columns), zero()]);
     let never_computed = function("<", vec![function("size", vec![all]), zero()]);
     let condition = Some(function("or", vec![always(zero()), never_computed]));

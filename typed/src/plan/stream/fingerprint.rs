@@ -1,8 +1,9 @@
-//! What each state of a stream means, as a number that a checkpoint keeps.
+//! Hashes how each state of a stream is computed. A checkpoint records the hashes, to detect a
+//! restart with a different query.
 //!
-//! It covers how each stored value is computed and which rows reach it. It leaves out the names that
-//! a translation makes up, the lines in messages, and all that follows the last state. The numbers
-//! are stored data, pinned by a test.
+//! A hash covers how each stored value is computed and which rows reach it. It leaves out generated
+//! column names, failure messages with their line numbers, and every step after the last state. The
+//! hashes are stored data, pinned by a test.
 
 use std::collections::HashMap;
 
@@ -17,7 +18,7 @@ use prost::Message;
 use super::barrier::{is_gate, is_generator, output_name, pinned};
 use crate::connection::walk;
 
-/// One for each step with state, from the sources on.
+/// One hash for each step with state, starting with those nearest the sources.
 pub(crate) fn fingerprints(mut query: Relation) -> Vec<String> {
     let mut states = Vec::new();
     Meaning::of(&mut query, &mut states);
@@ -63,7 +64,8 @@ impl Meaning {
         Self::after(step, inputs, states)
     }
 
-    /// Kept out of the recursion, whose stack frames it would make large.
+    /// The meaning of `step`, given those of its inputs. It is not inlined, to keep the stack
+    /// frames of the recursion small.
     #[inline(never)]
     fn after(step: &mut RelType, inputs: Vec<Self>, states: &mut Vec<String>) -> Self {
         let mut inputs = inputs.into_iter();
@@ -131,7 +133,8 @@ impl Meaning {
             let changes_rows = is_generator(output);
             let mut value = self.value(output, &mut HashMap::new());
             if changes_rows {
-                // Two generators over one list give different columns.
+                // Two generators over the same list must hash differently, so each takes the hash
+                // of the rows so far.
                 self.rows = self.rows.and(value);
                 value = self.rows;
             }
@@ -140,18 +143,20 @@ impl Meaning {
         self.columns = columns;
     }
 
-    /// A source's column is known by its name.
+    /// The hash of a column. One that no step has defined comes from a source, and is hashed by
+    /// name.
     fn column(&self, name: &str) -> Digest {
         let known = self.columns.iter().rfind(|(known, _)| known == name);
         known.map_or(Digest::START.with(name), |(_, digest)| *digest)
     }
 
-    /// These values, on the relation's rows.
+    /// Hashes `values` together with the relation's rows.
     fn all<'a>(&self, values: impl IntoIterator<Item = &'a mut Expression>) -> Digest {
         values.into_iter().fold(self.rows, |all, it| all.and(self.value(it, &mut HashMap::new())))
     }
 
-    /// It takes the expression apart. A lambda's variable is known by the order in which it appears.
+    /// Hashes an expression, and destroys it in doing so. Lambda variables are numbered in order of
+    /// appearance, since their names are generated.
     fn value(&self, expression: &mut Expression, variables: &mut HashMap<String, usize>) -> Digest {
         let Some(kind) = &mut expression.expr_type else { return Digest::START };
         let mut number = |name: &mut Vec<String>| {
@@ -190,7 +195,7 @@ impl Meaning {
     }
 }
 
-/// The columns of a captured collection, which travels as Arrow.
+/// The name and hash of each column of a captured collection, which is sent as Arrow data.
 fn constants(data: &[u8]) -> Vec<(String, Digest)> {
     let batches = StreamReader::try_new(data, None).into_iter().flatten().flatten();
     let mut columns = Vec::new();

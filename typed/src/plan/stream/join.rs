@@ -29,7 +29,8 @@ impl Frame {
             (self.evaluate(context, own_key), other.evaluate(context, other_key));
         let pairs = key_parts(&own_key).into_iter().zip(key_parts(&other_key));
         let (mut left, mut right): (Vec<_>, Vec<_>) = pairs.map(|(a, b)| unify(&a, &b)).unzip();
-        // Spark joins streams only on some equality of columns.
+        // Spark joins streams only on an equality of columns, so a constant key gets a zero that
+        // Spark cannot fold.
         if left.iter().zip(&right).all(|(a, b)| a.reads_no_column() || b.reads_no_column()) {
             left.push(self.opaque_zero()?);
             right.push(other.opaque_zero()?);
@@ -69,7 +70,8 @@ impl Frame {
     }
 }
 
-/// An interval of only microseconds. One of days would follow the clocks of the session's zone.
+/// Adds `microseconds` to `time`. The interval has no days, since their length would vary with
+/// daylight saving in the session's time zone.
 fn later(time: proto::Expression, microseconds: i64) -> proto::Expression {
     let interval = CalendarInterval { months: 0, days: 0, microseconds };
     lower::function("+", vec![time, barrier::literal(LiteralType::CalendarInterval(interval))])

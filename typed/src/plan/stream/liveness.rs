@@ -9,14 +9,14 @@ use colure_runtime::proto::{Expression, Relation};
 use super::barrier::{is_generator, output_name, pinned};
 use crate::connection::walk;
 
-/// Unpins the columns that nothing uses from each join of `query`, and those in the same places
-/// from the joins of `twin`.
+/// Unpins the unused columns from each join of `query`. `twin` is a query of the same shape, and
+/// its joins lose the columns in the same positions.
 pub(crate) fn prune_joins(query: &mut Relation, twin: &mut Relation) {
     let mut used = HashSet::from_iter(names(query));
     let mut kept = Vec::new();
     from_the_top(query, |step| {
         if let Some(columns) = join_pin(step) {
-            // The first is the time.
+            // The first column is the event time, which is always kept.
             let is_kept = columns.iter().enumerate().map(|(at, column)| {
                 at == 0 || output_name(column).is_some_and(|name| used.contains(name))
             });
@@ -55,7 +55,8 @@ fn join_pin(step: &mut RelType) -> Option<&mut Vec<Expression>> {
     pinned(filter.condition.as_mut()?)
 }
 
-/// No two columns of a query have the same name, so one set serves all its steps.
+/// Adds the columns that `step` needs to `used`. Column names are unique in a query, so one set
+/// serves all its steps.
 fn note_uses(step: &mut RelType, used: &mut HashSet<String>) {
     match step {
         RelType::SetOp(union) => {

@@ -13,15 +13,15 @@ use crate::plan::aggregate::from_parts;
 use crate::plan::{Frame, Grouping, name_of};
 use crate::{Error, ErrorKind, Result};
 
-/// How the observations of [`Frame::observe_window_ends`] are named.
+/// The prefix of the names of the metrics that [`Frame::observe_window_ends`] adds.
 pub(crate) const WINDOW_ENDS: &str = "colure_window_ends";
-/// The most windows in one batch for which late rows are counted one by one.
+/// Late rows are counted exactly only if a batch has at most this many windows.
 const MOST_OBSERVED: i32 = 4096;
 
-/// In microseconds.
+/// How rows are grouped by time. All lengths are in microseconds.
 #[derive(Debug, Clone, Copy)]
 pub(crate) enum Windows {
-    /// Tumbling, if the two are equal.
+    /// These are tumbling windows if `size` equals `step`.
     Sliding {
         size: i64,
         step: i64,
@@ -81,7 +81,8 @@ impl Frame {
         Ok(frame)
     }
 
-    /// Each row's window. A row of sliding windows becomes one for each.
+    /// Adds a column with each row's window. A row that is in several sliding windows is repeated
+    /// for each.
     fn window_column(&mut self, context: &Context, windows: Windows) -> Result<Value> {
         let time = self.event_time()?;
         let span = |micros: i64| Expr::from(format!("{micros} microseconds").as_str());
@@ -101,17 +102,17 @@ impl Frame {
         Ok(Value::Scalar(Type::Transient("window"), column))
     }
 
-    /// Has each batch report how many of its rows have their first window end at each time. Spark
-    /// counts what it drops only after it has merged the rows of a group, and no query can name the
-    /// watermark, so the late rows are worked out from this.
+    /// Makes each batch report its row counts by the end of each row's earliest window. The client
+    /// counts late rows from this, because Spark counts what it drops only after merging the rows
+    /// of a group, and a query cannot read the watermark.
     fn observe_window_ends(&mut self, time: &Expr, size: i64, step: i64) -> Result<()> {
         let call = |name, left: Expr, right: Expr| Expr::call(name, [left, right], SqlType::Long);
         let past_step = call("pmod", call("-", time.micros(), size.into()), step.into());
         let end = call("+", call("-", time.micros(), past_step), step.into());
-        // It is exact while it tracks more values than there are.
+        // `approx_top_k` is exact as long as it can track more distinct values than there are.
         let counts = [end, MOST_OBSERVED.into(), (4 * MOST_OBSERVED).into()];
         let counts = Lowerer::standalone(&Expr::call("approx_top_k", counts, SqlType::Null))?;
-        // As a list, a report would repeat its type for each element.
+        // Send JSON text, since a progress report repeats the type of a list for each element.
         let counts = lower::function("to_json", vec![counts]);
         let rows = Lowerer::standalone(&Expr::call("count", [1.into()], SqlType::Long))?;
         let metrics = vec![lower::alias(counts, "ends"), lower::alias(rows, "rows")];
