@@ -19,7 +19,8 @@ import time
 from collections.abc import Iterator
 from typing import NoReturn
 
-# The program needs one at a time. Sail drops the one in use if the program is paused for a minute.
+# The program uses one connection at a time. The rest are spares, since Sail drops the one in use if
+# the program is paused for a minute.
 CONNECTIONS: int = 64
 
 Address = tuple[str, int]
@@ -32,7 +33,8 @@ def fail(reason: str) -> NoReturn:
 
 def make_room_for_connections() -> None:
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    # Linux also counts against this limit all the connections that a user's programs have yet to take.
+    # Linux also counts descriptors in transit against this limit: those sent to any of this user's
+    # programs and not yet received.
     with contextlib.suppress(OSError, ValueError):
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(hard, 10240)), hard))
 
@@ -40,7 +42,7 @@ def make_room_for_connections() -> None:
 def unreachable_listener(folder: str) -> socket.socket:
     listener = socket.socket(socket.AF_UNIX)
     here = os.open(".", os.O_RDONLY)
-    # The folder's whole path may be too long for a socket's address.
+    # Bind by a relative name, since the full path may be too long for a socket's address.
     os.chdir(folder)
     listener.bind("closed")
     os.unlink("closed")
@@ -55,7 +57,7 @@ def sockets_at(address: Address) -> Iterator[tuple[int, Address | None]]:
     """The descriptor and the peer of each of Sail's sockets. The listener has no peer."""
     for descriptor in map(int, os.listdir("/dev/fd")):
         try:
-            # On anything else, `fromfd` fails and leaves its copy of the descriptor open.
+            # Skip other kinds of file first. On those, `fromfd` fails and leaks a descriptor.
             if not stat.S_ISSOCK(os.fstat(descriptor).st_mode):
                 continue
             with socket.fromfd(descriptor, socket.AF_INET, socket.SOCK_STREAM) as found:
@@ -75,7 +77,8 @@ def connect_and_close_port(address: Address, stand_in: socket.socket) -> list[so
     while not ours <= {peer for _, peer in sockets_at(address)}:
         time.sleep(0.001)
     listener = min(descriptor for descriptor, peer in sockets_at(address) if peer is None)
-    # Sail still holds the descriptor's number, so it must stay that of a listener.
+    # Close the port by replacing its descriptor. Sail keeps using that number, so it must still
+    # refer to a listener.
     os.dup2(stand_in.fileno(), listener, inheritable=False)
     if any(peer not in ours for _, peer in sockets_at(address)):
         fail("another process connected to Sail while it started")
@@ -91,7 +94,7 @@ def main() -> None:
     with socket.socket(fileno=0) as program:
         for connection in connections:
             socket.send_fds(program, [b"c"], [connection.fileno()])
-    os.open(os.devnull, os.O_RDONLY)  # It takes the place of standard input.
+    os.open(os.devnull, os.O_RDONLY)  # Refills descriptor 0, which was just closed.
     print("Spark Connect server started at: {}:{}".format(*server.listening_address), flush=True)
     threading.Event().wait()
 

@@ -30,7 +30,7 @@ DELTA: dict[str, str] = {
     "4.1": "io.delta:delta-spark_4.1_{scala}:4.4.1",
     "4.2": "io.delta:delta-spark_4.2_{scala}:4.4.1",
 }
-# Sail asks PySpark's client for the version to report.
+# Sail needs PySpark's client, from which it takes the Spark version that it reports.
 PACKAGES: list[str] = {
     "sail": ["pysail==0.7.2", "pyspark-client==4.2.0"],
     "spark": ["pyspark==4.2.1"],
@@ -64,7 +64,7 @@ def run(what: str, *command: str | Path, shares_input: bool = False) -> None:
 
 
 def finds_its_package(python: Path) -> bool:
-    """The interpreter is a link to the system's, which may since have been removed or upgraded."""
+    """Whether the install still works. It links to the system's Python, which may have changed."""
     search = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))"
     command = [str(python), "-I", "-c", search, PACKAGES[0].split("==")[0]]
     return python.exists() and subprocess.call(command, stdin=subprocess.DEVNULL) == 0
@@ -94,7 +94,7 @@ def installed() -> Path:
 
 def sail() -> list[str | Path]:
     python = installed() / "bin" / "python"
-    # The session lives as long as its program, however idle.
+    # Keep the session from timing out while its program is idle.
     os.environ.setdefault("SAIL_SPARK__SESSION_TIMEOUT_SECS", str(365 * 24 * 3600))
     os.environ.setdefault("RUST_LOG", "warn")
     os.environ.setdefault("SAIL_EXECUTION__CHECKPOINT__PATH", (SCRATCH / "checkpoints").as_uri())
@@ -131,7 +131,7 @@ def spark() -> list[str | Path]:
 
 
 def take_turn_to_download() -> None:
-    """Two Sparks that fetch one package at once damage Ivy's cache, so each waits until the other listens."""
+    """Holds a lock until Spark listens, since two downloads at once can damage Ivy's cache."""
     CACHE.mkdir(parents=True, exist_ok=True)
     lock = open(CACHE / "packages.lock", "w")
     fcntl.flock(lock, fcntl.LOCK_EX)
@@ -149,7 +149,7 @@ def serve() -> None:
         command = sail() if ENGINE == "sail" else spark()
         if "--packages" in command:
             take_turn_to_download()
-        # Spill files then go when the scratch folder does.
+        # Put the engine's spill files in the scratch folder, so that they are removed with it.
         os.environ["TMPDIR"] = str(SCRATCH)
         print("colure:launch", flush=True)
         run("its process", *command, shares_input=ENGINE == "sail")
@@ -158,12 +158,14 @@ def serve() -> None:
         end(str(error))
 
 
-# Ctrl-C at the terminal is for the program, which may want to finish its query.
+# Leave the terminal's process group, so that Ctrl-C reaches only the program, which may want to
+# finish its query.
 os.setsid()
-# On a thread, since the signal may find this one inside `end` already.
+# Call `end` on a new thread. The main thread may already be inside it, and would deadlock.
 signal.signal(signal.SIGTERM, lambda *_: threading.Thread(target=end, args=["it was terminated"]).start())
 threading.Thread(target=serve).start()
-# A socket that closes with connections still untaken reports a reset.
+# The read fails with a reset if the program closes the socket before it has received all of Sail's
+# connections.
 with contextlib.suppress(OSError):
     os.read(0, 1)
 end("its session was closed")

@@ -5,12 +5,12 @@ use std::fmt;
 
 use crate::{Error, ErrorKind, Result};
 
-/// Names match in any letter case, as they do in the engines.
+/// A list of options. Names are case-insensitive, as they are in the engines.
 #[derive(Clone, Default)]
 pub struct Options(Vec<(String, String)>);
 
 impl Options {
-    /// The same options, and this one in place of any of its name.
+    /// Sets an option, replacing any earlier value.
     pub fn with(mut self, name: impl Into<String>, value: impl Into<String>) -> Self {
         let name = name.into();
         self.0.retain(|(known, _)| !known.eq_ignore_ascii_case(&name));
@@ -22,23 +22,23 @@ impl Options {
         options.into_iter().fold(self, |options, (name, value)| options.with(name, value))
     }
 
-    /// The same options, and those of `defaults` that are not set.
+    /// A copy of the options, with `defaults` added where they are not set.
     pub fn or_else<'a>(&'a self, defaults: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
         let chosen = self.0.iter().map(|(name, value)| (name.as_str(), value.as_str()));
         Self::default().with_all(defaults).with_all(chosen)
     }
 
-    /// Those that concern the file system, such as credentials, and no format.
+    /// The options for the file system, such as credentials. Their names contain a dot.
     pub fn of_file_system(&self) -> Self {
         Self(self.0.iter().filter(|(name, _)| name.contains('.')).cloned().collect())
     }
 
-    /// Those that concern the format.
+    /// The options for the format. Their names contain no dot.
     pub fn of_format(&self) -> Vec<(String, String)> {
         self.0.iter().filter(|(name, _)| !name.contains('.')).cloned().collect()
     }
 
-    /// All but the one of this name.
+    /// A copy of the options without `name`.
     pub fn without(&self, name: &str) -> Self {
         Self(
             self.0.iter().filter(|(known, _)| !known.eq_ignore_ascii_case(name)).cloned().collect(),
@@ -50,7 +50,8 @@ impl Options {
         found.map(|(_, value)| value.as_str())
     }
 
-    /// Fails if one of `names` is set. Sail also takes them with underscores.
+    /// Fails if one of `names` is set. Underscores are ignored, since Sail accepts that spelling
+    /// too.
     pub fn refuse(&self, names: &[&str], kind: ErrorKind, remedy: &str) -> Result<()> {
         let is_refused = |name: &str| {
             names.iter().any(|refused| refused.eq_ignore_ascii_case(&name.replace('_', "")))
@@ -68,7 +69,7 @@ impl Options {
     }
 }
 
-/// Only the names, since a value may be a secret.
+/// Prints only the names, since a value may be a secret.
 impl fmt::Debug for Options {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_list().entries(self.0.iter().map(|(name, _)| name)).finish()

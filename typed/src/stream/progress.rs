@@ -1,4 +1,4 @@
-//! What Spark reports of each batch, added up.
+//! Adds up Spark's progress reports for the batches of a stream.
 
 use chrono::{DateTime, Utc};
 use serde_json::Value as Json;
@@ -11,10 +11,10 @@ use crate::plan::stream::WINDOW_ENDS;
 pub struct StreamProgress {
     /// The batches that are done.
     pub batches: u64,
-    /// The records that they have read. A source that is used twice counts twice.
+    /// The records that those batches have read. A source that is used twice counts twice.
     pub rows_read: u64,
-    /// The rows that a step with state has dropped, since the watermark had passed them. Each batch
-    /// that has any also logs a warning.
+    /// The rows that a step with state has dropped because the watermark had passed them. Each
+    /// batch with late rows also logs a warning.
     pub late_rows: u64,
     /// The watermark of the last batch, if the stream has one yet.
     pub watermark: Option<DateTime<Utc>>,
@@ -29,14 +29,14 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// `None` for the report of a stream that only waited.
+    /// Parses a report. Returns `None` if the stream was idle and ran no batch.
     pub fn parse(report: &str) -> Option<Self> {
         let report: Json = serde_json::from_str(report).ok()?;
         report["durationMs"].get("addBatch")?;
         Some(Self { number: report["batchId"].as_i64()?, report })
     }
 
-    /// `late_rows` is the batch's own.
+    /// Adds this batch, which dropped `late_rows` rows, to the totals in `progress`.
     pub fn add_to(&self, progress: &mut StreamProgress, late_rows: u64) {
         let watermark = self.report["eventTime"]["watermark"].as_str();
         progress.batches += 1;
@@ -47,14 +47,16 @@ impl Batch {
         progress.rows_in_state = total(self.list("stateOperators"), "numRowsTotal");
     }
 
-    /// What Spark has dropped: groups of rows from tumbling and sliding windows, and rows elsewhere.
+    /// Spark's counts of what it dropped as late: first the groups dropped by tumbling and sliding
+    /// windows, then the rows dropped by other steps.
     pub fn dropped(&self) -> (u64, u64) {
         let (windows, others): (Vec<_>, Vec<_>) =
             self.list("stateOperators").partition(|it| it["operatorName"] == "stateStoreSave");
         [windows, others].map(|all| total(all, "numRowsDroppedByWatermark")).into()
     }
 
-    /// The rows of which some window had ended by `watermark`, in milliseconds, if all were observed.
+    /// The number of rows with a window that had ended by `watermark`, which is in milliseconds.
+    /// Returns `None` if there are none, or if the batch's metrics do not cover all its rows.
     pub fn rows_behind(&self, watermark: i64) -> Option<u64> {
         let observed = self.report["observedMetrics"].as_object()?.iter();
         let mut late = 0;

@@ -17,18 +17,19 @@ use super::{Steps, StreamProgress};
 use crate::storage::marks::store::is_final;
 use crate::{Error, Result, Session};
 
-/// How long one request waits for the stream's end, and how often its batches are counted. Spark
-/// keeps the reports of the last 100.
+/// How long one request waits for the stream to end, and so how often its progress is polled.
+/// Polling must be frequent, since Spark keeps only the last 100 reports.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// A stream that runs in the engine. Dropping the handle stops it.
 ///
-/// If the stream has failed, all but [`progress`](Self::progress) return its error, which is that of
-/// any action: a closure's panic has its `file:line`. Started again, it repeats the batch that failed.
+/// If the stream has failed, every method but [`progress`](Self::progress) returns its error. As
+/// with any action, the error for a closure's panic has its `file:line`. A restarted stream repeats
+/// the batch that failed.
 #[must_use = "dropping the handle stops the stream"]
 pub struct RunningStream {
     watch: Arc<Watch>,
-    /// Counts the batches while nobody asks, so that no late row goes unreported.
+    /// A task that polls the progress in the background, so that no late row goes unreported.
     counter: JoinHandle<()>,
 }
 
@@ -36,16 +37,18 @@ struct Watch {
     session: Session,
     id: proto::StreamingQueryInstanceId,
     checkpoint: Option<Checkpoint>,
-    /// Besides the sources to inspect, they may own views that the stream reads.
+    /// The stream's steps. They hold the sources to inspect, and keep alive any views that the
+    /// stream reads.
     steps: Option<Steps>,
-    /// Why the stream was stopped from here.
+    /// The error for a file that did not fit the row type, if the client stopped the stream for
+    /// one.
     misfit: OnceLock<Error>,
-    /// With the number of the last batch in it.
+    /// The progress so far, and the number of the last batch that it includes.
     tally: Mutex<(StreamProgress, Option<i64>)>,
 }
 
 impl Session {
-    /// Starts a stream that is no `TypedStream`, for the benchmark to compare with.
+    /// Starts a stream from a raw plan, so that the benchmark can compare it with a `TypedStream`.
     #[doc(hidden)]
     pub async fn start_stream(
         &self,
@@ -75,7 +78,7 @@ impl RunningStream {
         Ok(Self { watch, counter })
     }
 
-    /// What the batches so far have done. It fails only if the engine is out of reach.
+    /// The totals of the batches so far. It fails only if the engine is unreachable.
     ///
     /// ```no_run
     /// # async fn job(running: colure::RunningStream) -> colure::Result<()> {
@@ -86,8 +89,9 @@ impl RunningStream {
         self.watch.count().boxed().await
     }
 
-    /// Waits until the stream has written all that its sources hold, and leaves it running. A source
-    /// that always has more rows keeps it waiting. It fails with the stream's error, if that has one.
+    /// Waits until the stream has written all that its sources hold, and leaves it running. It
+    /// never returns while a source keeps having more rows. If the stream fails, it returns that
+    /// error.
     ///
     /// ```no_run
     /// # async fn job(running: colure::RunningStream) -> colure::Result<()> {
@@ -99,9 +103,9 @@ impl RunningStream {
         self.after(waited.map(drop)).await
     }
 
-    /// Waits until the stream ends: it is stopped, it fails, or its trigger is
-    /// [`AvailableNow`](super::Trigger::AvailableNow). To drop this future leaves it running. If the
-    /// stream failed, this is its error.
+    /// Waits until the stream is stopped, fails, or has read everything under the trigger
+    /// [`AvailableNow`](super::Trigger::AvailableNow). If the stream failed, it returns that error.
+    /// Dropping this future leaves the stream running.
     ///
     /// ```no_run
     /// # async fn job(running: colure::RunningStream) -> colure::Result<()> {
@@ -117,8 +121,8 @@ impl RunningStream {
         }
     }
 
-    /// Stops the stream, and waits until it has. A batch that was running is repeated by the next
-    /// start. If the stream had failed before, this is its error.
+    /// Stops the stream, and waits until it has stopped. A batch that was running is repeated at
+    /// the next start. If the stream had already failed, it returns that error.
     ///
     /// ```no_run
     /// # async fn job(running: colure::RunningStream) -> colure::Result<()> {
@@ -130,13 +134,15 @@ impl RunningStream {
         self.finished().await
     }
 
-    /// The batches before a failure are counted too.
+    /// Turns the outcome of a wait into its result. The progress is updated even if the stream
+    /// failed, so that the batches before the failure are counted.
     async fn after(&self, outcome: Result<()>) -> Result<StreamProgress> {
         match outcome {
             Err(error) if !is_final(&error) => Err(error),
             outcome => {
                 let progress = self.progress().await;
-                // A file that does not fit is the cause of whatever Spark or a closure reports.
+                // If a file does not fit the row type, report that. It is the likely cause of any
+                // error from Spark or from a closure.
                 let misfit = match self.watch.misfit.get() {
                     None if outcome.is_err() => self.watch.find_misfit().await,
                     known => known.cloned(),
@@ -209,7 +215,8 @@ impl Watch {
         Ok(progress.clone())
     }
 
-    /// Stops the stream if a file has arrived that does not fit, and that Spark has let pass.
+    /// Stops the stream if a new file does not fit the row type, in a way that Spark does not
+    /// detect.
     async fn inspect(&self) -> Result<()> {
         let Some(error) = self.find_misfit().await else { return Ok(()) };
         let error = error.map_message(|text| {
@@ -231,7 +238,8 @@ impl Watch {
         Ok(recent.recent_progress_json.iter().filter_map(|it| Batch::parse(it)).collect())
     }
 
-    /// A row is late by the watermark of the batch before its own.
+    /// The number of late rows in a batch, judged by the watermark of the previous batch. If the
+    /// exact number for windows is unknown, each dropped group counts as one row.
     async fn late_rows(&self, batch: &Batch) -> u64 {
         let (groups, rows) = batch.dropped();
 
@@ -243,7 +251,8 @@ impl Watch {
     }
 }
 
-/// Cuts out the stream's positions and its whole plan, which Spark puts after the cause.
+/// Removes the stream's offsets and plan, which Spark appends to its message, and adds a hint to a
+/// Parquet type mismatch.
 fn explained(error: Error) -> Error {
     error.map_message(|text| {
         let mut parts = text.split("\ncaused by: ");

@@ -1,4 +1,5 @@
-//! Wide sums as several sums of 64 bits, which the engines add more than twice as fast as decimals.
+//! Computes a wide sum by splitting each addend into limbs of a few bits, and summing each limb in
+//! 64 bits. The engines do that more than twice as fast as a sum of decimals.
 
 use super::Rows;
 use crate::expr::Expr;
@@ -7,31 +8,35 @@ use crate::ops::number::decimal::{digits, exact_sum};
 use crate::program::Context;
 use crate::types::SqlType;
 
-/// A sum of limbs this wide holds 2^40 rows.
+/// The width of a limb. It leaves room to sum 2^40 rows in 64 bits.
 const LIMB_BITS: u32 = 22;
 const LIMB_SUM_LIMIT: i128 = 1 << 62;
-/// A sum of decimals this long holds 10^12 rows in 18 digits.
+/// The maximum digits of an addend that is summed as a decimal. This leaves room to sum 10^12 rows
+/// in 18 digits.
 const FRACTION_DIGITS: u8 = 6;
 
 impl Rows {
-    /// The total of integers, or NULL if it is past 64 bits.
+    /// The sum of integers, or NULL if it does not fit an `i64`.
     pub(super) fn long_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
         let mut sums = self.limb_sums(context, addend);
         for index in 1..sums.len() {
             sums[index] = sums[index].plus(without_low_bits(&sums[index - 1], LIMB_BITS));
             sums[index - 1] = low_bits(&sums[index - 1], LIMB_BITS);
         }
-        // After the carries only the highest limb has a sign, so a step overflows only if the total does.
+        // After the carries only the highest limb can be negative, so a step of this loop overflows
+        // only if the total does.
         let total = sums.into_iter().rev().reduce(|high, low| high.times(1 << LIMB_BITS).plus(low));
         total.unwrap_or(0.into())
     }
 
-    /// The total of decimals that [`crate::dialect::decimal_sum_is_slow`] names.
+    /// Sums the whole parts of decimals as limbs, and the rest as narrow decimals. It is for the
+    /// types where [`crate::dialect::decimal_sum_is_slow`] holds.
     pub(super) fn split_decimal_sum(&self, context: &mut Context, addend: &Expr) -> Expr {
         let own = digits(addend);
         let limit = 10i128.pow(own.whole().into());
         let whole = addend.cast(SqlType::Long).within(-limit, limit);
-        // Taking the whole part off is slow, and an addend with no more digits than a fraction needs none.
+        // Splitting an addend is slow, so one that already fits in `FRACTION_DIGITS` digits is
+        // summed with the fractions as it is.
         let small = 10i64.pow((FRACTION_DIGITS - own.scale).into());
         let is_large = whole.at_most(-small).or(whole.at_least(small)).or(own.scale == 0);
         let sums = self.keep(&is_large).limb_sums(context, &whole).into_iter().zip(0..);
@@ -53,7 +58,7 @@ impl Rows {
         exact_sum("+", &whole_total, &self.unchecked().plain_sum(context, &rest))
     }
 
-    /// The sum of each limb of the addends, from the lowest. Only the highest has a sign.
+    /// The sum of each limb of the addends, lowest limb first. Only the highest can be negative.
     fn limb_sums(&self, context: &mut Context, addend: &Expr) -> Vec<Expr> {
         let (mut rest, mut rows, mut sums) = (addend.clone(), self.clone(), Vec::new());
         loop {

@@ -6,9 +6,9 @@ use crate::check::{Describe, Described, describe};
 use crate::ops::iter::{InGroup, Iter};
 use crate::types::Type;
 
-/// The rows of a group. It reads as the slice `[T]`, and a closure may annotate it as one.
+/// The rows of a group. It dereferences to the slice `[T]`, and a closure may annotate it as one.
 ///
-/// It is a type of its own so that whatever depends on the rows' order does not compile.
+/// It is a separate type so that code which depends on the order of the rows does not compile.
 #[derive(Debug)]
 pub struct Group<T, Source = InGroup>(Vec<T>, std::marker::PhantomData<Source>);
 

@@ -1,4 +1,4 @@
-//! Sums across rows, which fail on their total and never wrap.
+//! Sums across rows. They never wrap around, and overflow is judged by the final total.
 
 use super::Rows;
 use crate::expr::Expr;
@@ -10,7 +10,7 @@ use crate::{dialect, sql};
 
 /// The engines' sum of decimals has this many more digits than its addends.
 const HEADROOM: u8 = 10;
-/// The digits of an addend that leave that room.
+/// Addends with at most this many digits leave `HEADROOM` digits free, with two to spare.
 const SMALL_DIGITS: u32 = (Digits::MAX_PRECISION - HEADROOM - 2) as u32;
 
 impl Rows {
@@ -46,7 +46,8 @@ impl Rows {
     /// The total, and whether it overflows the type `int`.
     fn integer_sum(&self, context: &mut Context, addend: &Expr, int: Int) -> (Expr, Expr) {
         let (least, greatest) = addend.range();
-        // Addends of 32 bits need billions of rows in one group to overflow 64.
+        // With addends of 32 bits, a 64-bit sum overflows only after billions of rows in one group,
+        // so it needs no check.
         let (total, bounds) = if greatest.max(-least) <= 1 << 31 {
             let total = self.or_zero(self.aggregate(
                 context,
@@ -69,7 +70,8 @@ impl Rows {
         self.or_zero(self.aggregate(context, "sum", std::slice::from_ref(addend), ty))
     }
 
-    /// The engines' sum of no rows is NULL.
+    /// Replaces NULL, which is the engines' sum of no rows, with zero. That is skipped if there is
+    /// always a row.
     pub(super) fn or_zero(&self, total: Expr) -> Expr {
         match self.is_filled && self.kept.as_bool() == Some(true) {
             true => total,
@@ -90,7 +92,8 @@ impl Rows {
         let widest = Digits::with(Digits::MAX_PRECISION - own.scale, own.scale);
         let ty = SqlType::Decimal(widest);
         let (total, overflows) = if context.engine.decimal_sum_wraps() {
-            // Smaller addends need billions of rows to overflow. The sum itself has the faults.
+            // Detect a wrap by summing the large addends as doubles. The small ones would need
+            // billions of rows to overflow. The exact sum already carries the addend's faults.
             let addend_only = addend.without_faults();
             let [low, high] =
                 [-1, 1].map(|sign| Expr::decimal(sign * 10i128.pow(SMALL_DIGITS), own.scale));

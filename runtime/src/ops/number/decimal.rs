@@ -1,4 +1,5 @@
-//! Decimal operators. A result is exact or a fault, though both Spark and Rust would round it.
+//! Decimal operators. A result is either exact or a fault, even where Spark and Rust would round
+//! it.
 
 use rust_decimal::Decimal;
 
@@ -29,10 +30,10 @@ methods! {
     }
 }
 
-/// Rust's decimals have mantissas below this, and up to [`RUST_SCALE`] digits after the point.
+/// The mantissa of a Rust `Decimal` is below this limit, and its scale is at most [`RUST_SCALE`].
 pub(super) const RUST_LIMIT: i128 = 1 << 96;
 pub(super) const RUST_SCALE: u8 = 28;
-/// The digits of an operand that leave room for a carry.
+/// The greatest precision of an operand that leaves one digit free for a carry.
 pub(super) const ROOMY: u8 = Digits::MAX_PRECISION - 1;
 /// Spark keeps this many digits after the point in a result that is too wide for a decimal.
 const KEPT_SCALE: u8 = 6;
@@ -69,7 +70,8 @@ fn sum_or_difference(
     held_by_rust(context, &result, overflow)
 }
 
-/// The operand with no more digits before the point than leave room for `scale` after it.
+/// Narrows the operand's type so that it can be aligned to `scale` places with a digit left for a
+/// carry. A value that does not fit is a fault.
 pub(super) fn narrowed(context: &mut Context, operand: &Expr, scale: u8) -> Expr {
     let own = digits(operand);
     let whole = own.whole().min(ROOMY.saturating_sub(scale));
@@ -82,15 +84,16 @@ pub(crate) fn exact_sum(operator: &str, a: &Expr, b: &Expr) -> Expr {
     Expr::call(operator, [a.clone(), b.clone()], ty)
 }
 
-/// The remainder by a divisor that is never zero. Both must fit a decimal at the greater scale.
+/// The remainder of `a / b`. `b` must never be zero, and both must fit a decimal at the greater of
+/// their scales.
 pub(super) fn exact_remainder(a: &Expr, b: &Expr) -> Expr {
     let (x, y) = (digits(a), digits(b));
     let ty = SqlType::Decimal(Digits::with(x.whole().min(y.whole()), x.scale.max(y.scale)));
     Expr::call("%", [a.clone(), never_one(b)], ty)
 }
 
-/// A divisor that leaves the same remainder. Sail simplifies `x % 1` to zero where `x` cannot be
-/// NULL, even for a decimal, and leaves `x % -1` alone.
+/// Makes a constant divisor negative, which gives the same remainder. Sail simplifies `x % 1` to
+/// zero if `x` cannot be NULL, even for a decimal, but leaves `x % -1` alone.
 fn never_one(divisor: &Expr) -> Expr {
     if divisor.reads_no_column() { negate(&magnitude(divisor)) } else { divisor.clone() }
 }
@@ -107,7 +110,8 @@ pub(crate) fn magnitude(value: &Expr) -> Expr {
     }
 }
 
-/// The product, or NULL if it is too large for Rust, where no engine would round it.
+/// The exact product, or `None` if an engine might round it. The expression is NULL where the
+/// product is too large for Rust.
 pub(super) fn exact_product(context: &Context, a: &Expr, b: &Expr) -> Option<Expr> {
     let (x, y) = (digits(a), digits(b));
     let (precision, scale) = (x.precision + y.precision + 1, x.scale + y.scale);
@@ -123,7 +127,8 @@ pub(crate) fn multiply(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
 
 pub(super) fn product(context: &mut Context, a: &Expr, b: &Expr, overflow: &str) -> Expr {
     let product = match exact_product(context, a, b) {
-        // The engines' type has one digit more than a product can.
+        // This product always fits Rust. Test the operands' digits, since the engines give the
+        // product's type one digit more than it can use.
         Some(product) if digits(a).precision + digits(b).precision <= RUST_SCALE => return product,
         Some(product) if digits(a).precision + digits(b).precision < Digits::MAX_PRECISION => {
             product
@@ -134,7 +139,8 @@ pub(super) fn product(context: &mut Context, a: &Expr, b: &Expr, overflow: &str)
     held_by_rust(context, &product, overflow)
 }
 
-/// Multiplies the parts before and after the point separately, each pair of which is exact.
+/// Splits each operand into its whole part and its fraction, and adds up the products of those
+/// parts, each of which is exact.
 fn long_multiplication(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
     let scale = (digits(a).scale + digits(b).scale).min(Digits::DEFAULT.scale);
     let ty = SqlType::decimal(ROOMY, scale);
@@ -154,7 +160,8 @@ fn long_multiplication(context: &mut Context, a: &Expr, b: &Expr) -> Expr {
     total.unwrap_or_else(|| Expr::decimal(0, 0))
 }
 
-/// The parts before and after the point, as far as the type has them. Both have the value's sign.
+/// Splits a decimal into its whole part and its fraction, which both have its sign. If the type has
+/// only one of the two, the value is returned alone.
 fn parts(value: &Expr) -> Vec<Expr> {
     let own = digits(value);
     if own.scale == 0 || own.whole() == 0 {
@@ -165,7 +172,8 @@ fn parts(value: &Expr) -> Vec<Expr> {
     vec![whole, fraction]
 }
 
-/// What is left of the value without its first `places` digits after the point.
+/// The part of the value that lies beyond `places` digits after the point. For 1.234 and one place,
+/// that is 0.034.
 pub(crate) fn below_unit(value: &Expr, places: u8) -> Expr {
     let own = digits(value);
     let unit = Digits::with(u8::from(places == 0), own.scale);
@@ -185,7 +193,8 @@ pub(super) fn is_within_rust(value: &Expr, places: u8) -> Expr {
 pub(crate) fn held_by_rust(context: &mut Context, result: &Expr, overflow: &str) -> Expr {
     let scale = digits(result).scale;
     let overflows = is_within_rust(result, 0).not();
-    // Rust drops trailing zeros to make room. Looking for them is slow, and nearly no row needs it.
+    // A result that is too long may still fit once Rust drops its trailing zeros. That test is
+    // slow, so it runs only on the few rows that are too long.
     let is_long = is_within_rust(result, scale).not();
     let mut misfits = match (scale, is_long.as_bool()) {
         (0, _) | (_, Some(false)) => is_long,
@@ -204,7 +213,8 @@ pub(crate) fn held_by_rust(context: &mut Context, result: &Expr, overflow: &str)
     result.with_faults(&context.record(&misfits, &message))
 }
 
-/// The digits of a decimal that has places, without its sign, its point and the zeros that end it.
+/// The mantissa of a decimal without its sign and its trailing zeros. The scale must be above zero,
+/// so that the point protects the zeros of the whole part.
 fn least_mantissa(value: &Expr) -> Expr {
     let trimmed = sql!(rtrim("0", value.try_cast(SqlType::String)) -> SqlType::String);
     sql!(translate(trimmed, "-.", "") -> SqlType::String)

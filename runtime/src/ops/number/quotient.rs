@@ -1,5 +1,5 @@
-//! Decimal division. Rust keeps 28 digits of a quotient and the engines fewer, so one is translated
-//! only where it ends by itself or is rounded at once.
+//! Decimal division. Rust keeps 28 digits of a quotient and the engines keep fewer. So a division
+//! is translated only if its quotient always terminates, or is rounded straight away.
 
 use rust_decimal::Decimal;
 
@@ -28,7 +28,8 @@ requirement! {
 
 const OVERFLOW: &str = "Division overflowed";
 
-// The macros choose among these names. A rounded division hands its operands to the rounding.
+// The macros pick one of these forms from the code around the division. A `Rounded` form does not
+// divide: it passes both operands on to the rounding method.
 methods! {
     impl[] Decimal {
         "/" | "checked_div" where IsRounded<Self> => |_| Value::Never;
@@ -51,13 +52,14 @@ methods! {
     }
 }
 
-/// The two operands that an operation has handed on to the next, if the value is such a pair.
+/// Unpacks the pair of operands that one operation passes on to the next, or returns `None` if
+/// `value` is not such a pair.
 pub(super) fn operands(value: &Value) -> Option<(Expr, Expr)> {
     let Value::Struct(_, operands) = value else { return None };
     Some((operands.first()?.expr(), operands.get(1)?.expr()))
 }
 
-/// One over a constant, if that ends.
+/// The reciprocal of a constant divisor, if it is a terminating decimal that Rust can hold.
 fn reciprocal(divisor: &Expr) -> Option<Expr> {
     let (mantissa, scale) = (divisor.as_integer()?, digits(divisor).scale);
     let power = |exponent: u8| 10i128.pow(exponent.into());
@@ -68,7 +70,8 @@ fn reciprocal(divisor: &Expr) -> Option<Expr> {
         .then(|| Expr::decimal(inverse, places).with_faults(divisor.faults()))
 }
 
-/// Whether the quotient is clearly too large for Rust. One near that limit is a fault later on.
+/// Whether the quotient is clearly too large for Rust. The test is approximate, and a later check
+/// gives a fault to a quotient near the limit.
 fn overflows(a: &Expr, b: &Expr) -> Expr {
     if digits(a).whole() + digits(b).scale <= RUST_SCALE {
         return false.into();
@@ -78,13 +81,13 @@ fn overflows(a: &Expr, b: &Expr) -> Expr {
 }
 
 const UNSURE: &str = "a quotient depends on how Rust's `Decimal` rounds its 28th digit";
-/// The most places of a quotient that are computed, and the most in one step.
+/// A quotient is computed to at most this many places, in steps of up to `STEP` places.
 const MAX_PLACES: u8 = 18;
 const STEP: u8 = 8;
-/// Rust's quotient is right to more digits than these.
+/// The number of leading digits of Rust's quotient that its rounding cannot affect.
 const SURE_DIGITS: u8 = 27;
 
-/// The quotient with `wanted` places, and whether it was below zero before it was rounded.
+/// The quotient rounded to `wanted` places, and whether it was negative before rounding.
 pub(super) fn rounded(
     context: &mut Context,
     a: &Expr,
@@ -115,7 +118,8 @@ pub(super) fn rounded(
     let size = exact_sum("+", &units, &grows.select(Expr::decimal(1, 0), zero()));
     let quotient = unshifted(&size, &is_negative, places);
 
-    // How far the rest is from where the rounding turns, against Rust's error in the same unit.
+    // Rust rounds to 28 digits first, which can tip a quotient that is very close to a rounding
+    // boundary. `gap` is the distance to that boundary, and too small a gap is a fault.
     let gap = match rule.is_to_nearest() {
         true => magnitude(&exact_sum("-", &rest, &lack)),
         false => rest.below(&lack).select(&rest, &lack),
@@ -136,8 +140,9 @@ pub(super) fn rounded(
     )
 }
 
-/// The dividend, and the places that the first step finds: all of them, if that leaves the dividend
-/// an ordinary decimal's digits.
+/// Fits the dividend to a type for the division. Also returns how many places the first step
+/// computes: all `places` if enough whole digits remain for an ordinary decimal, and otherwise
+/// none.
 fn fitted_dividend(context: &mut Context, size: &Expr, scale: u8, places: u8) -> (Expr, u8) {
     let (own, room) = (digits(size), dialect::dividend_digits(scale).saturating_sub(places));
     if places == 0 || room < own.whole().clamp(1, Digits::DEFAULT.whole()) {
@@ -147,8 +152,8 @@ fn fitted_dividend(context: &mut Context, size: &Expr, scale: u8, places: u8) ->
     (context.conform(size, &ty), places)
 }
 
-/// How many units of the last of `places` the quotient of two magnitudes has, and what is left of
-/// the dividend in that unit.
+/// Long division of two non-negative decimals. Returns the whole quotient and the remainder of
+/// `dividend * 10^places / divisor`. The first step computes `first` of the places.
 fn divide(
     context: &mut Context,
     dividend: &Expr,
@@ -186,11 +191,11 @@ fn shifted(context: &mut Context, value: &Expr, step: u8) -> Expr {
         .try_cast(SqlType::decimal(precision + step, own.scale))
 }
 
-/// The whole number with its point moved `places` to the left, and with a sign.
+/// Divides a whole number by ten to the power of `places`, and gives it its sign.
 fn unshifted(size: &Expr, is_negative: &Expr, places: u8) -> Expr {
     let precision = digits(size).precision;
     let mut value = size.clone();
-    // A step at a time, so that no product's type is too wide to be exact.
+    // Shift in several steps, so that no product's type is so wide that an engine rounds it.
     for done in (0..places.max(1)).step_by(STEP.into()) {
         let step = STEP.min(places - done);
         let factor =
@@ -202,22 +207,24 @@ fn unshifted(size: &Expr, is_negative: &Expr, places: u8) -> Expr {
     value
 }
 
-/// Two magnitudes as the greatest multiple of the divisor in the dividend, and the remainder.
+/// Splits a non-negative dividend into the greatest multiple of the divisor that it contains, and
+/// the remainder.
 fn split(dividend: &Expr, divisor: &Expr) -> (Expr, Expr) {
     let rest = exact_remainder(dividend, divisor);
     let ty = same_whole(dividend, digits(divisor).scale);
     (exact_sum("-", dividend, &rest).try_cast(ty), rest)
 }
 
-/// Doubles tell whole quotients of this many digits apart.
+/// A division of doubles rounds to the exact whole quotient if that has at most this many digits.
 const DOUBLE_DIGITS: u8 = 14;
 
-/// The quotient of a multiple, as a double, which is exact up to [`DOUBLE_DIGITS`].
+/// Divides an exact multiple of the divisor using doubles, which is exact up to [`DOUBLE_DIGITS`].
 fn short_quotient(multiple: &Expr, divisor: &Expr) -> Expr {
     nearest(&operate("/", &as_double(multiple), &as_double(divisor)))
 }
 
-/// The quotient of a multiple, by whichever way leaves it more digits.
+/// Divides an exact multiple of the divisor, using decimals or doubles, whichever allows more
+/// digits at this scale.
 fn long_quotient(context: &mut Context, multiple: &Expr, divisor: &Expr) -> Expr {
     let scale = digits(divisor).scale;
     let room = dialect::dividend_digits(scale);

@@ -1,5 +1,5 @@
-//! Rounding a decimal. The engines agree only on a cast, which rounds a tie away from zero, so each
-//! strategy is that cast and a correction.
+//! Rounding a decimal. The only rounding that the engines agree on is a cast, which rounds ties
+//! away from zero. So each strategy is that cast plus a correction.
 
 use rust_decimal::{Decimal, RoundingStrategy};
 
@@ -12,7 +12,7 @@ use crate::program::Call;
 use crate::types::{Datum, Digits, SqlType, Type};
 use crate::value::Value;
 
-/// Which way a value between two neighbours goes.
+/// How a value is rounded. `Up` means away from zero, and `Down` towards zero.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Rule {
     HalfEven,
@@ -41,7 +41,7 @@ const STRATEGIES: [(&str, Rule); 12] = [
 ];
 
 impl Rule {
-    /// Whether the choice turns at the middle between the neighbours.
+    /// Whether the rule picks the nearer neighbour, so that its result changes at the midpoint.
     pub fn is_to_nearest(self) -> bool {
         matches!(self, Self::HalfEven | Self::HalfUp | Self::HalfDown)
     }
@@ -71,7 +71,8 @@ methods! {
         "round_dp_with_strategy" where ArgumentsAreFixed => |call, value, count, strategy| {
             rounded(call, &value, places(&count), rule(&strategy))
         };
-        // The macros choose these before `to_f64`, which needs the places too.
+        // The macros pick these forms when `to_f64` follows. They also pass on the number of
+        // places, which that conversion needs.
         "round_dp"::Converted where ArgumentsAreFixed => |call, value, count| {
             Value::tuple([rounded(call, &value, places(&count), Rule::HalfEven), count])
         };
@@ -101,7 +102,8 @@ pub(super) fn round(value: &Expr, places: u8, rule: Rule) -> Expr {
     let ty = SqlType::Decimal(Digits::with(whole, places));
     let nearest = value.try_cast(ty.clone());
 
-    // Beside two units, a tie leaves half of one only if its lower neighbour is even.
+    // For `HalfEven`, take the remainder by two units of the last place. It equals half a unit only
+    // for a tie whose neighbour towards zero is even, which the cast rounds wrongly.
     let period = Expr::decimal(if rule == Rule::HalfEven { 2 } else { 1 }, places);
     let rest = exact_remainder(value, &period);
     let [half, zero, negative_half] = [5, 0, -5].map(|tenths| Expr::decimal(tenths, places + 1));
@@ -109,7 +111,8 @@ pub(super) fn round(value: &Expr, places: u8, rule: Rule) -> Expr {
     let sank = rest.above(&zero).and(rest.below(&half));
     let lifted = rest.below(&zero).and(rest.above(&negative_half));
     let (too_high, too_low) = match rule {
-        // Zero is still added: Sail drops a cast that it compares with a constant, rounding and all.
+        // The cast is already right, but a zero correction is still added. Sail removes a bare cast
+        // that is compared with a constant, and the rounding with it.
         Rule::HalfUp => (false.into(), false.into()),
         Rule::HalfEven | Rule::HalfDown => (rest.equals(half), rest.equals(negative_half)),
         Rule::Down => (rose, fell),
@@ -124,7 +127,7 @@ pub(super) fn round(value: &Expr, places: u8, rule: Rule) -> Expr {
     exact_sum("+", &nearest, &correction).try_cast(ty)
 }
 
-/// A rounding that makes a negative zero of a small negative number.
+/// Rounds as the methods do that turn a small negative number into a negative zero.
 fn keeping_sign(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
     let (result, is_negative, source) = match quotient::operands(value) {
         Some((a, b)) => {
@@ -138,7 +141,7 @@ fn keeping_sign(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> V
     call.scalar(result.signed_as(&source).with_faults(&faults))
 }
 
-/// A rounding that gives a negative zero only for a negative zero.
+/// Rounds as the methods do that give a negative zero only if their input is one.
 fn rounded(call: &mut Call<'_>, value: &Value, places: u8, rule: Rule) -> Value {
     let result = match quotient::operands(value) {
         Some((a, b)) => quotient::rounded(call, &a, &b, places, rule).0,

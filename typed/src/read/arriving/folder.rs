@@ -1,7 +1,8 @@
 //! A folder into which files arrive.
 //!
 //! Spark takes a stream's partition columns from the folders that exist when it starts, and guesses
-//! their types. So it is told to see none, and their values are taken from each row's path.
+//! their types. So its partition discovery is turned off, and the values are parsed from the path
+//! of each row's file.
 
 use colure_runtime::expr::{Expr, Faults};
 use colure_runtime::lower::{self, Lowerer};
@@ -19,7 +20,7 @@ use crate::text::format::replaced;
 use crate::text::parse;
 use crate::{Error, ErrorKind, Result};
 
-/// Spark would silently pass over a file that is a week older than the newest.
+/// By default, Spark silently skips a file that is more than a week older than the newest one.
 const ANY_AGE: (&str, &str) = ("maxFileAge", "36500d");
 
 pub(in crate::read) struct Folder<'a> {
@@ -60,12 +61,13 @@ impl<'a> Folder<'a> {
         self.location.to_string().trim_end_matches('/').to_owned()
     }
 
-    /// The files that are there already, for a dataset's reader to check.
+    /// The files that already exist, so that they can be checked as a dataset's files are.
     pub async fn present(&self) -> Result<Vec<Files<'_>>> {
         self.reader.sets(self.listing.as_slice()).await
     }
 
-    /// The outcome of that check. With rejects, a file that does not fit must not stop the stream.
+    /// Ignores a schema or value error from checking the existing files if the reader keeps
+    /// rejects, since a bad file must not stop such a stream.
     pub fn unless_rejected<T: Default>(&self, checked: Result<T>) -> Result<T> {
         match checked {
             Err(error)
@@ -78,7 +80,7 @@ impl<'a> Folder<'a> {
         }
     }
 
-    /// Each line or each whole file, as text.
+    /// Reads the files as text, with one row for each line, or for each file if `is_whole`.
     pub async fn scan_text(&self, ty: &Type, is_whole: bool) -> Result<TextScan> {
         let options = self.reader.options.clone().with("wholeText", is_whole.to_string());
         let own = [SqlField::new("_line", SqlType::String)];
@@ -86,8 +88,8 @@ impl<'a> Folder<'a> {
         Ok(TextScan::of_urls(relation, [&own[..], &columns::found(&self.partitions)].concat()))
     }
 
-    /// The files' `own` columns, the partitions, and Spark's column about the file. Those that
-    /// `is_guarded` picks fail on a file in a partition folder that is not known.
+    /// Reads the files' `own` columns, the partition values and Spark's file metadata column. The
+    /// columns that `is_guarded` picks raise an error for a file in an unknown partition folder.
     pub async fn scan(
         &self,
         format: &str,
@@ -114,12 +116,13 @@ impl<'a> Folder<'a> {
             named.chain([Ok(lower::column(METADATA))]).collect::<Result<_>>()?
         };
         let relation = project(source, outputs);
-        // A folder that does not exist shows now, and not when the stream is written.
+        // Analyse the plan now, so that a missing folder fails here and not when the stream starts.
         session.analyze_schema(relation.clone()).await?;
         Ok(relation)
     }
 
-    /// A field whose value is in a folder's name would otherwise read as `None`.
+    /// A fault for a file in a partition folder that is named after a field, but was not known when
+    /// the stream started. Without it, that field would silently read as `None`.
     fn unknown_partitions(&self, url: &Expr, ty: &Type) -> Faults {
         let above = self.location.segments();
         let known = self.partitions.iter().map(|column| &*column.found.name);
@@ -141,12 +144,13 @@ fn contains(text: &Expr, part: &str) -> Expr {
     sql!(contains(text, part) -> SqlType::Boolean)
 }
 
-/// How the name of a partition's folder starts, in a URL.
+/// The text `/name=` that starts a partition folder's name, escaped as in a URL.
 fn folder_start(name: &str) -> String {
     format!("/{}=", name.replace('%', "%25").replace(' ', "%20"))
 }
 
-/// The value in the name of the row's folder, which is escaped once as a name and once in the URL.
+/// Extracts the value of the partition `name` from a file's URL. It is decoded twice, since it was
+/// escaped once for the folder's name and again for the URL.
 fn partition_text(url: &Expr, name: &str) -> Expr {
     let start = folder_start(name);
     let rest = sql!(substring_index(url, start.as_str(), -1) -> SqlType::String);

@@ -11,7 +11,8 @@ use crate::read::json::JsonScan;
 use crate::read::{Part, Reader};
 use crate::storage::{Location, project};
 
-/// Spark would skip what was sent before the first start, and read what a producer has taken back.
+/// By default, Spark skips the messages sent before the stream's first start, and reads those of
+/// aborted transactions.
 const DEFAULTS: [(&str, &str); 2] =
     [("startingOffsets", "earliest"), ("kafka.isolation.level", "read_committed")];
 

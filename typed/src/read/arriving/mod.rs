@@ -1,5 +1,5 @@
-//! The sources of streams. Their rows arrive after the plan is made, so what a dataset's reader
-//! looks up beforehand is worked out here by expressions.
+//! The sources of streams. Their rows arrive after the plan is made, so whatever a dataset's reader
+//! finds out from the files in advance must here be computed by expressions in the plan.
 
 mod folder;
 mod kafka;
@@ -38,15 +38,17 @@ pub(crate) enum Inlet<'a> {
 /// An open source.
 #[derive(Clone)]
 pub(crate) struct Arriving {
-    /// By which a checkpoint knows it.
+    /// The name by which a checkpoint identifies the source.
     pub name: String,
-    /// With rejects, its rows are pairs as those of [`Records`](crate::Records) are.
+    /// The source's plan. If rejects are kept, each row is a pair of a row and an optional reject,
+    /// as in [`Records`](crate::Records).
     pub plan: Arc<Plan>,
     pub inspector: Option<Arc<Inspector>>,
 }
 
 impl Reader {
-    /// `partitions` are the names of partition folders that may not exist yet.
+    /// Opens a stream's source. `partitions` names partition columns whose folders may not exist
+    /// yet.
     pub(crate) async fn arriving(
         mut self,
         inlet: Inlet<'_>,
@@ -106,14 +108,14 @@ impl Reader {
         Ok(Arriving { name, plan, inspector })
     }
 
-    /// A source whose engine knows the types of its columns.
+    /// Reads a source that has a schema of its own, which is checked against `ty`.
     async fn described(&self, source: Relation, ty: &Type) -> Result<Part> {
         let bound = columns::bind(ty, &self.columns_of(&source, ty).await?, self.is_exact)?;
         Ok(typed_part(source, ty, bound, self.keeps_rejects))
     }
 }
 
-/// The rows of a source whose columns have types. A reject's text is the record as JSON.
+/// Reads the rows of a source with typed columns. The text of a reject is its record as JSON.
 fn typed_part(source: Relation, ty: &Type, bound: Vec<Column>, keeps_rejects: bool) -> Part {
     let names = bound.iter().filter(|column| column.form != Form::Absent);
     let names = Vec::from_iter(names.map(|column| column.found.name.clone()));

@@ -1,8 +1,8 @@
 //! Parquet files that arrive while a stream runs.
 //!
-//! Spark is told their columns beforehand. For some types it then takes any column of the same
-//! width, so that the decimal 1.25 would read as the integer 125. Such fields are read through a
-//! type that Spark does compare with each file, and the program inspects each new file as well.
+//! A stream gives Spark the schema in advance. For some types Spark then accepts any column of the
+//! same width, so the decimal 1.25 would be read as the integer 125. Such fields are read through a
+//! type that Spark does check against each file, and the client inspects each new file too.
 
 use std::collections::HashSet;
 
@@ -21,7 +21,7 @@ pub(crate) struct Inspector {
     reader: Reader,
     folder: Location,
     ty: Type,
-    /// The column for each of the row's.
+    /// The source column that is expected for each of the row's columns.
     declared: Vec<Column>,
     checked: Mutex<HashSet<Location>>,
 }
@@ -53,7 +53,8 @@ pub(super) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<(Part, Inspec
 
     let own = bound.iter().filter(|column| is_stored(column));
     let own = Vec::from_iter(own.map(|column| column.found.clone()));
-    // Any other field fails by itself if its value is in a folder's name.
+    // Only optional fields need the guard. Any other field already fails on the NULL that it reads
+    // when its value is in a folder's name.
     let is_optional = |column: &SqlField| {
         fields.iter().any(|it| it.ty.is_nullable() && column.name.eq_ignore_ascii_case(it.column))
     };
@@ -75,7 +76,8 @@ impl Inspector {
         Ok(())
     }
 
-    /// One scan converts a column of all its files in one way.
+    /// Fails if a file needs another conversion for a column than the declared one, since a scan
+    /// converts all its files in the same way.
     fn check_alike(&self, bindings: &[(Location, Vec<Column>)]) -> Result<()> {
         for (file, bound) in bindings {
             for ((field, own), common) in self.ty.columns().iter().zip(bound).zip(&self.declared) {
@@ -94,9 +96,9 @@ impl Inspector {
     }
 }
 
-/// Has Spark deliver the column's integers as decimals and its dates as times, since it refuses a
-/// file that stores anything else there. It would refuse unsigned integers of up to 32 bits too, so
-/// fields of those types are read as 64 bits, and only their range is checked.
+/// Declares integer columns as decimals and date columns as timestamps, because Spark then refuses
+/// a file that stores another type there. It would also refuse unsigned integers of up to 32 bits,
+/// so fields of those types are read as 64-bit integers, and only their range is checked.
 fn make_strict(column: &mut Column, ty: &Type) {
     let Form::Typed(meant) = &column.form else { return };
     let is_unsigned = ty.contains(&|ty| matches!(ty, Type::Int(Int::U8 | Int::U16 | Int::U32)));
@@ -116,8 +118,8 @@ fn is_stored(column: &Column) -> bool {
     matches!(column.form, Form::Typed(_))
 }
 
-/// The column that the engine is told to expect. It is the widest that the field holds, unless the
-/// files so far have one that must be converted.
+/// The column that the engine is told to expect. It has the widest type that the field holds,
+/// unless an existing file has a column that needs converting, whose type is then used.
 fn declared<'a>(field: &Field, present: impl Iterator<Item = &'a Column>) -> Column {
     let stored = field.ty.stored();
     let mut present = present.filter(|column| is_stored(column)).peekable();
