@@ -14,7 +14,8 @@ use crate::{Columns, to_error};
 
 /// A Colure [`Session`] and a [`SparkSession`] that share one session on the server.
 ///
-/// Conversions read no rows. A clone is cheap, and shares the views that they make.
+/// Conversions read no rows: each one creates a temporary view. A clone of the bridge is cheap, and
+/// shares those views.
 #[derive(Clone)]
 pub struct Bridge {
     session: Session,
@@ -25,7 +26,8 @@ pub struct Bridge {
 impl Bridge {
     /// Opens spark-connect-rs on a session from [`Session::local`] or [`Session::local_spark`].
     ///
-    /// The engine stops with the last clone of the session or the bridge. A `DataFrame` holds neither.
+    /// The engine stops when the last clone of the session and of the bridge is dropped. A
+    /// `DataFrame` does not keep it running.
     ///
     /// It fails with [`ErrorKind::Setup`] for the session of any other server.
     ///
@@ -187,7 +189,8 @@ impl Bridge {
         self.open(interop::filter_view(&self.session, &view, ty, &predicate).await?).await
     }
 
-    /// A maker of `Column`s from closures over the frame's rows, which are checked against `T`.
+    /// Checks the frame's columns against `T`, and returns a value that turns closures over its
+    /// rows into `Column`s.
     ///
     /// It fails with [`ErrorKind::Schema`] if the columns do not fit `T`, and with
     /// [`ErrorKind::Analysis`] if the frame is of another session.
@@ -203,14 +206,15 @@ impl Bridge {
     /// # }
     /// ```
     pub async fn columns<T: Row>(&self, frame: &DataFrame) -> Result<Columns<T>> {
-        // The schema that spark-connect-rs reports lacks collations, which change what `==` means.
+        // Get the schema through a view. The one that spark-connect-rs reports lacks collations,
+        // which change what `==` means.
         let view = self.publish(frame).await?;
         let binding = interop::bind(&self.session, &view, T::row_type()).await;
         self.drop_view(&view).await?;
         Ok(Columns::new(self.session.capabilities(), binding?))
     }
 
-    /// Frees the server's views behind all conversions so far, which otherwise last as long as its
+    /// Drops the temporary views of all conversions so far, which otherwise last as long as the
     /// session. The datasets and frames that were made from them stop working.
     ///
     /// It fails with [`ErrorKind::Connection`] if the server is out of reach.
@@ -238,7 +242,7 @@ impl Bridge {
         Ok(())
     }
 
-    /// The name of a new view of the frame.
+    /// Creates a temporary view of the frame, and returns its name.
     async fn publish(&self, frame: &DataFrame) -> Result<String> {
         self.check_session("DataFrame", frame.clone().spark_session().session_id())?;
         let view = self.new_view();
@@ -271,7 +275,7 @@ impl Bridge {
     }
 }
 
-/// Leaves out the `SparkSession`, whose text holds its token.
+/// Leaves out the `SparkSession`, whose `Debug` output contains its token.
 impl fmt::Debug for Bridge {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         formatter.debug_tuple("Bridge").field(&self.session).finish()
@@ -283,7 +287,8 @@ fn user_id(spark: &SparkSession) -> String {
     request.user_context.unwrap_or_default().user_id
 }
 
-/// Not a URL, in which spark-connect-rs would not decode the user's name.
+/// The connection settings for a local engine. They are not passed as a URL, because
+/// spark-connect-rs does not percent-decode the user name in one.
 fn local_config(session: &Session) -> Option<Config> {
     let url = session.local_url()?;
     let (server, token) = match url.split_once("/;token=") {

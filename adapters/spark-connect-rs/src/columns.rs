@@ -1,4 +1,5 @@
-//! Closures as single expressions, which have no later step in which to raise their faults.
+//! Translates closures into single `Column` expressions. There is no later step to raise their
+//! faults, so each expression raises its own.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -17,8 +18,8 @@ use crate::wire::{self, Carried};
 
 /// Turns closures over `T` into `Column`s, from [`Bridge::columns`](crate::Bridge::columns).
 ///
-/// They are for the frame that it was made from, and for any frame in which the columns of `T` have
-/// the same types and nullability.
+/// The columns are valid for the frame that this was made from, and for any other frame in which
+/// the columns of `T` have the same types and nullability.
 pub struct Columns<T> {
     engine: Capabilities,
     source: Binding,
@@ -30,8 +31,9 @@ impl<T: Row> Columns<T> {
         Self { engine, source, row: PhantomData }
     }
 
-    /// The closure's result. It fails the query if the engine evaluates it on a row where the closure
-    /// panics, wherever it is used. In a filter, its comparisons are pushed down.
+    /// The closure's result as a column. Wherever it is used, the query fails if the engine
+    /// evaluates it on a row where the closure panics. In a filter, its comparisons are pushed
+    /// down.
     ///
     /// It fails with [`Limit`](colure::ErrorKind::Limit) if the older protocol cannot hold the
     /// closure.
@@ -69,11 +71,12 @@ impl<T: Row> Columns<T> {
         Ok(column.into())
     }
 
-    /// Conditions that a scan may be able to use. Each is true wherever the predicate is true or fails,
-    /// so beside it they change no answer and hide no failure.
+    /// Extra conditions that the engine may push into a scan. Each is true wherever the predicate
+    /// is true or fails, so adding them with `AND` changes no answer and hides no failure.
     fn hints(&self, predicate: &Expr) -> impl Iterator<Item = Expr> {
         predicate.conjuncts().into_iter().flat_map(move |conjunct| {
-            // A fault that Rust meets only after the conjunct was true needs no mention.
+            // Leave out the faults that Rust reaches only after this conjunct was true, since the
+            // hint keeps those rows anyway.
             let is_behind =
                 |fault: &Fault| fault.path.iter().any(|step| step.id() == conjunct.id());
             let fails = predicate.faults().filter(|fault| !is_behind(fault)).occurs();
@@ -83,7 +86,8 @@ impl<T: Row> Columns<T> {
     }
 }
 
-/// Each hint may repeat all the faults, so more would make a long predicate quadratic.
+/// Each hint may repeat all the faults, so without a limit the expression would grow with the
+/// square of the predicate's length.
 const MAX_HINTS: usize = 16;
 
 fn carry(expr: &Expr) -> Result<Carried> {

@@ -4,8 +4,8 @@ use colure::__private::Failure;
 use colure::{Error, ErrorKind};
 use spark_connect_rs::errors::SparkError;
 
-/// The error of a `DataFrame`'s action as Colure's. Where a closure failed, it has the kind and the
-/// message that a dataset would report, without the engine's wrapping.
+/// Converts the error of a `DataFrame`'s action into Colure's. If a closure failed, the result has
+/// the kind and the message that a dataset would report, without the engine's wrapping.
 ///
 /// ```
 /// # use colure::prelude::*;
@@ -22,14 +22,14 @@ pub fn to_error(error: SparkError) -> Error {
         return Error::new(failure.into(), message);
     }
     let kind = match error {
-        // It reports every failure to connect as an invalid URL.
+        // spark-connect-rs reports every failure to connect as an invalid URL.
         SparkError::InvalidConnectionUrl(_)
         | SparkError::Unavailable(_)
         | SparkError::Unauthenticated(_)
         | SparkError::PermissionDenied(_) => ErrorKind::Connection,
         SparkError::Cancelled(_) | SparkError::DeadlineExceeded(_) => ErrorKind::Cancelled,
         SparkError::OutOfRange(_) | SparkError::ResourceExhausted(_) => ErrorKind::Limit,
-        // It does not tell a rejected query from one that failed while it ran.
+        // spark-connect-rs does not distinguish a rejected query from one that failed while it ran.
         _ => ErrorKind::Execution,
     };
     Error::new(kind, text.split("\n\nJVM stacktrace").next().unwrap_or_default())

@@ -1,6 +1,7 @@
 //! From Spark 4's expression messages to the Spark 3.5 ones of spark-connect-rs, with nothing lost.
 //!
-//! Bytes carry one node at a time, since prost decodes no message that nests more than 100 deep.
+//! Nodes are re-encoded one at a time, since prost refuses to decode a message that nests more than
+//! 100 deep.
 
 use colure::__private::lower::{LowerError, Lowerer, quoted};
 use colure::__private::proto;
@@ -50,7 +51,8 @@ fn tree(source: &proto::Expression, depth: usize, has_lambda: &mut bool) -> Resu
     node(source, carried)
 }
 
-/// Kept out of the recursion, whose stack frames it would make large.
+/// Converts one node, given its converted operands. It is not inlined, to keep the stack frames of
+/// the recursion small.
 #[inline(never)]
 fn node(source: &proto::Expression, mut operands: Vec<Expression>) -> Result<Expression> {
     let mut last = || operands.pop().map(Box::new);
@@ -89,7 +91,8 @@ fn node(source: &proto::Expression, mut operands: Vec<Expression>) -> Result<Exp
     Ok(expression(kind))
 }
 
-/// The same message in the older protocol. Decoding skips unknown fields, which the length shows.
+/// Re-encodes a message in the older protocol. Decoding silently skips unknown fields, so the
+/// lengths are compared to detect a loss.
 fn recode<M: prost_old::Message + Default>(message: &impl prost::Message) -> Result<M> {
     let bytes = message.encode_to_vec();
     M::decode(&*bytes).ok().filter(|old| old.encoded_len() == bytes.len()).ok_or_else(unfit)
@@ -103,12 +106,13 @@ fn unfit() -> Error {
 
 const TRY_CAST_LEVELS: usize = 3;
 
-/// The older protocol has this cast only in SQL. A lambda takes the operand there, so that the SQL
-/// holds nothing but the type.
+/// The older protocol has `try_cast` only as SQL text. The text is a lambda that is applied to the
+/// operand, so that only the type has to be written as SQL.
 fn try_cast(operand: Expression, ty: &SqlType) -> Result<Expression> {
     let sql = format!("_v -> try_cast(_v AS {})", sql_name(ty)?);
     let lambda = expression(Old::ExpressionString(old::ExpressionString { expression: sql }));
-    // Without the NULL, Sail may change its mind on whether the array can hold one, and fail.
+    // Add a NULL element. Otherwise Sail may infer the array's nullability inconsistently, and
+    // fail.
     let null = literal(LiteralType::Null(recode(&SqlType::Null.to_proto())?));
     let results = function("transform", vec![function("array", vec![operand, null]), lambda]);
     Ok(function("get", vec![results, literal(LiteralType::Integer(0))]))
@@ -142,8 +146,8 @@ fn sql_name(ty: &SqlType) -> Result<String> {
     })
 }
 
-/// The same value, in a form that looks random. Sail fails on a lambda that it has pushed into a
-/// scan, and pushes nothing random.
+/// Wraps the value in a condition on `rand()` that is always true. Sail fails on a lambda that it
+/// has pushed into a scan, and it never pushes down a random expression.
 pub(crate) fn kept_out_of_scans(value: Expression) -> Expression {
     let always =
         function("<", vec![function("rand", Vec::new()), literal(LiteralType::Double(2.0))]);

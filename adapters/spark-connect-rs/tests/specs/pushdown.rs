@@ -6,7 +6,8 @@ use spark_connect_rs::DataFrame;
 
 use crate::harness::{Fixture, Sale, on_both};
 
-/// Asserts the columns that are read, and that a comparison of each of `compared` is pushed.
+/// Asserts that the scan reads exactly the columns `read`, and has a pushed `>` comparison on each
+/// column in `compared`.
 fn assert_scan(plan: &Explain, read: &[&str], compared: &[&str]) {
     let mut columns = plan.columns_read();
     columns.sort();
