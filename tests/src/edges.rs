@@ -198,7 +198,7 @@ impl<T: Edges> Edges for Vec<T> {
     }
 }
 
-/// A helper for closures in another crate.
+/// A helper that the specs use to test calls across crates.
 #[colure::function]
 pub fn halfway(a: i32, b: i32) -> i64 {
     Pair { a, b }.sum() / 2
@@ -206,7 +206,7 @@ pub fn halfway(a: i32, b: i32) -> i64 {
 
 #[colure::function]
 impl Pair<i32> {
-    /// A method for closures in another crate.
+    /// A method that the specs use to test calls across crates.
     pub fn sum(&self) -> i64 {
         i64::from(self.a) + i64::from(self.b)
     }

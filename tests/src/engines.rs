@@ -7,7 +7,7 @@ use colure::Session;
 use colure_runtime::Engine;
 use tokio::runtime::Runtime;
 
-/// Not UTC and with daylight saving, so that an answer which depends on the zone shows.
+/// A zone that is not UTC and has daylight saving, to expose any answer that depends on the zone.
 const TIME_ZONE: (&str, &str) = ("spark.sql.session.timeZone", "America/New_York");
 const WAREHOUSE: &str = "spark.sql.warehouse.dir";
 
@@ -35,11 +35,11 @@ async fn start(engine: Engine, has_delta: bool) -> colure::Result<Server> {
     let session = match (&given, engine) {
         (Some(url), _) => builder.connect(url).await?,
         (None, Engine::Sail) => builder.local().await?,
-        // The benchmarks run on Spark as it comes.
+        // Release builds are for benchmarks, which run on Spark's default JVM settings.
         (None, Engine::Spark) if !cfg!(debug_assertions) => builder.local_spark().await?,
         (None, _) => {
-            // Many short queries finish sooner without the optimising compiler. The option alone
-            // would shrink the code cache, which the queries then fill.
+            // Many short queries finish sooner without the JVM's optimising compiler. Turning it
+            // off also shrinks the code cache, which the queries would fill, so set its size too.
             let options =
                 "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseParallelGC";
             builder.config("spark.driver.extraJavaOptions", options).local_spark().await?
@@ -56,7 +56,7 @@ fn server(engine: Engine) -> &'static Server {
 fn server_with(engine: Engine, has_delta: bool) -> &'static Server {
     static SERVERS: [[OnceLock<colure::Result<Server>>; 2]; 2] =
         [const { [const { OnceLock::new() }; 2] }; 2];
-    // On a thread of its own, since the caller may be inside `block_on` already.
+    // Start on a separate thread, since the caller may be inside `block_on` already.
     let start =
         || std::thread::spawn(move || block_on(start(engine, has_delta))).join().expect("a server");
     let server = SERVERS[engine as usize][usize::from(has_delta)].get_or_init(start);
@@ -72,7 +72,8 @@ pub fn session(engine: Engine) -> Session {
 pub async fn fresh_session(engine: Engine) -> Session {
     let builder = Session::builder().config(TIME_ZONE.0, TIME_ZONE.1);
     let fresh = builder.connect(url(engine)).await.expect("a session on the shared server");
-    // Sail keeps this for each session, and its default is in the working directory.
+    // Sail sets the warehouse folder per session, and defaults to the working directory. Use the
+    // shared session's folder instead.
     if engine == Engine::Sail
         && let Some(folder) = session(engine).config(WAREHOUSE).await.expect("a setting")
     {

@@ -15,26 +15,27 @@ use tempfile::TempDir;
 pub struct Table(TempDir);
 
 impl Table {
-    /// The rows, in columns that are declared nullable, as most writers leave them.
+    /// Writes the rows with every column declared nullable, as most writers do.
     pub fn of<T: Row>(rows: &[T]) -> Self {
         let table = Self(TempDir::new().expect("a temporary folder"));
         write_parquet(&table.path().join("rows.parquet"), rows);
         table
     }
 
-    /// The batch as it is.
+    /// Writes the batch with its own schema.
     pub fn of_batch(batch: &RecordBatch) -> Self {
         let table = Self(TempDir::new().expect("a temporary folder"));
         write(&table.path().join("rows.parquet"), std::slice::from_ref(batch));
         table
     }
 
-    /// Each two rows as a row group, whose statistics are so narrow that a scan skips most.
+    /// Writes row groups of two rows, whose narrow statistics let a filtered scan skip most of
+    /// them.
     pub fn in_pairs<T: Row>(rows: &[T]) -> Self {
         Self::batch_in_pairs(&nullable(rows))
     }
 
-    /// As [`Self::in_pairs`], for a batch as it is.
+    /// Like [`Self::in_pairs`], but writes a batch with its own schema.
     pub fn batch_in_pairs(batch: &RecordBatch) -> Self {
         let (table, rows) = (Self(TempDir::new().expect("a temporary folder")), batch.num_rows());
         let groups = (0..rows).step_by(2).map(|start| batch.slice(start, 2.min(rows - start)));

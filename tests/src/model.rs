@@ -76,7 +76,7 @@ impl<T: Clone> Model<T> {
         Self(self.rows().skip(count).collect())
     }
 
-    /// Which rows an engine draws is its own choice.
+    /// Keeps every other row. An engine draws different rows, so a spec must not depend on which.
     pub fn sample(&self, _: f64, _: i64) -> Self {
         Self(self.rows().step_by(2).collect())
     }

@@ -26,18 +26,19 @@ macro_rules! specs {
     )*};
 }
 
-/// What a spec says beside "the engine agrees with Rust".
+/// What a spec expects in addition to "the engine agrees with Rust".
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Mark {
     /// Floats may differ by this many units in the last place.
     Ulps(u64),
-    /// It panics on some row, so the failure is what is tested.
+    /// The closure panics on some row, so the failure is what is tested.
     Panics,
-    /// On some row Rust computes a value that no column holds, and the query fails with that reason.
+    /// On some row Rust computes a value that no column holds, and the query fails with that
+    /// reason.
     Unheld,
 }
 
-/// Panics unless both engines keep the promise for each case.
+/// Panics unless both engines agree with Rust on each case, and each case fits its marks.
 pub fn run<T: Row + Debug>(rows: &[T], cases: Vec<(Case<T>, Vec<Mark>)>) {
     run_on(&Table::of(rows), rows.len(), cases);
 }
@@ -69,7 +70,7 @@ pub fn run_on<T: Row + Debug>(table: &Table, count: usize, cases: Vec<(Case<T>, 
     assert!(problems.is_empty(), "\n{}", problems.join("\n"));
 }
 
-/// All the cases together, or each alone if that fails, to name every one that does.
+/// Runs all the cases in one query. If that fails, runs each alone to find every one that fails.
 async fn outcomes<T: Row + Debug>(
     engine: Engine,
     table: &Table,

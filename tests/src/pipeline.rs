@@ -11,12 +11,13 @@ use crate::model::Model;
 
 /// Runs a pipeline over slices of rows in Rust, and over Parquet files of them on both engines.
 ///
-/// `pipeline!(Sorted, [a = rows, b = others], a.join(&b, …))` names an [`Expect`](crate::pipeline::Expect) first.
+/// The first argument names an [`Expect`](crate::pipeline::Expect), as in
+/// `pipeline!(Sorted, [a = rows, b = others], a.join(&b, …))`.
 #[macro_export]
 macro_rules! pipeline {
     ($expect:ident, [$($name:ident = $rows:expr),+], $($chain:tt)+) => {{
         $(let $name = $crate::pipeline::Input::new(&$rows);)+
-        // A spec spells things the long way on purpose.
+        // Specs deliberately use spellings that Clippy would simplify.
         #[allow(clippy::all)]
         let expected = $crate::pipeline::outcome(|| {
             $(let $name = $name.model.clone();)+
@@ -105,7 +106,7 @@ pub fn compare<T: Row + Capture + Debug>(
     })
 }
 
-/// Whether the rows are the same within the promise's tolerances.
+/// Whether the rows are the same, by the comparison that `colure::testing` uses.
 pub fn same_rows<T: Row + Capture>(expected: &[T], actual: &[T], in_order: bool) -> bool {
     let (ty, mut left) =
         (T::row_type(), actual.iter().map(T::datum).collect::<std::collections::VecDeque<_>>());

@@ -29,7 +29,7 @@ struct Shared {
     injected: AtomicUsize,
 }
 
-/// It stops, with all its connections, when dropped.
+/// A running proxy. Dropping it stops it and closes all its connections.
 pub struct Proxy {
     url: String,
     shared: Arc<Shared>,
@@ -59,7 +59,7 @@ impl Proxy {
         &self.url
     }
 
-    /// Applies to the open connections too.
+    /// Sets the fault, for the connections that are already open as well as for new ones.
     pub fn set(&self, fault: Fault) {
         *self.shared.fault.lock().unwrap() = fault;
     }
@@ -120,7 +120,8 @@ async fn relay(mut client: TcpStream, server: String, shared: Arc<Shared>) -> st
     Ok(())
 }
 
-/// Copies until `fault` says how many last bytes to pass. Returns whether it did.
+/// Copies data until the input ends or `fault` returns `Some(n)`, in which case only `n` bytes of
+/// that chunk are passed on. Returns whether the fault struck.
 async fn pump(
     mut from: impl AsyncRead + Unpin,
     mut to: impl AsyncWrite + Unpin,

@@ -23,7 +23,7 @@ pub async fn create_view(session: &Session, folder: &Path, table: &str) -> colur
     create_view_of(session, table, "parquet", &folder.join(format!("{table}.parquet")), None).await
 }
 
-/// Makes files a temporary view, which the engine's own reader fills.
+/// Creates a temporary view over files, which the engine reads with its own reader.
 pub async fn create_view_of(
     session: &Session,
     table: &str,

@@ -1,4 +1,4 @@
-//! What may change under a checkpoint, and what is refused.
+//! Which changes to a stream can resume from its checkpoint, and which are refused.
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
@@ -11,7 +11,8 @@ use crate::harness::*;
 type Timed = TypedStream<Click, Watermarked>;
 type Sums = TypedStream<(Option<i32>, i64, i64), Watermarked>;
 
-/// Each use has lines of its own, and hashes the captured collections in another order.
+/// The same query at each use, except for its line numbers and the iteration order of its captured
+/// collections. Neither may affect the checkpoint.
 macro_rules! job {
     ($clicks:expr) => {{
         let rates = HashMap::<i64, i64>::from_iter((0..500).map(|id| (id, id * 10)));
@@ -37,7 +38,7 @@ fn a_program_whose_lines_have_moved_resumes() {
         let first = flow.timed().await;
         assert_eq!(flow.output("out", &job!(first)).await, []);
         flow.feed(&[click(2, 2), last_click()]);
-        // As another program would, and as one that does not share the engine's disk.
+        // Resume from a remote session, like another program that does not share the engine's disk.
         let reader = remote_spark().await.read_stream();
         let second = reader.parquet::<Click>(flow.at("in")).await.unwrap();
         let second = query!(second.watermark(|click| click.at, DELAY * 2));
@@ -56,7 +57,7 @@ fn state_that_would_mean_something_else_is_refused() {
     spec(async |flow| {
         flow.feed(&[Click { cents: 7, ..click(100, 1) }]);
         let (plain, clicks) = (flow.source::<Click>().await, flow.timed().await);
-        // Spark alone would store only the first sum, and only for this user.
+        // Left to its optimiser, Spark would store only the first sum, and only for this user.
         let first = query!(sums(&clicks, 1).filter(|s| s.0 == Some(2)).map(|s| (s.0, s.1, 0i64)));
         flow.run("out", &first).await.unwrap();
 
@@ -88,7 +89,7 @@ fn a_join_keeps_only_the_fields_in_use_and_refuses_to_find_others() {
         flow.feed(&[Click { cents: 7, ..click(1, 1) }]);
         let (clicks, bound) = (flow.timed().await, TimeDelta::seconds(1)..=DELAY);
         let pairs = query!(clicks.join_within(&clicks, |c| c.user, |c| c.user, bound));
-        // Spark alone would not store the row.
+        // Left to its optimiser, Spark would filter this row out before the join stores it.
         let first = query!(pairs.map(|(a, _)| a.cents).filter(|cents| *cents > 100));
         flow.run("out", &first).await.unwrap();
 
@@ -157,8 +158,8 @@ async fn record<T: Row, S: Appends>(flow: &Flow, name: &str, stream: &TypedStrea
     text.replace(&id, "ID").replace(flow.at("").to_str().unwrap(), "") + "\n"
 }
 
-/// Checkpoints in use have these records. If a translation changes a fingerprint, they are refused
-/// after an upgrade, so the changelog must say that.
+/// Pins the records that users' checkpoints contain. If a change to the translation alters a
+/// fingerprint, those checkpoints are refused after an upgrade, and the changelog must say so.
 #[test]
 fn the_format_of_a_checkpoint_is_pinned() {
     spec(async |flow| {

@@ -1,4 +1,4 @@
-//! A row that stops a stream, and the way past it.
+//! Rows that stop a stream, and how to resume past them.
 
 use colure::prelude::*;
 use colure::{ErrorKind, Quarantined, Reject, TypedStream, Watermarked};
@@ -90,7 +90,7 @@ fn a_null_stops_a_stream_before_it_is_stored_and_is_a_reject_among_records() {
     };
     spec(async |flow| {
         let row = |id, cents| Loose { id, cents, at: second(id) };
-        // It matches nothing yet, and would fail each later batch from inside the state.
+        // The row with the NULL matches nothing yet. Once stored, it would fail every later batch.
         flow.feed(&[row(1, None), row(5, Some(10))]);
         let failed = flow.run("out", &pairs(&flow.source().await)).await;
         assert_fails(failed, ErrorKind::UnexpectedNull, &["`cents`"]);

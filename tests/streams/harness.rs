@@ -15,7 +15,7 @@ use colure_tests::surroundings::Server;
 use colure_tests::{block_on, write_parquet};
 use tempfile::TempDir;
 
-/// Not UTC, and the specs' times lie across its change to summer time.
+/// A zone that changes to daylight saving time during the specs' events.
 const TIME_ZONE: (&str, &str) = ("spark.sql.session.timeZone", "America/New_York");
 /// How far out of order [`clicks`] are.
 pub const DELAY: TimeDelta = TimeDelta::minutes(10);
@@ -31,7 +31,7 @@ pub fn spark() -> Session {
     SPARK.get_or_init(|| std::thread::spawn(|| block_on(start)).join().unwrap()).clone()
 }
 
-/// A session to which that Spark is a server.
+/// A session that connects to the same Spark as to a remote server.
 pub async fn remote_spark() -> Session {
     Session::connect(spark().local_url().unwrap()).await.unwrap()
 }
@@ -50,7 +50,7 @@ pub struct Click {
     pub at: DateTime<Utc>,
 }
 
-/// The time this many seconds into the specs' night.
+/// The time this many seconds after a fixed start, which is an hour before the clocks change.
 pub fn second(seconds: i64) -> DateTime<Utc> {
     "2024-03-10T06:00:00Z".parse::<DateTime<Utc>>().unwrap() + TimeDelta::seconds(seconds)
 }
@@ -112,7 +112,8 @@ impl Flow {
         self.deliver(name);
     }
 
-    /// The file appears whole, and is newer than those before it.
+    /// Moves the file `next` to `name` atomically, with a later modification time than all the
+    /// files before it.
     fn deliver(&self, name: &str) {
         let age = Duration::from_secs(10_000 - self.files.fetch_add(1, Ordering::Relaxed));
         let file = fs::File::open(self.at("next")).unwrap();
@@ -121,7 +122,7 @@ impl Flow {
         fs::rename(self.at("next"), self.at(name)).unwrap();
     }
 
-    /// Feeds [`clicks`] and [`last_click`] in eight files, and gives the former.
+    /// Feeds [`clicks`] and [`last_click`] in eight files, and returns only [`clicks`].
     pub fn feed_clicks(&self) -> Vec<Click> {
         let all = clicks();
         all.chunks(86).for_each(|rows| self.feed(rows));
@@ -129,7 +130,7 @@ impl Flow {
         all
     }
 
-    /// The files in `in`, four in a batch.
+    /// A stream of the files in `in`, which reads four files in each batch.
     pub async fn source<T: Row>(&self) -> TypedStream<T, NoWatermark> {
         self.session.read_stream().files_per_batch(4).parquet(self.at("in")).await.unwrap()
     }
@@ -138,7 +139,7 @@ impl Flow {
         query!(self.source::<Click>().await.watermark(|c| c.at, DELAY))
     }
 
-    /// Writes what is there to the folder `name`, with a checkpoint of that folder's own.
+    /// Runs the stream on the available input, into the folder `name` with its own checkpoint.
     pub async fn run<T: Row, S: Appends>(
         &self,
         name: &str,
@@ -153,7 +154,7 @@ impl Flow {
         sorted(self.session.read().parquet(self.at(name)).await.unwrap().collect().await.unwrap())
     }
 
-    /// Runs the stream, of which no row may be late, and gives all that it has written.
+    /// Runs the stream, asserts that no row was late, and returns all the rows in its folder.
     pub async fn output<T: Row + Ord, S: Appends>(
         &self,
         name: &str,
@@ -177,7 +178,7 @@ pub fn assert_fails<T: Debug>(outcome: Result<T>, kind: ErrorKind, phrases: &[&s
     assert!(error.kind() == kind && is_said, "not {kind:?} {phrases:?}: {error:?}");
 }
 
-/// Equal, and not trivially so.
+/// Asserts that the sorted rows `found` equal `expected`, which must not be empty.
 #[track_caller]
 pub fn assert_rows<T: Ord + Debug>(found: Vec<T>, expected: impl IntoIterator<Item = T>) {
     let expected = sorted(expected);

@@ -16,7 +16,8 @@ use events::Events;
 const FILES: usize = 8;
 const PER_FILE: usize = 5000;
 
-/// The queries that `is_chosen` picks. With `needs_end`, later events close their windows.
+/// Checks the queries that `is_chosen` picks against their SQL. If `needs_end`, later events are
+/// added to close their windows.
 async fn check(flow: &Flow, needs_end: bool, is_chosen: impl Fn(&str, &str) -> bool) {
     let session = remote_spark().await;
     session.set_config("spark.sql.session.timeZone", "UTC").await.unwrap();

@@ -8,7 +8,7 @@ use colure_tests::{fresh_session, session, write_parquet};
 
 use crate::harness::*;
 
-/// Each engine as a private one and as a server.
+/// A private session and a remote session for each engine.
 async fn readers() -> [Session; 4] {
     [session(Engine::Sail), fresh_session(Engine::Sail).await, spark(), remote_spark().await]
 }
@@ -42,7 +42,8 @@ fn each_format_reads_back_on_both_engines() {
 #[test]
 fn only_committed_files_are_read() {
     spec(async |flow| {
-        // Enough batches that Spark sums up its log, and enough files that a folder is scanned whole.
+        // Write enough batches that Spark compacts its log, and enough files that the reader scans
+        // the whole folder instead of naming each.
         let all = clicks();
         all.chunks(50).for_each(|rows| flow.feed(rows));
         let reader = flow.session.read_stream().files_per_batch(1);
@@ -52,7 +53,7 @@ fn only_committed_files_are_read() {
         writer.parquet(flow.at("out")).await.unwrap().finished().await.unwrap();
         assert!(flow.at("out/_spark_metadata/9.compact").exists());
 
-        // What a batch leaves that is cut off.
+        // Add the uncommitted files that an interrupted batch would leave behind.
         write_parquet(&flow.at("out/page=home/part-whole.parquet"), &[click(-7, 0)]);
         flow.put("out/page=cart/part-cut-short.parquet", "PAR1");
         for reader in readers().await {

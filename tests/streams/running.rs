@@ -16,7 +16,7 @@ fn a_stream_runs_until_it_is_stopped_and_goes_on_from_there() {
         let running = start().await;
         for id in [1, 2] {
             flow.feed(&[click(id, 0)]);
-            // Spark may answer from a look at the folder that began before the file arrived.
+            // Retry, since Spark may answer from a listing that began before the file arrived.
             while running.caught_up().await.unwrap().rows_read < id as u64 {}
         }
         let (finished, stopped) = tokio::join!(running.finished(), running.stop());

@@ -142,7 +142,7 @@ fn two_streams_join_within_a_bound() {
 #[test]
 fn a_bound_of_a_day_is_24_hours_to_the_microsecond_and_its_pairs_go_into_windows() {
     spec(async |flow| {
-        // The session's clocks skip an hour in between.
+        // The session's time zone skips an hour during this day.
         let around = [-3_600_000_000, -1, 0, 1].map(|micros| Click {
             at: second(86_400) + TimeDelta::microseconds(micros),
             ..click(micros, 0)

@@ -68,7 +68,8 @@ fn sessions(mut rows: Vec<Click>, gap: TimeDelta) -> Vec<(Range<DateTime<Utc>>, 
 #[test]
 fn sessions_give_what_a_vec_gives() {
     spec(async |flow| {
-        // The second is just within the gap, and the third just past it.
+        // The second click is exactly one gap after the first. The third is just too late to join
+        // their session.
         let edges = [0, 90_000_000, 180_000_001].map(|micros| Click {
             user: Some(9),
             at: second(-5000) + TimeDelta::microseconds(micros),
@@ -183,7 +184,8 @@ fn each_late_row_is_counted() {
 
         flow.feed(&[click(0, 3630)]);
         assert_eq!(late_rows().await, [(0, Some(second(3030))); 5]);
-        // Five are of one group. The sixth is behind the watermark, but its windows are open.
+        // The first five clicks are late, and in one group. The sixth is behind the watermark too,
+        // but its windows are still open, so only the distinct and the join drop it.
         let late = [1, 2, 3, 4, 5, 3010, 3040].map(|seconds| click(seconds, seconds));
         flow.feed(&[&late[..], &[last_click()]].concat());
         assert_eq!(Vec::from_iter(late_rows().await.into_iter().map(|it| it.0)), [5, 5, 5, 6, 6]);

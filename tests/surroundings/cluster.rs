@@ -40,7 +40,7 @@ fn a_disk_that_the_executor_does_not_share_is_refused() {
 #[test]
 fn overlapping_appends_store_all_their_rows_or_none() {
     on(Server::Cluster, async |session| {
-        // With this algorithm, each task puts its files straight into the folder that it writes.
+        // With this algorithm, each task commits its files straight into the output folder.
         session.set_config("mapreduce.fileoutputcommitter.algorithm.version", "2").await.unwrap();
         let folder = TempDir::new().unwrap();
         let target = Target::new("parquet", folder.path().join("out").display());

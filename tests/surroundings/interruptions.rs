@@ -1,8 +1,8 @@
 //! Writes that are interrupted at a random moment, or meet a second writer.
 //!
-//! `COLURE_TEST_ROUNDS` and `COLURE_TEST_SEED` choose the rounds, and `COLURE_TEST_ROUNDS_LIKE` keeps
-//! those of them whose description has a text. Those with the same engine and the same fault
-//! run side by side in one program, so that one kill serves several.
+//! `COLURE_TEST_ROUNDS` and `COLURE_TEST_SEED` choose the rounds, and `COLURE_TEST_ROUNDS_LIKE`
+//! keeps only those whose description contains its text. Rounds with the same engine and fault run
+//! side by side in one program, so that one kill serves several.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -16,7 +16,7 @@ use futures::future::join_all;
 use super::*;
 
 const SIDE_BY_SIDE: usize = 12;
-/// The writer that comes after the fault.
+/// The id of the writer that appends after the fault.
 const NEXT: i32 = 3;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -28,22 +28,23 @@ enum Fault {
     KillEngine,
 }
 
-/// A server, and whether it is the writing program's own.
+/// A server, and whether the writing program starts it as its private engine.
 type Setting = (Server, bool);
 
 #[derive(Debug, Clone, Copy)]
 struct Round {
     setting: Setting,
     kind: &'static str,
-    /// `disk`, a URL's scheme, or what goes before a table's name.
+    /// `disk`, a URL's scheme, or the prefix of a table's name.
     place: &'static str,
     mode: usize,
     fault: Fault,
-    /// Decides the moment.
+    /// A random number that decides when the fault strikes.
     luck: u64,
 }
 
-/// Each kind of target, how many modes it has, and how often it is drawn. Sail's rounds cost little.
+/// The targets, each as its setting, kind, place, number of modes and weight in the draw. Sail's
+/// have more weight, since their rounds are cheap.
 const TARGETS: [(Setting, &str, &str, usize, usize); 15] = [
     ((Server::Sail, true), "parquet", "disk", 4, 4),
     ((Server::Sail, false), "parquet", "disk", 4, 3),
@@ -68,13 +69,14 @@ fn hash(value: impl Hash) -> u64 {
     hasher.finish()
 }
 
-/// Every combination in a seeded order, again and again.
+/// Repeats every combination of target, mode and fault without end, shuffled by `seed`.
 fn rounds(seed: u64) -> impl Iterator<Item = Round> {
     use Fault::*;
     (0..).flat_map(move |pass: u32| {
         let mut all = Vec::new();
         for (setting, kind, place, modes, weight) in TARGETS {
-            // Nothing comes between a program and its own engine.
+            // The connection to a private engine does not pass through the proxy, so it cannot be
+            // cut.
             let faults = [DropFuture, SecondWriter, KillProgram, KillEngine, CutConnection];
             for fault in faults.into_iter().filter(|fault| !setting.1 || *fault != CutConnection) {
                 for mode in (0..modes * weight).map(|copy| copy % modes) {
@@ -95,7 +97,8 @@ fn rounds(seed: u64) -> impl Iterator<Item = Round> {
 }
 
 impl Round {
-    /// Moving files on the program's own disk is so quick that only many can be interrupted.
+    /// The number of partitions to write. Local moves are so fast that a commit needs many files to
+    /// last long enough to be interrupted.
     fn partitions(&self) -> i32 {
         match self.setting {
             (Server::Sail, true) => 60,
@@ -138,7 +141,7 @@ fn a_write_is_whole_or_absent_whatever_happens() {
     let (mut tally, mut violations) = (BTreeMap::<String, usize>::new(), Vec::new());
     let mut running: Option<(Server, Host)> = None;
     for (((server, is_own), _), rounds) in waves {
-        // A program's own engine needs no server, so it gets the cheapest.
+        // A round with a private engine does not use the host, so start the cheapest one.
         let server = if is_own { Server::Sail } else { server };
         running.take_if(|(current, _)| *current != server);
         let (_, host) = running.get_or_insert_with(|| (server, Host::start(ACTOR, server)));
@@ -208,7 +211,7 @@ fn run_wave(host: &mut Host, wave: &[Round]) -> Vec<Result<String, String>> {
         host.restart();
     }
     block_on(async {
-        // Only a program's own engine lets it mend a move.
+        // Only a session on a private engine can repair an interrupted move of local files.
         let session =
             if is_own { colure_tests::session(colure::Engine::Sail) } else { host.session().await };
         let verdicts = wave.iter().zip(&targets).enumerate().map(|(number, (round, target))| {
@@ -220,8 +223,9 @@ fn run_wave(host: &mut Host, wave: &[Round]) -> Vec<Result<String, String>> {
     })
 }
 
-/// A random share of the time that the writes take. Where a journal shows that a commit has begun,
-/// which is when a fault can do harm, it is more often a short while after that.
+/// Sleeps until the moment of the fault, which is a random share of the writes' duration. If the
+/// targets have journals, it usually waits instead until shortly after one appears, since a fault
+/// does the most harm during a commit.
 fn await_moment(time: Duration, round: Round, targets: &[Target]) {
     let (share, started) = ((hash(round.luck) % 100) as u32, Instant::now());
     let on_disk = targets.iter().filter(|it| it.place.starts_with('/') && it.kind != "delta");
@@ -230,7 +234,8 @@ fn await_moment(time: Duration, round: Round, targets: &[Target]) {
     };
     let homes = on_disk.map(|it| Path::new(&it.place)).flat_map(|it| [it.to_owned(), beside(it)]);
     let journals: Vec<_> = homes.map(|home| home.join("_colure")).collect();
-    // A program moves its own files without its engine.
+    // With a private engine the program moves the files itself, so killing the engine cannot
+    // interrupt the commit.
     let misses_commit = round.setting.1 && round.fault == Fault::KillEngine;
     if journals.is_empty() || misses_commit || round.luck.is_multiple_of(3) {
         return std::thread::sleep(time * share / 100);
@@ -246,7 +251,7 @@ fn await_moment(time: Duration, round: Round, targets: &[Target]) {
     std::thread::sleep(commit * share / 100);
 }
 
-/// Kills the private engine of a program whose temporary folder this is.
+/// Kills the private engine of the program whose temporary folder is `scratch`.
 fn kill_engine_in(scratch: &Path) {
     let folders = scratch.read_dir().unwrap().map(|entry| entry.unwrap().path());
     let id = folders.filter_map(|it| std::fs::read_to_string(it.join("pid")).ok()).next().unwrap();
@@ -297,7 +302,7 @@ async fn judge(
             "an unfinished write"
         }
         Err(_) if round.mode == 0 && orders[0].is_empty() => "the old rows",
-        // The engine is still at the write, which has deleted a file under this read.
+        // The engine is still running the write, which has deleted a file that this read needs.
         Err(error) if is_unsettled && error.kind() == ErrorKind::Execution => "an unfinished write",
         Err(error) => return Err(format!("after {reports:?} a read fails: {error:?}")),
     };

@@ -1,4 +1,5 @@
-//! Specs on a cluster, table formats, an object store, a database and Kafka. `scripts/test-surroundings` runs them.
+//! Specs on a cluster, table formats, an object store, a database and Kafka.
+//! `scripts/test-surroundings` runs them.
 
 mod catalogs;
 mod cluster;
@@ -70,7 +71,7 @@ async fn assert_each_mode(session: &Session, target: &Target, modes: &[SaveMode]
     );
 }
 
-/// An error of this kind and with these phrases, whose outcome is known.
+/// Asserts an error of this kind that contains each phrase, and whose outcome is not unknown.
 #[track_caller]
 fn assert_fails<T: Debug>(outcome: Result<T>, kind: ErrorKind, phrases: &[&str]) {
     let error = outcome.expect_err(&format!("an error with {phrases:?}"));

@@ -60,7 +60,7 @@ fn spark_writes_files_with_the_magic_committer() {
 #[test]
 fn spark_writes_delta_in_one_commit_each() {
     on(Server::Cluster, async |session| {
-        // This must not turn an overwrite into one of partitions.
+        // This setting must not make a full overwrite replace only some partitions.
         session.set_config("spark.sql.sources.partitionOverwriteMode", "dynamic").await.unwrap();
         let target = Target::new("delta", in_s3("s3a"));
         assert_each_mode(session, &target, &MODES).await;

@@ -54,7 +54,7 @@ async fn sorted<T: Row + Ord>(rows: Result<TypedDataset<T>>) -> Vec<T> {
     rows
 }
 
-/// Writes what is there to the folder `place`, and gives all the rows in it.
+/// Runs the stream on the available input into the folder `place`, and returns that folder's rows.
 async fn drained<T: Row + Ord, S: Appends>(
     rows: &TypedStream<T, S>,
     place: &str,
@@ -161,9 +161,9 @@ fn a_cluster_keeps_its_checkpoint_and_its_files_in_an_object_store() {
 
 #[derive(Debug, Clone, Copy)]
 enum Victim {
-    /// With the engine that is its own.
+    /// The program, together with its private engine.
     Both,
-    /// Its streams run on in the server, until the next program takes them over.
+    /// Only the program. Its streams keep running in the server until the next program takes over.
     Program,
     Engine,
 }
@@ -235,7 +235,7 @@ fn after_kills_files_and_delta_hold_each_row_once_and_kafka_at_least_once() {
     assert!(cut_off > 0, "no kill came during a batch");
 
     let expected = Vec::from_iter((0..seconds * PER_SECOND).map(Event::of));
-    // Much later events close the last windows, and stay in their own.
+    // Much later events close the last windows. Their own windows stay open.
     feed(home, &mut (seconds + 1000));
     let own = |mut events: Vec<Event>| {
         events.retain(|event| event.id < seconds * PER_SECOND);

@@ -12,7 +12,7 @@ struct Tick {
     price: Option<f64>,
 }
 
-/// No two of a share are at one time.
+/// Ticks at distinct times, so that the nearest match is never a tie.
 fn ticks(count: i32, step: i64) -> Vec<Tick> {
     let tick = |id: i32| Tick {
         id,

@@ -1,4 +1,4 @@
-//! Type 2 dimensions, against their rules over a map.
+//! History tables (slowly changing dimensions of type 2), compared with a model over a map.
 
 use std::collections::BTreeMap;
 
@@ -24,7 +24,7 @@ fn version(id: i32, city: &str, from: i64, to: Option<i64>) -> Versioned<Custome
     Versioned { row, valid_from, valid_to: to.map(hour) }
 }
 
-/// Each key's versions by their starts.
+/// Each key's versions, by their start times.
 #[derive(Default)]
 struct History(BTreeMap<Option<i32>, BTreeMap<DateTime<Utc>, Customer>>);
 

@@ -28,13 +28,13 @@ struct Order {
     tags: Vec<String>,
 }
 
-/// The same datasets on each engine, since lineage must not differ between them.
+/// Runs `spec` with the same datasets on each engine, since lineage must not differ between them.
 fn with_sources(spec: impl Fn(&TypedDataset<Order>, &TypedDataset<Customer>)) {
     let files = (Table::of(&[Order::default()]), Table::of(&[Customer::default()]));
     on_both(async |session| spec(&files.0.read(&session).await, &files.1.read(&session).await));
 }
 
-/// Each column's influences, and last those of the rows.
+/// One line for each column's influences, then one for the influences on the rows as a whole.
 fn shown<T: Row>(dataset: &TypedDataset<T>) -> Vec<String> {
     let Lineage { columns, rows, .. } = dataset.lineage().unwrap();
     let line = |all: &Vec<Influence>| {

@@ -1,4 +1,4 @@
-//! Specs of tables that change, reshaping, views and lineage. Its Spark has Delta.
+//! Specs of tables that change, reshaping, views and lineage. They use a Spark with Delta.
 
 mod as_of;
 mod history;
@@ -18,7 +18,7 @@ use colure::prelude::*;
 use colure::{ErrorKind, Result};
 use colure_tests::{Table, on_both, on_delta, pipeline};
 
-/// An error of this kind and with these phrases, whose outcome is known.
+/// Asserts an error of this kind that contains each phrase, and whose outcome is not unknown.
 #[track_caller]
 fn assert_fails<T: Debug>(outcome: Result<T>, kind: ErrorKind, phrases: &[&str]) {
     let error = outcome.expect_err(&format!("an error with {phrases:?}"));

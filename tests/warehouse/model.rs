@@ -6,7 +6,7 @@ use std::hash::Hash;
 
 use colure_tests::model::{Groups, Model};
 
-/// A struct as its columns.
+/// Converts between a struct and the list of its fields, which all have the type `V`.
 pub trait Cells<V>: Sized {
     const NAMES: &[&str];
     fn from_cells(cells: Vec<V>) -> Self;

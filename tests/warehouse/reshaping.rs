@@ -37,7 +37,7 @@ impl<V> Cells<V> for Channels<V> {
     }
 }
 
-/// No sale is by post.
+/// No sale has the channel `post`, so that column of a pivot has no rows.
 fn sales() -> Vec<Sale> {
     let sale = |id: i32| Sale {
         id,

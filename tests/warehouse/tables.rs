@@ -174,7 +174,7 @@ fn each_change_is_one_commit_with_rusts_result() {
 #[test]
 fn a_catalogs_table_changes_too() {
     on_delta(async |session| {
-        // Iceberg on Spark is among the specs of the surroundings.
+        // Iceberg on Spark is tested in `tests/surroundings`.
         let formats =
             if session.engine() == Engine::Sail { &["delta", "iceberg"][..] } else { &["delta"] };
         for format in formats {
@@ -288,13 +288,14 @@ fn a_predicate_opens_only_its_files() {
         };
         let rows = session.from_rows((0..3).flat_map(visits)).await.unwrap();
         query!(rows.write().partition_by(|v| v.shop)).format("delta", folder.path()).await.unwrap();
-        // Reading one of these would fail.
+        // Delete one partition's files, so that a change fails if it reads that partition.
         for file in std::fs::read_dir(folder.path().join("shop=s2")).unwrap() {
             std::fs::remove_file(file.unwrap().path()).unwrap();
         }
         let table = session.delta::<Visit>(folder.path()).await.unwrap();
         query!(table.delete(|v| v.shop == "s0" && v.id > 0)).await.unwrap();
-        // Sail finds the files to rewrite by their statistics, and then reads every file of the partitions to copy those.
+        // Sail finds the files to rewrite by their statistics, but then reads the files of every
+        // partition that the filter allows, so it fails here.
         let by_statistics =
             query!(table.update(|v| v.id == 12, |v| Visit { note: Some("seen".into()), ..v }))
                 .await;

@@ -23,14 +23,14 @@ impl Scope {
 
 pub struct Writer {
     pub random: Random,
-    /// How many templates have been filled, which makes their variables' names differ.
+    /// The number of templates filled so far. It is appended to variable names to make them unique.
     pub names: usize,
-    /// The tables from which most templates are taken.
+    /// The template files to prefer.
     pub favoured: Vec<String>,
 }
 
 impl Writer {
-    /// A type for a variable of a template, often one of which the scope has a value.
+    /// Picks a type for a template's type variable, preferring the types of the values in scope.
     pub fn choose(&mut self, variable: char, scope: &Scope) -> Ty {
         for (places, chance) in [(&scope.variables, 60), (&scope.columns, 70)] {
             let known: Vec<_> = places.iter().filter(|(_, ty)| ty.is_in(variable)).collect();
@@ -46,7 +46,8 @@ impl Writer {
         }
     }
 
-    /// An expression that nests at most `depth` templates, and that a method call can follow.
+    /// Writes an expression of type `ty` that nests at most `depth` templates. A method call can be
+    /// appended to it without more parentheses.
     pub fn expression(&mut self, ty: &Ty, depth: usize, scope: &Scope) -> String {
         if depth == 0 {
             return leaf::write(&mut self.random, ty, scope);
@@ -118,7 +119,8 @@ impl Writer {
         text + code
     }
 
-    /// The scope with the variables that `code` starts with, and the code after them.
+    /// Parses a list of variables such as `[x:T]` at the start of `code`, if there is one. Returns
+    /// the scope with those variables added, and the rest of the code.
     fn declare(
         &mut self,
         code: &'static str,

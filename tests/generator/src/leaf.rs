@@ -15,7 +15,7 @@ pub fn columns(row: &str) -> Vec<Place> {
         let ty = Ty::parse(ty).0;
         (ty.read(&format!("{row}.{name}")), ty)
     };
-    // With one `bool`, nested conditions would all agree.
+    // Add comparisons as further `bool` columns. With only one, nested conditions would all agree.
     let tests = ["a > 0", "b != 2", "x < 1.0", "maybe.is_some()"];
     let tests = tests.map(|test| (format!("({row}.{test})"), Ty::Base("bool")));
     COLUMNS

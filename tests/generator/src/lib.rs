@@ -12,16 +12,17 @@ use expression::{Scope, Writer};
 use random::Random;
 use types::Ty;
 
-/// Rustc's time grows faster than a function's length.
+/// The number of cases in each generated function. It is small because compile time grows faster
+/// than a function's length.
 const PER_FUNCTION: usize = 5;
 
-/// Rust source that defines `cases()` and `pipelines()`, with each closure and pipeline on a line
-/// of its own that starts with a space, so that it can be left out.
+/// Rust source that defines `cases()` and `pipelines()`. Each closure and pipeline is on its own
+/// line, which starts with a space, so that it can be removed without breaking the rest.
 pub fn module(seed: u64, closures: usize, pipelines: usize) -> String {
     module_favouring(&[], seed, closures, pipelines)
 }
 
-/// As [`module`], mostly from the named tables of `templates/`.
+/// Like [`module`], but prefers the named files of `templates/`.
 pub fn module_favouring(tables: &[String], seed: u64, closures: usize, pipelines: usize) -> String {
     let new_writer =
         |seed| Writer { random: Random::new(seed), names: 0, favoured: tables.to_vec() };
@@ -56,8 +57,9 @@ fn case(writer: &mut Writer) -> String {
     format!("[case!(|r: &Wide| {})]", writer.expression(&ty, depth, &scope))
 }
 
-/// A value against its own result on some row. Optimisers rewrite a comparison with a constant, and
-/// a random constant seldom lies where that shows.
+/// Writes a closure that compares an expression with the value that it has on one of the rows.
+/// Optimisers rewrite comparisons with constants, and a random constant would seldom hit the
+/// boundary where a wrong rewrite shows.
 fn comparison(writer: &mut Writer, scope: &Scope) -> String {
     let (ty, depth) = (writer.choose('P', scope), writer.random.pick([1, 1, 2]));
     let body = writer.expression(&ty, depth, scope);

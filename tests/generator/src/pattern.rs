@@ -32,7 +32,8 @@ const CHARS: [(&str, &str); 24] = [
     ("(?i:[ks])", "KſS"),
     ("(?i:σ|𐐨)", "ςΣ𐐀"),
 ];
-/// With only the first so many of [`CHARS`], the parts of a pattern compete for the same text.
+/// Some patterns use only this many entries of [`CHARS`], so that their parts compete for the same
+/// text.
 const FEW_CHARS: usize = 6;
 const LOOKS: &str =
     r"^ $ ^ $ \b \b \B (?m:^) (?m:$) (?Rm:^) (?Rm:$) (?-u:\b) \b{start} \b{end} \b{end-half}";
@@ -51,9 +52,9 @@ const COUNTS: [(&str, usize, usize); 9] = [
 /// A pattern, and texts to try it on.
 #[derive(Debug)]
 pub struct Trial {
-    /// It may be one that Colure refuses.
+    /// The pattern, which Colure may refuse.
     pub pattern: String,
-    /// Most have a match.
+    /// The texts, most of which contain a match.
     pub texts: Vec<String>,
 }
 
@@ -85,7 +86,7 @@ pub fn short(seed: u64) -> impl Iterator<Item = Trial> {
     })
 }
 
-/// Patterns that repeat a group, with texts on which it has this many `rounds`.
+/// Patterns that repeat a group, with texts in which that group repeats `rounds` times.
 pub fn long(seed: u64, rounds: usize) -> impl Iterator<Item = Trial> {
     let mut random = Random::new(seed);
     std::iter::repeat_with(move || {
@@ -114,7 +115,8 @@ impl Part {
             }
             6..10 => Self::Sequence(several(random)),
             10..12 => Self::Choice(several(random)),
-            // Most of the work is in a repeated group that is never empty, and in what follows it.
+            // A repeated group that is never empty, followed by another part. This shape takes the
+            // most work to translate.
             12..14 => {
                 let mut parts = vec![Self::new(random, kinds, 0), inner(random)];
                 parts.rotate_left(random.below(2));
@@ -143,7 +145,7 @@ impl Part {
         }
     }
 
-    /// A text that it matches, if its assertions hold.
+    /// A random text that this part matches, if its assertions hold.
     fn sample(&self, random: &mut Random) -> String {
         match self {
             Self::Char(_, members) => random.pick(members.chars()).into(),

@@ -1,13 +1,14 @@
-//! Chains of dataset methods over `rows`, each of which gives rows that are tuples.
+//! Writes random chains of dataset methods. Each starts from `rows`, and its steps produce tuples.
 
 use crate::expression::{Place, Scope, Writer};
 use crate::leaf;
 use crate::types::Ty;
 
-/// Around each expression that the model replaces by an arbitrary value if it panics.
+/// `OPEN` and `CLOSE` enclose each expression that the model may replace with an arbitrary value if
+/// it panics.
 const OPEN: char = '‹';
 const CLOSE: char = '›';
-/// Before a second input's chain, which needs a `query!` of its own.
+/// Marks the start of a second input's chain, which needs its own `query!`.
 const INNER: char = '§';
 
 struct Chain<'a> {
@@ -16,7 +17,7 @@ struct Chain<'a> {
     /// What can be read from the current row, `r`.
     columns: Vec<Place>,
     is_sorted: bool,
-    /// Each can multiply the rows by those of a table.
+    /// The number of joins so far. It is limited, since each can multiply the number of rows.
     joins: usize,
 }
 
@@ -132,8 +133,9 @@ impl<'a> Chain<'a> {
         }
     }
 
-    /// Picks among rows that tie, and uses the pick three times, on different partitions. Which rows
-    /// it has is the engine's choice, but its two halves must hold no others, and so add nothing.
+    /// Adds a step that may pick any of several tied rows, and runs it three times with different
+    /// partitioning. The pick must be the same each time. So the even rows of one run and the odd
+    /// rows of another, less the rows of the third, must add nothing to the input.
     fn reuse(&mut self) {
         self.map('K');
         let pick = self.writer.random.pick([
@@ -217,7 +219,8 @@ impl<'a> Chain<'a> {
                 format!("{}(|r| {})", self.writer.random.pick(["any", "all"]), self.test()),
                 "bool",
             ),
-            // Shifted, since whether a sum overflows on the way depends on its order.
+            // Shift the addends so that the sum cannot overflow, since whether a partial sum
+            // overflows depends on the order of the rows.
             4 => (format!("map(|r| ({}) >> 16).sum::<i64>()", self.value(&Ty::Base("i64"))), "i64"),
             5 => (format!("map(|r| {}).collect::<HashSet<_>>().len()", self.any('K').0), "usize"),
             6 => {
@@ -233,7 +236,7 @@ impl<'a> Chain<'a> {
                     Ty::List(Box::new(ty)),
                 );
             }
-            // Whole numbers and infinities add up alike in any order.
+            // Use only whole numbers and infinity, whose float sum is the same in any order.
             8 => {
                 let (test, value) = (self.test(), self.value(&Ty::Base("i32")));
                 let addend = format!("if {test} {{ f64::from({value}) }} else {{ f64::INFINITY }}");
@@ -258,7 +261,8 @@ impl<'a> Chain<'a> {
 
     fn group_by_pair(&mut self) {
         let method = self.writer.random.pick(["map_groups", "map_groups", "rollup", "cube"]);
-        // A subtotal's key is in an `Option`, and no row holds two of those in one another.
+        // Subtotals wrap each part of the key in an `Option`, and a row cannot hold nested
+        // `Option`s, so the parts must be plain types.
         let has_subtotals = method != "map_groups";
         let [first, second] = [(); 2].map(|()| self.any(if has_subtotals { 'D' } else { 'K' }));
         let total = self.aggregate("all");
@@ -294,7 +298,7 @@ impl<'a> Chain<'a> {
         self.code += &format!(".{method}(&{INNER}({other}))");
     }
 
-    /// The whole row ends each sort key, so that only equal rows tie.
+    /// Adds a sort. Its key ends with the whole row, so that only equal rows tie.
     fn sort(&mut self) {
         self.map('K');
         let (key, direction) = (self.any('K').0, self.writer.random.pick(["", "Reverse"]));

@@ -1,4 +1,5 @@
-/// SplitMix64, so that a seed gives the same source with any version of anything.
+/// A SplitMix64 generator. It is written out here so that no new version of a dependency can change
+/// what a seed generates.
 pub struct Random(u64);
 
 impl Random {

@@ -32,19 +32,21 @@ pub static TEMPLATES: LazyLock<Vec<Template>> = LazyLock::new(|| {
 });
 
 impl Template {
-    /// Whether it suits nearly every type, as `if` does.
+    /// Whether the template can produce nearly every type, as `if` can.
     pub fn is_general(&self) -> bool {
         matches!(self.ty, Ty::Variable('T' | 'O'))
     }
 
-    /// Whether it can stand where `return` takes this type, or leaves an inner closure if `None`.
+    /// Whether the template can be used where `return` takes the type `returns`. With `None`,
+    /// neither `return` nor `?` is allowed.
     pub fn suits(&self, returns: Option<&Ty>) -> bool {
         let asks = self.code.ends_with('?');
         (returns.is_some() || !self.code.contains("$R"))
             && (matches!(returns, Some(Ty::Option(_))) || !asks)
     }
 
-    /// A `return` inside a closure leaves only that, and one in a loop over `&mut` is refused.
+    /// Whether the template's operands must not use `return` or `?`. Inside a closure they would
+    /// leave only that closure, and Colure refuses them in a loop over `&mut`.
     pub fn forbids_exits(&self) -> bool {
         ["|#", "|(", "|&", "|_|", "(|| ", "iter_mut", "in &mut"]
             .iter()

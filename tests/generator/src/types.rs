@@ -15,7 +15,8 @@ pub enum Ty {
 
 pub type Bindings = BTreeMap<char, Ty>;
 
-/// The plain types that a variable stands for. One that is named twice is chosen twice as often.
+/// The base types that a type variable can stand for. One that is listed twice is chosen twice as
+/// often.
 pub fn class(variable: char) -> impl Iterator<Item = &'static str> {
     let names = match variable {
         'I' | 'J' => "i8 i16 i32 i32 i64 i64 u8 u32 u64 usize",
@@ -28,7 +29,7 @@ pub fn class(variable: char) -> impl Iterator<Item = &'static str> {
             "i8 i32 i32 i64 i64 u8 u32 usize f32 f64 dec dec dec str str char date time naive delta"
         }
         'W' => "time naive",
-        // Not an enum of the user's, whose own `max` or `cmp` could hide that of `Ord`.
+        // User-defined enums are left out, since their own `max` or `cmp` could hide that of `Ord`.
         'O' => "i8 i32 i64 u8 usize bool dec str char date time delta pair",
         'K' => "i8 i32 i32 i64 u8 usize bool dec str str char date time delta status pair",
         _ => {
@@ -61,7 +62,8 @@ impl Ty {
         (wrap(Box::new(inner)), rest)
     }
 
-    /// Whether this pattern covers `ty`, with the variables that it takes for that.
+    /// Whether this pattern matches `ty`. The types that its variables take are added to
+    /// `bindings`.
     pub fn covers(&self, ty: &Self, bindings: &mut Bindings) -> bool {
         match (self, ty) {
             (Self::Variable(variable), _) => {
@@ -91,7 +93,7 @@ impl Ty {
         }
     }
 
-    /// An owned value, from a variable or a field.
+    /// The code that reads an owned value from the variable or field `place`.
     pub fn read(&self, place: &str) -> String {
         if self.is_copy() { place.to_owned() } else { format!("{place}.clone()") }
     }

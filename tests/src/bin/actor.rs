@@ -5,10 +5,14 @@
 //! `actor stream URL_OR_SERVER` runs the streams of `relay` in the working directory. It prints
 //! `started`, and `wrote` once each has finished a batch.
 //!
-//! `actor write URL_OR_SERVER` reads jobs until an empty line: a kind of target, its place, a mode's
-//! number, the number of partitions, and `-`, `drop` or `twice` with a delay in percent. It gives each
-//! target its old rows, and prints how many milliseconds that took. After a further line it runs all
-//! the jobs at once, prints a line for each write's outcome, and then `end`.
+//! `actor write URL_OR_SERVER` reads one job per line, until an empty line. A job is a kind of
+//! target, its place, an index into `MODES`, the number of partitions, a twist, and a delay as a
+//! percentage of the time that the setup takes. The twist is `-` for none, `drop` to cancel the
+//! write, or `twice` to start a second one beside it.
+//!
+//! The setup gives each target its old rows, and prints how many milliseconds that took. After a
+//! further line, the actor runs all the jobs at once, prints a line for each write's outcome, and
+//! then prints `end`.
 
 use std::io::stdin;
 use std::time::{Duration, Instant};
@@ -60,7 +64,7 @@ async fn write(session: &Session) -> colure::Result<()> {
     let jobs: Vec<_> = lines.map(|line| job(&line)).collect();
     let started = Instant::now();
     let prepare = async |job: &Job| {
-        // A target that must not exist yet has a twin to be timed on.
+        // This mode needs a target that does not exist yet, so time a write to another name.
         let suffix = if job.mode == SaveMode::ErrorIfExists { fresh_name() } else { String::new() };
         let target = Target::new(&job.target.kind, format!("{}{suffix}", job.target.place));
         target.write(&items(session, 0, job.partitions).await?, SaveMode::ErrorIfExists).await

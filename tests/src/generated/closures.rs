@@ -12,8 +12,8 @@ use crate::{Table, block_on};
 const BATCH: usize = 10;
 
 impl Report {
-    /// Runs each closure on each row. Those that give a `bool` also run as filters: all of them on
-    /// Sail, and on Spark those of the batches that it compiles.
+    /// Runs each closure on each row. Those that return a `bool` also run as filters, though on
+    /// Spark only in the batches that run with code generation.
     pub fn closures(&mut self, engine: Engine, cases: &[Case<Wide>]) {
         let table = Table::in_pairs(&Wide::all());
         let inputs = block_on(sessions(engine)).map(|session| block_on(table.read(&session)));
@@ -24,7 +24,7 @@ impl Report {
         }
     }
 
-    /// Runs the cases in one query, and halves them until each problem has its own.
+    /// Runs the cases in one query. If that fails, it bisects them to find each case that fails.
     pub(super) fn batch<T: Row + Debug>(
         &mut self,
         rows: &TypedDataset<T>,

@@ -1,4 +1,4 @@
-//! Rows of which one has NULL in fields that are no `Option`s.
+//! Tables in which one row has NULLs in fields that are not `Option`s.
 
 use arrow::array::{RecordBatch, UInt32Array};
 use arrow::compute::take;
@@ -10,7 +10,8 @@ use crate::Table;
 /// How many ways there are to choose the columns with a NULL.
 pub const CHOICES: usize = 4;
 
-/// The tame rows and one more, and for each tame row the same with its values for the NULLs.
+/// A table of the tame rows plus one row with NULLs. Also returns several versions of its rows,
+/// each with those NULLs filled in from a different tame row.
 pub fn with_holes(choice: usize) -> (Table, Vec<Vec<Wide>>) {
     let tame = encode_rows(&Wide::tame()).expect("rows that their columns hold");
     let count = tame.num_rows() as u32;

@@ -31,12 +31,12 @@ pub mod prelude {
     pub use super::row::{Shape, Status, Wide};
 }
 
-/// What one engine did.
+/// The results of the generated tests on one engine.
 #[derive(Debug, Default)]
 pub struct Report {
-    /// How often each outcome that keeps the promise occurred.
+    /// How often each acceptable outcome occurred.
     pub counts: BTreeMap<String, usize>,
-    /// Each breach of the promise, with its source.
+    /// Each disagreement with Rust, with the source code that caused it.
     pub problems: Vec<String>,
 }
 
@@ -54,8 +54,8 @@ impl Report {
 /// One query in this many runs on Spark with its default settings.
 const COMPILED_SHARE: usize = 8;
 
-/// A session with default settings, and one in which Spark interprets expressions: on a few rows,
-/// compiling them to Java takes most of its time.
+/// A session with default settings, and one in which Spark interprets expressions. The second is
+/// faster on a few rows, where compiling expressions to Java takes most of the time.
 async fn sessions(engine: Engine) -> [Session; 2] {
     let interpreted = fresh_session(engine).await;
     if engine == Engine::Spark {

@@ -7,11 +7,11 @@ use colure::{Engine, Regex};
 use super::{Report, sessions};
 use crate::{Table, block_on};
 
-/// Each text of a batch meets each of its patterns.
+/// The number of patterns in one query. Each is run on the texts of all of them.
 const BATCH: usize = 4;
 
 impl Report {
-    /// Searches, splits and replaces by each pattern that is not refused, in its texts.
+    /// Uses each pattern that Colure accepts to search, split and replace in its texts.
     pub fn patterns(&mut self, engine: Engine, trials: &[(String, Vec<String>)]) {
         let [_, session] = block_on(sessions(engine));
         let mut accepted = Vec::new();

@@ -22,7 +22,8 @@ const SAME_ROWS: &str = "same rows";
 
 thread_local!(static FILLING: Cell<Option<usize>> = const { Cell::new(None) });
 
-/// The value. While a filling is set, an edge value stands in for a panic.
+/// Runs `compute`. If it panics while `FILLING` is set, returns the edge value that `FILLING`
+/// selects instead.
 pub fn or_any<T: Edges>(compute: impl FnOnce() -> T) -> T {
     catch_unwind(AssertUnwindSafe(compute)).unwrap_or_else(|panic| match FILLING.get() {
         Some(filling) => {
@@ -39,7 +40,8 @@ enum Verdict {
     Broken(String),
 }
 
-/// Takes the rows, or where the dataset has stray NULLs, several versions with values for them.
+/// Compares a dataset's result with the model's. It takes one version of the model's rows, or if
+/// the dataset has stray NULLs, several versions with different values in their place.
 type Run = dyn Fn(&[Model<Wide>], &TypedDataset<Wide>) -> Verdict;
 
 type Count = dyn Fn(&Model<Wide>) -> Option<usize>;
@@ -48,7 +50,7 @@ type Count = dyn Fn(&Model<Wide>) -> Option<usize>;
 pub struct Pipeline {
     source: &'static str,
     run: Box<Run>,
-    /// How many rows Rust gives for these, or `None` if it panics.
+    /// The number of rows that Rust gives for an input, or `None` if it panics.
     count: Box<Count>,
 }
 
@@ -99,8 +101,8 @@ impl Pipeline {
         Self { source, run: Box::new(run), count: Box::new(count) }
     }
 
-    /// Ordinary and edge rows for which Rust returns some rows, if there are such. Each row is added
-    /// in turn, and stays unless it makes the pipeline panic or takes all its result away.
+    /// Chooses input rows on which the pipeline returns something in Rust, if it can. Each row is
+    /// added in turn, and stays unless it makes the pipeline panic or empties its result.
     fn harmless_rows(&self) -> Option<Model<Wide>> {
         let (mut rows, mut has_result) = (Model(Vec::new()), false);
         for row in Wide::all() {
@@ -114,7 +116,8 @@ impl Pipeline {
     }
 }
 
-/// A query over a stray NULL may succeed only with the rows that any value in its place gives.
+/// Judges a query over a stray NULL. It may fail, but it may succeed only if its rows are the same
+/// whatever value replaces the NULL.
 fn with_nulls<T: Row + Capture + Debug>(
     expected: Vec<Vec<T>>,
     actual: colure::Result<Vec<T>>,
@@ -140,9 +143,9 @@ fn broken(expected: &dyn Debug, actual: &dyn Debug) -> Verdict {
 }
 
 impl Report {
-    /// Runs each pipeline on one kind of source: all the rows, the tame ones, those in three files,
-    /// or those and a row with stray NULLs. Only rows can show a wrong answer, so a pipeline that
-    /// gives none there runs again, on rows that are chosen for it.
+    /// Runs each pipeline on one kind of source: all the rows, the tame rows, the tame rows in
+    /// three files, or the tame rows plus one with stray NULLs. An empty result proves little, so a
+    /// pipeline that returns no rows runs again on input chosen for it.
     pub fn pipelines(&mut self, engine: Engine, pipelines: &[Pipeline]) {
         let sessions = block_on(sessions(engine));
         let open = |(table, versions): (Table, Vec<Vec<Wide>>)| {
@@ -158,7 +161,7 @@ impl Report {
         let sound = sound.map(|(table, rows)| open((table, vec![rows.clone()])));
         let holed: Vec<_> = (0..CHOICES).map(with_holes).map(open).collect();
         for (index, pipeline) in pipelines.iter().enumerate() {
-            // Five shares no factor with the share that Spark compiles.
+            // Five is coprime with `COMPILED_SHARE`, so every kind of source runs in both sessions.
             let (rows, datasets, _) = sound.get(index % 5).unwrap_or(&holed[index / 5 % CHOICES]);
             let session = usize::from(index % COMPILED_SHARE != 0);
             self.count("pipelines", 1);
@@ -172,7 +175,8 @@ impl Report {
         }
     }
 
-    /// Runs a pipeline once, counts its verdict under `heading`, and says whether it returned Rust's rows.
+    /// Runs a pipeline once, counts its verdict under `heading`, and says whether it returned
+    /// Rust's rows.
     fn pipeline(
         &mut self,
         heading: &str,

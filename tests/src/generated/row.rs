@@ -6,7 +6,8 @@ use colure::prelude::*;
 
 use crate::edges::Edges;
 
-/// An enum that is stored as its variant's name, in another order than the names'.
+/// An enum that is stored as its variant's name. The variants are deliberately not in alphabetical
+/// order.
 #[derive(Row, Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Status {

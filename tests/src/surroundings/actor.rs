@@ -10,23 +10,23 @@ pub struct Actor {
 }
 
 impl Actor {
-    /// Starts the command with pipes to it.
+    /// Starts the command with its standard input and output piped.
     pub fn start(command: &mut Command) -> Self {
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         Self { output: BufReader::new(child.stdout.take().unwrap()), child }
     }
 
-    /// Sends it a line.
+    /// Sends the program a line.
     pub fn tell(&mut self, line: &str) {
         writeln!(self.child.stdin.as_ref().unwrap(), "{line}").unwrap();
     }
 
-    /// Its next line, unless it has ended.
+    /// The program's next line of output, or `None` if it has ended.
     pub fn hear(&mut self) -> Option<String> {
         (&mut self.output).lines().next().map(Result::unwrap)
     }
 
-    /// With `SIGKILL`.
+    /// Kills the program with `SIGKILL`, and waits for it to end.
     pub fn kill(&mut self) {
         self.child.kill().and_then(|()| self.child.wait()).unwrap();
     }

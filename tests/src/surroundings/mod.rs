@@ -1,6 +1,7 @@
-//! Engines in the shapes that users run, and the targets that they write to.
+//! Engines in the configurations that users run, and the targets that they write to.
 //!
-//! `scripts/test-surroundings` starts the S3 store, the database and the Kafka broker, and names them in variables.
+//! `scripts/test-surroundings` starts the S3 store, the database and the Kafka broker, and passes
+//! their addresses in environment variables.
 
 mod actor;
 pub mod relay;
@@ -17,7 +18,7 @@ pub fn given(variable: &str) -> String {
         .unwrap_or_else(|_| panic!("{variable} is not set: run `scripts/test-surroundings`"))
 }
 
-/// A name that nothing has yet.
+/// A random, unused name.
 pub fn fresh_name() -> String {
     use std::hash::BuildHasher;
     format!("t{:016x}", std::hash::RandomState::new().hash_one(()))

@@ -1,4 +1,5 @@
-//! The streams that the specs kill. Each passes every event on once, through a step with state.
+//! The streams that the specs kill. Each outputs every event, and two of them pass it through a
+//! step with state.
 
 use std::path::Path;
 
@@ -7,29 +8,30 @@ use colure::{RunningStream, Trigger};
 
 use super::given;
 
-/// How many events have each second.
+/// The number of events that share each second.
 pub const PER_SECOND: i64 = 50;
 
 /// A row of the folder `in`.
 #[derive(Row, Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Event {
-    /// Each event's own.
+    /// Unique to the event.
     pub id: i64,
-    /// Of few values.
+    /// A key with only three values, for groups and partitions.
     pub part: i64,
-    /// In the order of the ids.
+    /// The event's time, which grows with its id.
     pub at: DateTime<Utc>,
 }
 
 impl Event {
-    /// The one with this id.
+    /// The event with this id.
     pub fn of(id: i64) -> Self {
         let at = DateTime::from_timestamp(1_700_000_000 + id / PER_SECOND, 0).unwrap();
         Self { id, part: id % 3, at }
     }
 }
 
-/// Starts them, from `in` to the folder `files`, the table `delta` and the topic that `home` is named as.
+/// Starts three streams that read the folder `in` under `home`. They write to the folder `files`,
+/// the Delta table `delta`, and a Kafka topic named after `home`.
 pub async fn start(
     session: &Session,
     home: &Path,

@@ -9,7 +9,7 @@ use tempfile::TempDir;
 
 use super::{Actor, given};
 
-/// Short work finishes sooner without the optimising compiler.
+/// JVM options that turn off the optimising compiler, so that short jobs finish sooner.
 const QUICK_START: &str =
     "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=400m -XX:+UseParallelGC";
 const ICEBERG: &str = "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0";
@@ -19,19 +19,20 @@ const ICEBERG: &str = "org.apache.iceberg:iceberg-spark-runtime-4.1_2.13:1.12.0"
 pub enum Server {
     /// Sail, which reaches S3 by the `AWS_…` variables.
     Sail,
-    /// Spark as it comes.
+    /// A plain local Spark.
     Spark,
     /// A Spark driver and an executor in another process, with Delta, S3 and JDBC. Its warehouse is
     /// in each process's working directory, as if the two were on different hosts.
     Cluster,
-    /// The newest Spark that has Iceberg, as the catalog `ice`, and with a Hive metastore and Delta.
+    /// The newest Spark that Iceberg supports, with the Iceberg catalog `ice`, a Hive metastore and
+    /// Delta.
     Catalogs,
     /// Spark with Delta and the Kafka connector.
     Streams,
 }
 
 impl Server {
-    /// The one that prints so.
+    /// The server whose `Debug` output is `name`.
     pub fn named(name: &str) -> Self {
         let all = [Self::Sail, Self::Spark, Self::Cluster, Self::Catalogs, Self::Streams];
         all.into_iter().find(|it| format!("{it:?}") == name).expect("a kind of server")
@@ -127,12 +128,12 @@ impl Host {
         self.home.path()
     }
 
-    /// With `SIGKILL`.
+    /// Kills the server's program with `SIGKILL`.
     pub fn kill(&mut self) {
         self.actor.kill();
     }
 
-    /// With the same tables, and another URL.
+    /// Starts the server again, with the same tables and a new URL.
     pub fn restart(&mut self) {
         (self.actor, self.url) = serve(self.program, self.server, self.home.path());
     }

@@ -27,7 +27,8 @@ pub struct Item {
 /// The sorted ids of each writer in each partition.
 pub type Contents = BTreeMap<(i32, i32), Vec<i64>>;
 
-/// A writer's rows, from two tasks. It shares some of its partitions with the writers before it.
+/// The rows for one writer, produced by two tasks. Their partitions overlap with those of the
+/// writers before it.
 pub async fn items(session: &Session, writer: i32, partitions: i32) -> Result<TypedDataset<Item>> {
     let ids = session.sql::<i64>(format!("SELECT id FROM range(0, {ROWS}, 1, 2)")).await?;
     Ok(query!(ids.map(|id| Item { writer, id, part: writer + id as i32 % partitions })))
@@ -70,7 +71,7 @@ impl Target {
         }
     }
 
-    /// Ends any writer with this target.
+    /// Runs `writer` with this target as its destination.
     pub async fn send<T: Row, R>(&self, writer: Writer<T, R>) -> Result<R> {
         match (&*self.kind, self.kind.strip_prefix("table:")) {
             ("jdbc", _) => {
