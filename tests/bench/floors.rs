@@ -31,14 +31,21 @@ fn json_line() -> String {
 /// An expression over the events.
 pub fn of_text(work: &str, engine: Engine) -> Option<String> {
     Some(match work {
-        "time" => cast("at", &format!("{DAY}T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]"), "timestamp_ntz"),
-        "decimal" => cast("price", DECIMAL, "decimal(38, 18)"),
-        "trim" => format!("btrim(name, '{}')", String::from_iter((char::MIN..=char::MAX).filter(|c| c.is_whitespace()))),
-        "JSON field" => if_spelled("body", &json_line(), "CAST(get_json_object(body, '$.quantity') AS int)"),
-        // Spark's own sum fails on an overflow.
-        "moving sum" if engine == Engine::Sail => {
-            "CAST(sum(CAST(id AS decimal(20, 0))) OVER (PARTITION BY `user` ORDER BY id ROWS 6 PRECEDING) AS bigint)".into()
+        "time" => {
+            cast("at", &format!("{DAY}T([01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9]"), "timestamp_ntz")
         }
+        "decimal" => cast("price", DECIMAL, "decimal(38, 18)"),
+        "trim" => format!(
+            "btrim(name, '{}')",
+            String::from_iter((char::MIN..=char::MAX).filter(|c| c.is_whitespace()))
+        ),
+        "JSON field" => {
+            if_spelled("body", &json_line(), "CAST(get_json_object(body, '$.quantity') AS int)")
+        }
+        // Spark's own sum fails on an overflow.
+        "moving sum" if engine == Engine::Sail => "CAST(sum(CAST(id AS decimal(20, 0))) \
+             OVER (PARTITION BY `user` ORDER BY id ROWS 6 PRECEDING) AS bigint)"
+            .into(),
         _ => return None,
     })
 }
@@ -75,7 +82,8 @@ pub fn of_tpch(number: i32) -> Option<String> {
     let held = |value: &str| checked(value, &format!("abs({value}) < 100000000000000000000"));
     Some(match number {
         6 => format!(
-            "SELECT {} FROM lineitem WHERE l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01' \
+            "SELECT {} FROM lineitem \
+             WHERE l_shipdate >= DATE '1994-01-01' AND l_shipdate < DATE '1995-01-01' \
              AND l_discount BETWEEN 0.05 AND 0.07 AND l_quantity < 24",
             held(&format!("sum({})", held("l_extendedprice * l_discount")))
         ),
@@ -83,11 +91,13 @@ pub fn of_tpch(number: i32) -> Option<String> {
             "WITH earnings AS (SELECT l_suppkey, {} AS revenue FROM lineitem \
              WHERE l_shipdate >= DATE '1996-01-01' AND l_shipdate < DATE '1996-04-01' GROUP BY l_suppkey) \
              SELECT s_suppkey, s_name, s_address, s_phone, revenue FROM supplier, earnings \
-             WHERE s_suppkey = l_suppkey AND revenue = (SELECT max(revenue) FROM earnings) ORDER BY s_suppkey",
+             WHERE s_suppkey = l_suppkey AND revenue = (SELECT max(revenue) FROM earnings) \
+             ORDER BY s_suppkey",
             held(&format!("sum({})", held("l_extendedprice * (1 - l_discount)")))
         ),
         11 => {
-            let stock = "partsupp, supplier, nation WHERE ps_suppkey = s_suppkey AND s_nationkey = n_nationkey AND n_name = 'GERMANY'";
+            let stock = "partsupp, supplier, nation WHERE ps_suppkey = s_suppkey \
+                         AND s_nationkey = n_nationkey AND n_name = 'GERMANY'";
             let value = held("sum(ps_supplycost * ps_availqty)");
             format!(
                 "SELECT * FROM (SELECT ps_partkey, {value} AS value FROM {stock} GROUP BY ps_partkey) \
@@ -96,7 +106,8 @@ pub fn of_tpch(number: i32) -> Option<String> {
         }
         14 => {
             let sums = format!(
-                "SELECT sum(CASE WHEN p_type LIKE 'PROMO%' THEN revenue END) AS promoted, sum(revenue) AS total \
+                "SELECT sum(CASE WHEN p_type LIKE 'PROMO%' THEN revenue END) AS promoted, \
+                 sum(revenue) AS total \
                  FROM (SELECT p_type, {} AS revenue FROM lineitem, part WHERE l_partkey = p_partkey \
                  AND l_shipdate >= DATE '1995-09-01' AND l_shipdate < DATE '1995-10-01')",
                 held("l_extendedprice * (1 - l_discount)")
@@ -115,7 +126,8 @@ pub fn of_tpch(number: i32) -> Option<String> {
              WHERE substring(c_phone, 1, 2) IN ('13', '31', '23', '29', '30', '18', '17')) \
              SELECT code, count(*), sum(c_acctbal) FROM chosen, \
              (SELECT sum(c_acctbal) AS total, count(*) AS accounts FROM chosen WHERE c_acctbal > 0) \
-             WHERE {} > total AND NOT EXISTS (SELECT * FROM orders WHERE o_custkey = c_custkey) GROUP BY code ORDER BY code",
+             WHERE {} > total AND NOT EXISTS (SELECT * FROM orders WHERE o_custkey = c_custkey) \
+             GROUP BY code ORDER BY code",
             held("c_acctbal * accounts")
         ),
         _ => return None,

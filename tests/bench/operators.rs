@@ -126,7 +126,8 @@ const CASES: [(&str, Closures, &str); 9] = [
 fn checked_on_sail(work: &str) -> Option<&'static str> {
     Some(match work {
         "map, integers" => {
-            "SELECT max(CASE WHEN score IS NOT NULL OR quantity IS NULL THEN score ELSE raise_error('overflow') END) \
+            "SELECT max(CASE WHEN score IS NOT NULL OR quantity IS NULL THEN score \
+             ELSE raise_error('overflow') END) \
              FROM (SELECT quantity, try_add(try_multiply(quantity, quantity), 1) AS score FROM sales)"
         }
         "sum, 64 bits" => {

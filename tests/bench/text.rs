@@ -157,13 +157,15 @@ const CASES: [(&str, Closures, &str); 14] = [
     (
         "three date formats",
         greatest!(|e| any_day(&e.written_day)),
-        "CAST(coalesce(try_to_timestamp(written_day, 'yyyy-MM-dd'), try_to_timestamp(written_day, 'dd.MM.yyyy'), \
+        "CAST(coalesce(try_to_timestamp(written_day, 'yyyy-MM-dd'), \
+         try_to_timestamp(written_day, 'dd.MM.yyyy'), \
          try_to_timestamp(written_day, 'MM/dd/yyyy')) AS date)",
     ),
     (
         "log line",
         greatest!(|e| bytes_sent(&e.line)),
-        "CASE WHEN try_cast(split_part(line, ' ', 5) AS int) = 200 AND startswith(split_part(line, ' ', 4), '/orders/') \
+        "CASE WHEN try_cast(split_part(line, ' ', 5) AS int) = 200 \
+         AND startswith(split_part(line, ' ', 4), '/orders/') \
          THEN try_cast(split_part(line, ' ', 6) AS bigint) END",
     ),
     (

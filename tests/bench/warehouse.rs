@@ -60,7 +60,8 @@ async fn upsert(options: &Options, engine: Engine, rows: i64) -> Result<Figure> 
     let (table, other) =
         (session.delta::<Account>(&ours).await?, session.delta::<Account>(&theirs).await?);
     let sql = format!(
-        "MERGE INTO delta.`{}` t USING news s ON t.id = s.id WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
+        "MERGE INTO delta.`{}` t USING news s ON t.id = s.id \
+         WHEN MATCHED THEN UPDATE SET * WHEN NOT MATCHED THEN INSERT *",
         theirs.display()
     );
     let upsert = async || Ok(query!(table.upsert(&news, |a| a.id)).await?);

@@ -59,7 +59,10 @@ specs! {
         |r: &Text| NaiveDateTime::parse_from_str(&r.0, "%FT%T%.fZ").ok();
         |r: &Text| NaiveDateTime::parse_from_str(&r.0, "%d.%m.%Y %H:%M").ok();
     }
-    instants(near(&["2024-03-10T02:30:17.5Z", "0001-01-01T00:00:17-17:30", "10/Oct/2000:13:55:37 -0700"], "128 :")) {
+    instants(near(
+        &["2024-03-10T02:30:17.5Z", "0001-01-01T00:00:17-17:30", "10/Oct/2000:13:55:37 -0700"],
+        "128 :"
+    )) {
         |r: &Text| r.0.parse::<DateTime<Utc>>().ok();
         |r: &Text| DateTime::parse_from_rfc3339(&r.0).ok().map(|at| (at.to_utc(), at.hour()));
         |r: &Text| {

@@ -36,7 +36,8 @@ macro_rules! integers {
                     least, least + 1, -100, -7, -2, -1, 0, 1, 2, 3, 10, 100,
                     greatest.isqrt() + 1, greatest / 2 + 1, greatest - 1, greatest
                 ];
-                let mut values: Vec<Self> = near.into_iter().filter_map(|value| value.try_into().ok()).collect();
+                let mut values: Vec<Self> =
+                    near.into_iter().filter_map(|value| value.try_into().ok()).collect();
                 values.sort_unstable();
                 values.dedup();
                 values

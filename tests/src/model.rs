@@ -17,7 +17,12 @@ pub struct Windows<T, P, O>(Vec<T>, P, O);
 
 macro_rules! joins {
     ($($plain:ident, $conditional:ident -> $row:ty = $shape:expr;)*) => {$(
-        pub fn $plain<R: Clone, K: Eq>(&self, other: &Model<R>, key: impl Fn(&T) -> K, other_key: impl Fn(&R) -> K) -> Model<$row> {
+        pub fn $plain<R: Clone, K: Eq>(
+            &self,
+            other: &Model<R>,
+            key: impl Fn(&T) -> K,
+            other_key: impl Fn(&R) -> K,
+        ) -> Model<$row> {
             self.$conditional(other, key, other_key, |_, _| true)
         }
 
@@ -28,7 +33,8 @@ macro_rules! joins {
             other_key: impl Fn(&R) -> K,
             condition: impl Fn(&T, &R) -> bool,
         ) -> Model<$row> {
-            let (left, right): (Vec<_>, Vec<_>) = (self.0.iter().map(key).collect(), other.0.iter().map(other_key).collect());
+            let (left, right): (Vec<_>, Vec<_>) =
+                (self.0.iter().map(key).collect(), other.0.iter().map(other_key).collect());
             let pairs = self.pairs(other, |l, r| left[l] == right[r] && condition(&self.0[l], &other.0[r]));
             Model(pairs.into_iter().filter_map($shape).collect())
         }

@@ -72,7 +72,8 @@ fn an_overwrite_keeps_the_table_and_a_failed_one_its_rows() {
         write(overwrite, &[(1, "new", one)]).await.unwrap();
         assert_eq!(psql(&format!("TABLE {name}")), "1|new|1.5");
         let kept = format!(
-            "SELECT count(*), has_table_privilege('public', '{name}', 'SELECT') FROM pg_index WHERE indrelid = '{name}'::regclass"
+            "SELECT count(*), has_table_privilege('public', '{name}', 'SELECT') \
+             FROM pg_index WHERE indrelid = '{name}'::regclass"
         );
         assert_eq!(psql(&kept), "1|t");
 

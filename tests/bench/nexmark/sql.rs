@@ -49,7 +49,8 @@ pub const QUERIES: [(&str, &str); 18] = [
     ("Q13", "SELECT auction, bidder, price, at, _2 FROM bid JOIN side ON auction % 10000 = _1"),
     ("Q14", "SELECT auction, bidder, CAST(0.908 * price AS DECIMAL(23, 3)) AS price, at, extra,
                 CASE WHEN hour(at) BETWEEN 8 AND 18 THEN 'dayTime'
-                     WHEN hour(at) <= 6 OR hour(at) >= 20 THEN 'nightTime' ELSE 'otherTime' END AS time_of_day,
+                     WHEN hour(at) <= 6 OR hour(at) >= 20 THEN 'nightTime' \
+                     ELSE 'otherTime' END AS time_of_day,
                 length(extra) - length(replace(extra, 'c', '')) AS letters
              FROM bid WHERE 0.908 * price > 1000000 AND 0.908 * price < 50000000"),
     ("Q17", "SELECT auction, window.start, count(*) AS bids, count_if(price < 10000) AS low,
@@ -66,7 +67,8 @@ pub const QUERIES: [(&str, &str); 18] = [
                 CASE lower(channel) WHEN 'apple' THEN '0' WHEN 'google' THEN '1' WHEN 'facebook' THEN '2'
                     WHEN 'baidu' THEN '3' ELSE regexp_extract(url, '(?:&|^)channel_id=([^&]*)', 1) END AS id
              FROM bid
-             WHERE lower(channel) IN ('apple', 'google', 'facebook', 'baidu') OR url RLIKE '(?:&|^)channel_id='"),
+             WHERE lower(channel) IN ('apple', 'google', 'facebook', 'baidu') \
+                OR url RLIKE '(?:&|^)channel_id='"),
     ("Q22", "SELECT auction, bidder, price, channel, get(split(url, '/'), 3) AS first,
                 get(split(url, '/'), 4) AS second, get(split(url, '/'), 5) AS third FROM bid"),
 ];
@@ -149,7 +151,8 @@ pub async fn check_equal(session: &Session, ours: &str, theirs: &str) -> Result<
     let counts = format!(
         "SELECT count(*) AS _1, count_if(surplus != 0) AS _2 FROM (
             SELECT sum(side) AS surplus FROM (
-                SELECT struct(*) AS row, 1 AS side FROM ({ours}) UNION ALL SELECT struct(*), -1 FROM ({theirs}))
+                SELECT struct(*) AS row, 1 AS side FROM ({ours}) \
+                UNION ALL SELECT struct(*), -1 FROM ({theirs}))
             GROUP BY row)"
     );
     let counts = async { session.sql::<(i64, i64)>(counts).await?.collect().await };

@@ -145,7 +145,8 @@ impl<'a> Chain<'a> {
             ".sort_by_key(|r| r.0 % 2).skip(9)",
             ".distinct().sample(0.5, 1)",
             ".group_by(|r| r.0 % 3).map_groups(|_, all| all.iter().max_by_key(|r| r.0 % 2).unwrap().clone())",
-            ".window(|r| r.0 % 2, |r| r.0 % 3).map(|r, w| (r, w.row_number())).filter(|r| r.1 < 4).map(|r| r.0)",
+            ".window(|r| r.0 % 2, |r| r.0 % 3).map(|r, w| (r, w.row_number()))\
+             .filter(|r| r.1 < 4).map(|r| r.0)",
         ]);
         let rows = &self.code;
         let [even, odd, whole] =

@@ -31,7 +31,9 @@ fn values_are_exact_however_the_lines_are_saved() {
                 r#""lines":[{"name":"\u00e9:\"1\"","size":1e3}],"tags":{"a":null,"1":2}}"#
             ),
             r#"{ "Lines" : [], "other": {"x": [1]}, "TOTAL": "2.5", "id": -1, "tags": null }"#,
-            format_args!(r#"{{"id":0,"total":0E-18,"lines":[{{"name":"{long}"}},{{"name":7,"size":-Infinity}}]}}"#),
+            format_args!(
+                r#"{{"id":0,"total":0E-18,"lines":[{{"name":"{long}"}},{{"name":7,"size":-Infinity}}]}}"#
+            ),
         ),
     );
     let line = |name: &str, size| Line { name: name.into(), size };

@@ -126,7 +126,8 @@ wide! {
     note: Option<String> = [None, Some("a"), Some("")].map(|note| note.map(String::from)),
     ratio: Option<f64> = [None, Some(0.5), Some(-3.0)],
     ints: Vec<i32> = [vec![], vec![2], vec![3, 1, 2], vec![1, 1, 0, -7]],
-    words: Vec<String> = ["", "a", "b a 12 a"].map(|text| Vec::from_iter(text.split_whitespace().map(String::from))),
+    words: Vec<String> = ["", "a", "b a 12 a"]
+        .map(|text| Vec::from_iter(text.split_whitespace().map(String::from))),
     floats: Vec<f64> = [vec![], vec![0.5], vec![2.0, -1.5, 2.0]],
     gaps: Vec<Option<i64>> = [vec![], vec![None], vec![Some(3), None, Some(1)], vec![Some(2)]],
 }
