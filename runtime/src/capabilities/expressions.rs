@@ -43,6 +43,9 @@ flags! {
     /// Where a file's statistics answer an aggregate without keys, that answer takes the place of
     /// one above it that has a `min_by`. A join between the two stops that.
     mixes_up_totals: Sail;
+    /// Projections above a limit are moved beneath it. Two of them there turn a top-k into a whole
+    /// sort, and are computed on rows of each partition that the limit then drops.
+    projects_under_limits: Spark;
     /// What occurs twice in a condition is computed ahead of any `AND` that would skip it.
     hoists_common_subexpressions: Spark;
     /// `(a OR f) AND (b OR f)` becomes `(a AND b) OR f`, which no scan can use if it cannot use `b`.

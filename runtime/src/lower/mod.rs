@@ -140,7 +140,12 @@ impl Lowerer {
 
     /// An expression that needs no columns beside the input's.
     pub fn standalone(expr: &Expr) -> Lowered {
-        Self::default().with_bindings(expr, &[])
+        Self::default().in_place(expr)
+    }
+
+    /// Lowers the expression where no column can be added for what it shares.
+    pub fn in_place(&mut self, expr: &Expr) -> Lowered {
+        self.with_bindings(expr, &[])
     }
 
     /// Lowers the expression, referring by name to the columns that [`Self::hoist`] has made.

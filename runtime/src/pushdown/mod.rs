@@ -138,7 +138,8 @@ pub fn implied_by_alternatives(condition: &Expr) -> Vec<(Expr, Expr)> {
     all.filter(|(_, test)| test.as_bool().is_none() && test.id() != condition.id()).collect()
 }
 
-pub(crate) fn columns(expr: &Expr) -> Vec<&Expr> {
+/// The columns that the expression reads.
+pub fn columns(expr: &Expr) -> Vec<&Expr> {
     let mut columns = Vec::new();
     Expr::walk([expr], |part| {
         columns.extend(matches!(part.kind(), Kind::Column(_)).then_some(part))

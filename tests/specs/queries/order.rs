@@ -108,6 +108,31 @@ fn a_large_order_survives_later_steps() {
     );
 }
 
+/// Long enough to get a projection of its own where it is used twice. It panics on 7.
+#[colure::function]
+fn shuffled(id: i64) -> i64 {
+    let share = 1000 / (id - 7);
+    (share * share + id) % 97 + share * 3
+}
+
+#[test]
+fn a_row_that_take_or_skip_drops_fails_no_later_closure() {
+    on_both(async |session| {
+        let fresh = colure_tests::fresh_session(session.engine()).await;
+        if fresh.engine() == Engine::Spark {
+            // The few rows would otherwise end in one partition, where each limit is the whole one.
+            fresh.set_config("spark.sql.adaptive.enabled", "false").await.unwrap();
+        }
+        let ids = fresh.from_rows(0..12i64).await.unwrap().repartition(4);
+        let sorted = query!(ids.sort_by_key(|id| *id));
+        for (kept, expected) in [(sorted.take(5), 0..5), (sorted.skip(8), 8..12)] {
+            let found = query!(kept.map(|id| (shuffled(id), shuffled(id) + 1))).collect().await;
+            let expected = expected.map(|id| (shuffled(id), shuffled(id) + 1));
+            assert_eq!(found.unwrap(), Vec::from_iter(expected));
+        }
+    });
+}
+
 #[test]
 fn sort_then_take_is_a_top_k() {
     let table = Table::of(&orders());
@@ -119,6 +144,7 @@ fn sort_then_take_is_a_top_k() {
                 .sort_by_key(|r| Reverse(r.amount))
                 .map(|r| r.id)
                 .take(3)
+                .map(|id| (shuffled(id), shuffled(id) + 1))
         );
         let explain = top.explain().await.unwrap();
         let operator = if session.engine() == Engine::Spark {

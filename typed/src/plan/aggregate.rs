@@ -100,7 +100,7 @@ impl Frame {
         )?;
         self.table.aggregate(context, keys, outer, grouping)?;
 
-        let mut frame = Self::new(self.table, value, pending);
+        let mut frame = Self { is_grouped: true, ..Self::new(self.table, value, pending) };
         frame.filter(&is_group);
         Ok(frame)
     }

@@ -23,6 +23,8 @@ pub(crate) struct Frame {
     pub(super) order: Vec<SortColumn>,
     /// Whether the table is a join.
     pub(super) is_joined: bool,
+    /// Whether each row sums up a group.
+    pub(super) is_grouped: bool,
     /// How many closures have run on the row since the frame was made or cut.
     pub(super) closures: usize,
     /// The time of a stream's row, once it has a watermark.
@@ -38,6 +40,7 @@ impl Frame {
             pending,
             order: Vec::new(),
             is_joined: false,
+            is_grouped: false,
             closures: 0,
             time: None,
         }

@@ -1,7 +1,6 @@
 //! Joins.
 
-use colure_runtime::dialect;
-use colure_runtime::expr::{Expr, Fault, Faults};
+use colure_runtime::expr::{Expr, Fault, Faults, IdSet, Kind};
 use colure_runtime::lower::{self, Lowerer};
 use colure_runtime::program::{Context, Outcome, Program};
 use colure_runtime::proto::join::JoinType;
@@ -9,10 +8,11 @@ use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression};
 use colure_runtime::types::SqlType;
 use colure_runtime::value::Value;
+use colure_runtime::{dialect, pushdown};
 
 use super::aggregate::key_parts;
 use super::filter::tolerant;
-use super::{Frame, Grouping, Table};
+use super::{Frame, Grouping, Table, name_of};
 use crate::Result;
 
 pub(crate) type JoinKind = JoinType;
@@ -146,7 +146,45 @@ impl Frame {
                 *clause = clause.or(self.never(other)?);
             }
         }
-        Ok(clauses.iter().map(Lowerer::standalone).collect::<Result<_, _>>()?)
+        let mut lowerer = Lowerer::default();
+        self.compute_ahead(&clauses, &mut lowerer)?;
+        other.compute_ahead(&clauses, &mut lowerer)?;
+        Ok(clauses.iter().map(|clause| lowerer.in_place(clause)).collect::<Result<_, _>>()?)
+    }
+
+    /// If this side's rows are groups, gives a column to each large part of the clauses that reads
+    /// only this side. A group usually meets many rows, and the join would compute it for each.
+    fn compute_ahead(&mut self, clauses: &[Expr], lowerer: &mut Lowerer) -> Result<()> {
+        const LARGE: u64 = 8;
+        if !self.is_grouped {
+            return Ok(());
+        }
+        let row = self.row.exprs();
+        let own = IdSet::from_iter(row.iter().flat_map(pushdown::columns).map(Expr::id));
+        let is_own = |part: &Expr| {
+            let mut is_own = !part.reads_no_column() && part.variables().is_empty();
+            Expr::walk([part], |inner| match inner.kind() {
+                Kind::Column(_) => is_own &= own.contains(&inner.id()),
+                Kind::Lambda(_) => is_own = false,
+                _ => is_own &= inner.arguments_of("raise_error").is_none(),
+            });
+            is_own
+        };
+        let (mut parts, mut seen) = (Vec::new(), IdSet::default());
+        let mut left = Vec::from_iter(clauses.iter().flat_map(Expr::children));
+        while let Some(part) = left.pop() {
+            // A message is computed only for a row that fails.
+            let is_message = part.arguments_of("raise_error").is_some();
+            match seen.insert(part.id()) && part.size() > LARGE && !is_message {
+                true if is_own(part) => parts.push(part.without_faults()),
+                true => left.extend(part.children()),
+                false => {}
+            }
+        }
+        for (part, column) in parts.iter().zip(self.table.add_columns(&parts)?) {
+            lowerer.adopt(part, name_of(&column));
+        }
+        Ok(())
     }
 
     /// A condition that is always false but reads a column of each side, so that no engine can push

@@ -54,7 +54,7 @@ impl Frame {
         let is_faulty = self.pending.occurs().is_true().and(!self.order.is_empty());
         self.sort_now(context, &is_faulty)?
             .wrap(|input| RelType::Limit(Box::new(proto::Limit { input, limit })));
-        Ok(())
+        self.keep_later_steps_above(context)
     }
 
     pub fn skip(&mut self, context: &mut Context, count: usize) -> Result<()> {
@@ -69,6 +69,14 @@ impl Frame {
         let check = Expr::from(false).raising(&self.pending);
         self.sort_now(context, &check)?
             .wrap(|input| RelType::Offset(Box::new(proto::Offset { input, offset })));
+        self.keep_later_steps_above(context)
+    }
+
+    /// Puts a barrier above a limit or an offset, so that no later closure sees a row that it drops.
+    fn keep_later_steps_above(&mut self, context: &Context) -> Result<()> {
+        if context.engine.projects_under_limits() {
+            self.table.generate(&true.into())?;
+        }
         Ok(())
     }
 

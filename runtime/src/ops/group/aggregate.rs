@@ -161,6 +161,8 @@ impl Rows {
 
     /// The number of kept rows.
     pub(super) fn count(&self, context: &mut Context) -> Expr {
-        self.aggregate(context, "count", &[], SqlType::Long).within(0, i64::MAX.into())
+        // No query counts 10^15 rows, and a count of fewer digits spares later checks.
+        const MOST_ROWS: i128 = 999_999_999_999_999;
+        self.aggregate(context, "count", &[], SqlType::Long).within(0, MOST_ROWS)
     }
 }

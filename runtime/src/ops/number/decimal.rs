@@ -4,7 +4,7 @@
 use rust_decimal::Decimal;
 
 use crate::check::methods;
-use crate::expr::{Expr, Fault};
+use crate::expr::{Expr, Fault, Kind};
 use crate::program::Context;
 use crate::types::{Digits, SqlType};
 use crate::{Failure, dialect, sql};
@@ -106,8 +106,15 @@ pub(crate) fn magnitude(value: &Expr) -> Expr {
     match value.as_integer() {
         Some(0..) => value.clone(),
         Some(_) => negate(value),
+        None if is_count(value) => value.clone(),
         None => sql!(abs(value) -> value.ty().clone()),
     }
+}
+
+/// Whether the decimal is made of an integer that is never negative.
+pub(super) fn is_count(value: &Expr) -> bool {
+    matches!((value.kind(), value.children()), (Kind::Cast, [integer])
+        if integer.ty().integer_range().is_some() && integer.range().0 >= 0)
 }
 
 /// The exact product, or `None` if an engine might round it. The expression is NULL where the

@@ -103,8 +103,11 @@ pub(super) fn rounded(
     let (units, rest) = divide(context, &dividend, &divisor, first, places);
 
     let lack = exact_sum("-", &divisor, &rest).try_cast(same_whole(&divisor, scale));
-    let (is_inexact, is_negative) =
-        (rest.above(zero()), a.below(zero()).equals(b.below(zero())).not());
+    let is_inexact = rest.above(zero());
+    let is_negative = match decimal::is_count(b) {
+        true => a.below(zero()),
+        false => a.below(zero()).equals(b.below(zero())).not(),
+    };
     let is_odd = exact_remainder(&units, &Expr::decimal(2, 0)).above(zero());
     let grows = match rule {
         Rule::HalfEven => rest.above(&lack).or(rest.equals(&lack).and(is_odd)),
@@ -132,7 +135,12 @@ pub(super) fn rounded(
     } else {
         let tolerance = 10f64.powi(i32::from(places) - i32::from(SURE_DIGITS));
         let both = operate("+", &as_double(&dividend), &as_double(&divisor));
-        gap.above(zero()).and(as_double(&gap).below(operate("*", &both, &tolerance.into())))
+        let is_near = as_double(&gap).below(operate("*", &both, &tolerance.into()));
+        // Doubles are slow to make of decimals, and shorter operands never need them.
+        let short = (SURE_DIGITS - 1).saturating_sub(scale + places);
+        let long = Expr::decimal(10i128.pow(short.into()), 0);
+        let is_long = dividend.at_least(&long).or(divisor.at_least(&long)).or(short == 0);
+        is_long.and(gap.above(zero())).and(is_near)
     };
     (
         quotient.with_faults(&context.unheld(&unsure, UNSURE)),
