@@ -5,11 +5,11 @@ flags! {
     lambdas_are_slow: Spark;
     /// A lambda that the optimiser has pushed into a scan fails there.
     fails_on_lambdas_in_scans: Sail;
-    /// Filters for a scan are made from any join key, and fail on lambdas, lists and structs. A
-    /// part of a key that differs from another only in casts is refused.
+    /// A join makes a filter for a scan from the bounds of its key, and fails to find those of a
+    /// nested list or struct. A part of a key that differs from another only in casts is refused.
     fails_on_complex_join_keys: Sail;
-    /// Projections over a scan are put into one another, so that a column which each uses twice
-    /// doubles with each.
+    /// For a filter or a sort above them, projections are put into one another, so that a column
+    /// which each uses twice doubles with each.
     inlines_stacked_projections: Sail;
     /// A constant list is copied for each row that looks into it.
     copies_constant_lists: Sail;
@@ -45,7 +45,8 @@ flags! {
     mixes_up_totals: Sail;
     /// What occurs twice in a condition is computed ahead of any `AND` that would skip it.
     hoists_common_subexpressions: Spark;
-    /// `(a OR f) AND (b OR f)` becomes `(a AND b) OR f`, which no scan can use if it cannot use `b`.
+    /// `(a OR f) AND (b OR f)` becomes `(a AND b) OR f`, which no scan can use if it cannot use
+    /// `b`.
     factors_out_common_disjuncts: Spark;
     /// The sides of a union must agree in what may be NULL inside a nested value.
     unites_only_equal_nullability: Sail;

@@ -10,11 +10,12 @@ flags! {
     has_harmful_settings: Spark;
     /// A cast has no mode, and SQL's parameters are only literals.
     has_first_protocol: Spark before (4, 0);
-    /// An error comes without its causes, and cut to 2,048 characters.
+    /// No call fetches an error's details, so it has no causes, and is cut to 2,048 characters.
     shortens_errors: Spark before (4, 0);
-    /// Each step and each nested lambda takes a round of the analyser, which gives up after 100.
+    /// A lambda over another's result takes rounds of the analyser, which gives up after 100.
     runs_out_of_analysis_rounds: Spark before (4, 0);
-    /// A checkpoint can stay on the executors, and be removed again. Otherwise it needs a folder.
+    /// A checkpoint can stay on the executors, and be removed again. Otherwise it needs a folder,
+    /// and a request to remove it does nothing.
     checkpoints_on_executors: Spark;
     /// There is no command for a checkpoint.
     lacks_checkpoints: Spark before (4, 0);

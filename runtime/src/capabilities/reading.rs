@@ -9,7 +9,8 @@ flags! {
     keeps_carriage_returns: Spark;
     /// Every path is taken for a pattern, with no escape but a URL's percent-encoding.
     escapes_paths_as_urls: Sail;
-    /// A wildcard matches across folders and skips partitions, so patterns are applied to a listing.
+    /// A wildcard matches across folders and skips partitions, so patterns are applied to a
+    /// listing.
     wildcards_cross_folders: Sail;
     /// A subfolder that is not a partition is read only on request.
     skips_plain_subfolders: Spark;
@@ -19,7 +20,7 @@ flags! {
     loses_partitions_of_named_files: Sail;
     /// A hidden column gives the name, the size and the age of each row's file, without reading it.
     names_files_of_rows: Spark;
-    /// A union of many scans costs as much to plan and start as a query for each.
+    /// In a union, each scan with a limit is a stage, which costs as much to start as a query.
     plans_unions_slowly: Spark;
     /// A CSV row with the wrong number of cells can be had as text. Otherwise it ends the query.
     keeps_unfit_csv_rows: Spark;
@@ -47,7 +48,8 @@ flags! {
     ignores_rebalance: Sail;
     /// A sort under an offset without a limit is dropped if the steps above need no order.
     drops_sorts_under_offsets: Sail;
-    /// A pattern is compiled again for each batch, which for a long one takes longer than to use it.
+    /// A pattern is compiled again for each batch, which for a long one takes longer than to use
+    /// it.
     compiles_patterns_for_each_batch: Sail;
     /// `substring` takes bytes for text, and fails if they are not UTF-8.
     slices_only_text: Sail;

@@ -3,7 +3,8 @@
 flags! {
     /// The JSON writer leaves out a map's entry whose value is NULL.
     drops_null_entries_from_json: Sail;
-    /// Parquet gets its instants as INT96 by default, which other readers take for times without a zone.
+    /// Parquet gets its instants as INT96 by default, which other readers take for times without a
+    /// zone.
     writes_int96: Spark;
     /// Files are written through Hadoop's committers, by which a client can move and delete them.
     has_hadoop_committers: Spark;
@@ -13,7 +14,8 @@ flags! {
     finishes_abandoned_writes: Spark;
     /// A path that does not exist fails a listing, unless it is one of a pattern's alternatives.
     fails_to_list_absent_paths: Spark;
-    /// A folder that a stream has written is read through its log, which leaves out uncommitted files.
+    /// A folder that a stream has written is read through its log, which leaves out uncommitted
+    /// files.
     reads_stream_logs: Spark;
     /// A table in a format with a log can be named by its path, as ``delta.`/path` ``.
     names_tables_by_path: Spark;
@@ -28,14 +30,16 @@ flags! {
     iceberg_holds_any_partition: Spark;
     /// `CREATE TABLE … LIKE` copies a table's format, options and buckets.
     copies_table_definitions: Spark;
-    /// A write spreads its rows over several files unless it is partitioned, and then writes no file
-    /// for no rows. Coalescing them would lose their order.
+    /// A write spreads its rows over several files unless it is partitioned, and then writes no
+    /// file for no rows. Coalescing them would lose their order.
     spreads_rows_over_files: Sail;
-    /// A new Delta table's column is `NOT NULL` if the query that creates it can give no NULL there.
+    /// A new Delta table's column is `NOT NULL` if the query that creates it can give no NULL
+    /// there.
     infers_not_null_columns: Sail;
     /// By default, a date before 1582 or an instant before 1900 fails a write of Parquet.
     refuses_to_write_old_dates: Spark before (4, 0);
-    /// A write to a Delta path with constraints silently leaves out the columns that it is asked to add.
+    /// A write to a Delta path with constraints silently leaves out the columns that it is asked to
+    /// add.
     drops_new_columns_under_constraints: Sail;
     /// There is no command for a merge, and SQL text cannot hold a closure.
     lacks_merge_command: Spark before (4, 0);
