@@ -6,6 +6,7 @@ use std::time::{Duration, SystemTime};
 
 use colure::prelude::*;
 use colure::{Engine, ErrorKind, Trigger};
+use futures::FutureExt;
 
 use crate::harness::*;
 
@@ -167,16 +168,14 @@ struct Cents {
 #[test]
 fn a_parquet_file_with_another_type_of_the_same_width_is_never_read() {
     let day = second(0).date_naive();
-    colure_tests::block_on(async {
-        futures::join!(
-            assert_stops(i64::MIN, Cents { value: dec!(1.25) }),
-            assert_stops(vec![i64::MAX], vec![second(0).naive_utc()]),
-            assert_stops(Some(-7i32), day),
-            assert_stops(day, 19_000i32),
-            assert_stops(i16::MIN, 65_537i32),
-            assert_stops(u8::MAX, 65_537i32),
-        )
-    });
+    colure_tests::block_on(futures::future::join_all([
+        assert_stops(i64::MIN, Cents { value: dec!(1.25) }).boxed_local(),
+        assert_stops(vec![i64::MAX], vec![second(0).naive_utc()]).boxed_local(),
+        assert_stops(Some(-7i32), day).boxed_local(),
+        assert_stops(day, 19_000i32).boxed_local(),
+        assert_stops(i16::MIN, 65_537i32).boxed_local(),
+        assert_stops(u8::MAX, 65_537i32).boxed_local(),
+    ]));
 }
 
 #[test]

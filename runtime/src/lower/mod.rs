@@ -91,8 +91,8 @@ impl Lowerer {
 
     fn hoist_if(&mut self, roots: &[Expr], is_dear: sharing::IsDear) -> Layers {
         let is_column = |expr: &Expr| self.columns.contains_key(&expr.id());
-        let layers =
-            sharing::layers(roots, &is_column, &|expr| expr.variables().is_empty(), is_dear)?;
+        let can_move = |expr: &Expr| expr.variables().is_empty();
+        let layers = sharing::layers(roots, &is_column, &can_move, is_dear, dialect::SMALL)?;
         let mut projections = Vec::new();
         for layer in layers {
             projections.extend(self.generators(&layer)?);
@@ -177,8 +177,10 @@ impl Lowerer {
         };
         let in_scope =
             |expr: &Expr| expr.variables().iter().all(|variable| self.scope.contains(variable));
-        let layers =
-            sharing::layers(std::slice::from_ref(body), &is_named, &in_scope, &|_, _| false)?;
+        // Outside a lambda, a binding would be the first one, and Spark would generate no code.
+        let repeated = dialect::SMALL * if self.scope.is_empty() { 4 } else { 1 };
+        let body_alone = std::slice::from_ref(body);
+        let layers = sharing::layers(body_alone, &is_named, &in_scope, &|_, _| false, repeated)?;
 
         // Binding a layer of shared values nests all the later layers three operations deeper.
         if layers.len() * 3 > Self::MAX_DEPTH / 2 {

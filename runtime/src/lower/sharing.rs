@@ -23,6 +23,8 @@ struct Search<'a> {
     is_named: &'a dyn Fn(&Expr) -> bool,
     can_move: &'a dyn Fn(&Expr) -> bool,
     is_dear: IsDear<'a>,
+    /// The size up to which an expression is repeated in error messages.
+    most_in_messages: u64,
     uses: IdMap<usize>,
     /// Use counts that ignore error messages, which are only computed for a row that fails.
     usual_uses: IdMap<usize>,
@@ -37,6 +39,7 @@ pub(super) fn layers(
     is_named: &dyn Fn(&Expr) -> bool,
     can_move: &dyn Fn(&Expr) -> bool,
     is_dear: IsDear,
+    most_in_messages: u64,
 ) -> Result<Vec<Vec<Expr>>, LowerError> {
     let uses = count_uses(roots, is_named);
     let usual_uses =
@@ -45,6 +48,7 @@ pub(super) fn layers(
         is_named,
         can_move,
         is_dear,
+        most_in_messages,
         uses,
         usual_uses,
         measures: IdMap::default(),
@@ -124,7 +128,9 @@ impl Search<'_> {
         // Many copies of something small are as slow to plan as two of something large.
         let weight = own.size.saturating_mul((uses / MANY_USES).max(1));
         let is_dear = || uses > 1 && (self.is_dear)(expr, weight) && (self.can_move)(expr);
-        if is_shared && (own.size > SMALL || is_dear()) {
+        // A second copy in an error's message costs nothing on the rows that do not fail.
+        let large = if uses > 1 { SMALL } else { self.most_in_messages };
+        if is_shared && (own.size > large || is_dear()) {
             if (self.can_move)(expr) && !raises(expr) {
                 self.layers.resize(self.layers.len().max(own.layer + 1), Vec::new());
                 self.layers[own.layer].push(expr.clone());

@@ -144,7 +144,7 @@ fn sort_then_take_is_a_top_k() {
                 .sort_by_key(|r| Reverse(r.amount))
                 .map(|r| r.id)
                 .take(3)
-                .map(|id| (shuffled(id), shuffled(id) + 1))
+                .map(|id| (shuffled(id.into()), shuffled(id.into()) + 1))
         );
         let explain = top.explain().await.unwrap();
         let operator = if session.engine() == Engine::Spark {

@@ -74,6 +74,9 @@ quirks! {
         numbers(),
         sql("SELECT min_by(n, n) FROM (SELECT count(*) n FROM parquet.`@/n`)")
             => fails("does not match with the projection") else gives("3");
+    projects_under_limits on Spark:
+        explain("SELECT a * a + a FROM (SELECT id % 7 + id % 5 a \
+            FROM (SELECT id FROM range(99) ORDER BY -id LIMIT 3))") => has("rangepartitioning");
     hoists_common_subexpressions:
         sql("SELECT id > 5 AND concat(id, raise_error('too early')) > 'a' \
             AND concat(id, raise_error('too early')) < 'z' FROM range(1)")

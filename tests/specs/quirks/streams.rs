@@ -16,6 +16,10 @@ quirks! {
     lacks_frequency_counts on Spark:
         explain("SELECT approx_top_k(id, 2, 8) FROM range(3)")
             => fails("UNRESOLVED_ROUTINE") else works();
+    lacks_parquet_widening on Spark:
+        write("SELECT 7L v", "parquet", &[]),
+        read("parquet", "@/t", &[("schema", "v decimal(20, 0)")])
+            => fails("cannot be converted") else gives("7");
 }
 
 fn ticks() -> proto::Relation {

@@ -257,7 +257,7 @@ fn convert(value: &Expr, meant: &SqlType) -> (Expr, Expr) {
         (SqlType::TimestampNtz, SqlType::Date) => {
             let date = value.cast(SqlType::Date);
             let midnight = date.cast(SqlType::TimestampNtz);
-            (date, Expr::call("!=", [value.clone(), midnight], SqlType::Boolean))
+            (date, value.equals(midnight).not())
         }
         (SqlType::Decimal(_) | SqlType::Long, _) if meant.integer_range().is_some() => {
             let integer = value.try_cast(meant.clone());

@@ -247,7 +247,7 @@ fn end_of_content() -> Expr {
     sql!(unhex(sql!(right(digits, 32 * SMALL as i32) -> SqlType::String)) -> SqlType::Binary)
 }
 
-fn stamp_on_disk(path: &Path) -> io::Result<Stamp> {
+pub(super) fn stamp_on_disk(path: &Path) -> io::Result<Stamp> {
     let about = path.metadata()?;
     let modified = about.modified()?.duration_since(UNIX_EPOCH).unwrap_or_default().as_nanos();
     Ok(Stamp { size: about.len(), modified: modified as i128 })

@@ -1,5 +1,6 @@
 //! A source of files or a table. It is inspected when opened, and again before each action.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use colure_runtime::program::Context;
@@ -7,7 +8,7 @@ use colure_runtime::types::Type;
 use futures::future::BoxFuture;
 
 use super::files::{File, Files};
-use super::peek::dangling_link;
+use super::peek::{dangling_link, stamp_on_disk};
 use super::{Part, Reader, csv, few_at_once, json, parquet};
 use crate::plan::{self, Frame, Plan};
 use crate::storage::{self, Listing, Location, marks};
@@ -111,10 +112,13 @@ impl Source {
         locations: &[Location],
         depth: Depth,
     ) -> Result<Option<Look>> {
+        let last = self.last();
+        if last.depth >= depth && self.names_unchanged_files(locations, &last.files).await? {
+            return Ok(None);
+        }
         let listings = self.reader.list(locations).await?;
         let sets = self.reader.sets(&listings).await?;
         let files: Vec<_> = sets.iter().flat_map(|set| set.all.iter().cloned()).collect();
-        let last = self.last();
         if last.depth >= depth && last.files == files && files.iter().all(|it| it.stamp.is_some()) {
             return Ok(None);
         }
@@ -124,6 +128,21 @@ impl Source {
             _ => (parquet::parts(&sets, format, &self.ty).await?, Depth::Rows),
         };
         Ok(Some(Look { parts, files, depth }))
+    }
+
+    /// Whether the paths are just these files, on this machine's disk and as they were. That spares
+    /// a request to the engine for each.
+    async fn names_unchanged_files(&self, locations: &[Location], files: &[File]) -> Result<bool> {
+        let own = files.iter().map(|file| Some((file.location.on_disk()?.to_owned(), file.stamp?)));
+        let are_named = locations.iter().eq(files.iter().map(|file| &file.location));
+        match own.collect::<Option<Vec<_>>>() {
+            Some(own) if are_named && self.reader.session.is_local() => {
+                let is_same =
+                    |(path, stamp): &(PathBuf, _)| stamp_on_disk(path).ok() == Some(*stamp);
+                self.reader.blocking(move || Ok(own.iter().all(is_same))).await
+            }
+            _ => Ok(false),
+        }
     }
 }
 

@@ -250,7 +250,12 @@ impl Rows {
     }
 
     fn mean(&self, context: &mut Context) -> Value {
-        let (value, count) = (self.item.expr(), self.count(context));
+        let value = self.item.expr();
+        if self.frame.is_none() {
+            let mean = self.aggregate(context, "avg", &[value], SqlType::Double);
+            return Value::Scalar(Type::F64, mean).some_unless_null();
+        }
+        let count = self.count(context);
         let mean = match self.slides(context) {
             true => per_row(&self.sliding_sum(context, &value), &count),
             false => self.aggregate(context, "avg", &[value], SqlType::Double),
