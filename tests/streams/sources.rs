@@ -241,6 +241,10 @@ fn one_stream_feeds_another_through_delta() {
         running.finished().await.unwrap();
         let stream = flow.session.read_stream().delta::<Click>(&table).await.unwrap();
         assert_rows(flow.output("out", &stream).await, all);
+        let stored = flow.session.delta::<Click>(&table).await.unwrap();
+        query!(stored.delete(|c| c.id == 1)).await.unwrap();
+        let error = flow.run("out", &stream).await.unwrap_err().to_string();
+        assert!(error.contains("DELTA_SOURCE"), "{error}");
 
         let other = query!(clicks.map(|c| c.id)).write(flow.at("second")).delta(&table).await;
         assert_fails(other, ErrorKind::Schema, &["`value` is not in the target"]);

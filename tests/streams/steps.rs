@@ -68,6 +68,26 @@ fn joins_with_a_dataset_match_none_with_none() {
 }
 
 #[test]
+fn a_joined_delta_table_is_read_anew_for_each_batch() {
+    spec(async |flow| {
+        let add = async |id: i64| {
+            let ids = flow.session.from_rows([id]).await.unwrap();
+            ids.write().mode(SaveMode::Append).format("delta", flow.at("ids")).await.unwrap();
+        };
+        add(1).await;
+        let ids = flow.session.read().format::<i64>("delta", flow.at("ids")).await.unwrap();
+        let known = query!(flow.source::<i64>().await.semi_join(&ids, |id| *id, |id| *id));
+        let running = known.write(flow.at("checkpoint")).parquet(flow.at("out")).await.unwrap();
+        flow.feed(&[1i64, 2]);
+        running.caught_up().await.unwrap();
+        add(2).await;
+        flow.feed(&[2i64, 3]);
+        running.caught_up().await.unwrap();
+        assert_rows(flow.rows("out").await, [1i64, 2]);
+    });
+}
+
+#[test]
 fn rules_split_a_stream() {
     spec(async |flow| {
         let all = [flow.feed_clicks(), vec![last_click()]].concat();

@@ -89,7 +89,9 @@ fn rows_pass_through_kafka_as_json_and_a_bad_message_is_set_apart() {
             Vec::from_iter((0..100).map(order))
         );
 
-        let bad = session.from_rows([r#"{"id":"seven"}"#.to_owned()]).await.unwrap().write();
+        // The second is a message without a value, which is skipped.
+        let bad = [Some(r#"{"id":"seven"}"#.to_owned()), None];
+        let bad = session.from_rows(bad).await.unwrap().write();
         let bad = bad.option("kafka.bootstrap.servers", &broker).option("topic", &topic);
         bad.mode(SaveMode::Append).unguarded().sink("kafka").await.unwrap();
         send(100..200).await;
