@@ -506,3 +506,34 @@ fn a_constant_key_of_a_group_panics_only_for_a_row() {
         )
     );
 }
+
+#[test]
+fn choices_and_tests_in_a_union_can_be_keys() {
+    use colure_tests::generated::prelude::Status::{Closed, Held, Open};
+    pipeline!(
+        Rows,
+        [a = [(Some(1), Open), (None, Closed), (Some(3), Held)]],
+        a.map(|r| (Ord::max(r.1, Open), r.0.is_some_and(|n| n > 1), r.0 > Some(1)))
+            .union(&a.map(|r| (Ord::max(r.1, Open), true, false)))
+            .distinct()
+    );
+}
+
+#[test]
+fn a_key_with_a_list_is_compared_across_partitions() {
+    let rows = Vec::from_iter((0..40).map(|n| (n % 3, vec![n * 7 % 11, n])));
+    pipeline!(
+        Rows,
+        [a = rows],
+        a.repartition(4)
+            .group_by(|r| r.0)
+            .map_groups(|_, rows| rows.iter().max_by_key(|r| r.1.clone()).cloned())
+    );
+    pipeline!(
+        Rows,
+        [a = rows],
+        a.repartition(4).group_by(|r| (r.0 > 0, r.0)).rollup(|key, rows| {
+            (key, rows.iter().filter(|r| r.1[1] > 5).map(|r| r.1.clone()).min())
+        })
+    );
+}

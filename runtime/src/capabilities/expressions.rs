@@ -53,6 +53,11 @@ flags! {
     factors_out_common_disjuncts: Spark;
     /// The sides of a union must agree in what may be NULL inside a nested value.
     unites_only_equal_nullability: Sail;
+    /// Whether a choice or a test can be NULL is worked out twice, and an aggregate above a union
+    /// fails if the two answers differ.
+    misjudges_nullability: Sail;
+    /// `min_by` and `max_by` fail to merge their partial results if a list is inside the key.
+    cannot_compare_nested_lists: Sail;
     /// Regular expressions are those of `java.util.regex`, and not the regex crate's.
     matches_patterns_as_java: Spark;
     /// Letter case follows the JVM's locale, with another rule for sigma.

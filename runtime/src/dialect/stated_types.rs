@@ -27,11 +27,17 @@ pub fn aggregated(value: &Expr) -> Expr {
 }
 
 /// Prepares a column for a union. Sail requires both sides to agree on which nested parts are
-/// nullable, so all of them are made so.
+/// nullable, so all of them are made so. Choices and tests are made nullable as in [`aggregated`].
 pub fn united(engine: Capabilities, value: Expr) -> Expr {
     let is_nested = matches!(value.ty(), SqlType::Array(_) | SqlType::Map(..) | SqlType::Struct(_));
     let is_stated = engine.unites_only_equal_nullability() && is_nested && value.ty().is_nameable();
-    if is_stated { value.nullable() } else { value }
+    let is_test = *value.ty() == SqlType::Boolean && !value.children().is_empty();
+    match engine.misjudges_nullability() {
+        _ if is_stated => value.nullable(),
+        true if is_test => value.maybe_null(),
+        true => aggregated(&value),
+        false => value,
+    }
 }
 
 /// Whether an operand of `function` must be cast to its own type, which allows NULL throughout.

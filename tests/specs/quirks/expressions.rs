@@ -85,6 +85,13 @@ quirks! {
         count_in_plan("= 77", "SELECT id FROM range(99) \
             WHERE (id > 1 OR id % 88 = 77) AND (sin(id) > 0 OR id % 88 = 77)")
             => gives("1") else gives("2");
+    misjudges_nullability:
+        sql("SELECT DISTINCT * FROM (SELECT CASE WHEN v != 'a' THEN v ELSE 'b' END, \
+            (v != 'a') IS TRUE FROM VALUES ('a'), (NULL) t(v) UNION ALL SELECT 'b', true)")
+            => fails("field nullability") else gives("b,false;b,true");
+    cannot_compare_nested_lists:
+        sql("SELECT min_by(id, named_struct('k', array(id))) FROM range(0, 4, 1, 2)")
+            => fails("Uncomparable") else gives("0");
     // In Java, `$` also matches before a last line feed.
     matches_patterns_as_java:
         sql(r"SELECT 'a\n' RLIKE 'a$'") => gives("true") else gives("false");

@@ -87,7 +87,7 @@ impl Frame {
             Vec::from_iter(needs_one),
         ]
         .concat();
-        let (outer, inner) = used(context.aggregates.take(), &roots);
+        let (mut outer, inner) = used(context.aggregates.take(), &roots);
         // An aggregate inside another's argument is needed on each input row, so it is first
         // computed as a window function over the whole group.
         let keys: Vec<_> = columns.iter().map(|column| lower::column(name_of(column))).collect();
@@ -98,6 +98,14 @@ impl Frame {
             whole_group.collect(),
             &Over { partition: keys.clone(), ..Over::default() },
         )?;
+        if context.engine.cannot_compare_nested_lists() {
+            // A subtotal compares the rows of several groups, so their ranks must be common to all.
+            let partition = if grouping == Grouping::Plain { keys.clone() } else { Vec::new() };
+            let over = Over { partition, ..Over::default() };
+            for call in &mut outer {
+                *call = self.table.with_plain_key(call, &over)?;
+            }
+        }
         self.table.aggregate(context, keys, outer, grouping)?;
 
         let mut frame = Self { is_grouped: true, ..Self::new(self.table, value, pending) };

@@ -252,7 +252,7 @@ impl Table {
 
     /// Replaces the key of a `min_by` or `max_by` with the key's rank in the partition, if Sail
     /// would compare keys of that type wrongly.
-    fn with_plain_key(&mut self, call: &Aggregate, over: &Over) -> Result<Aggregate> {
+    pub(super) fn with_plain_key(&mut self, call: &Aggregate, over: &Over) -> Result<Aggregate> {
         let (Kind::Call(name), [value, key]) = (call.call.kind(), call.call.children()) else {
             return Ok(call.clone());
         };
