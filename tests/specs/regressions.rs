@@ -537,3 +537,31 @@ fn a_key_with_a_list_is_compared_across_partitions() {
         })
     );
 }
+
+#[test]
+fn a_long_condition_on_groups_keeps_its_values_and_its_panics() {
+    let (rows, zero) = ([(1, 10), (1, 50), (2, 7), (2, -7), (3, 4)], [(1, 9), (2, 1), (4, 0)]);
+    // The second group's total is zero, so only a row that meets it may panic.
+    pipeline!(
+        Rows,
+        [a = rows, b = zero],
+        b.filter(|b| b.0 != 2).left_join_if(
+            &a.group_by(|a| a.0)
+                .map_groups(|key, rows| (key, rows.iter().map(|a| a.1).sum::<i32>())),
+            |b| b.0,
+            |total| total.0,
+            |b, total| b.1 < 600 / total.1 * 3 - total.1 % 7
+        )
+    );
+    pipeline!(
+        Fails,
+        [a = rows, b = zero],
+        b.anti_join_if(
+            &a.group_by(|a| a.0)
+                .map_groups(|key, rows| (key, rows.iter().map(|a| a.1).sum::<i32>())),
+            |b| b.0,
+            |total| total.0,
+            |b, total| b.1 < 600 / total.1 * 3 - total.1 % 7
+        )
+    );
+}
