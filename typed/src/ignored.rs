@@ -40,7 +40,7 @@ fn taken_in_writes(format: &str) -> Option<[Taken; 2]> {
         },
         _ => return None,
     };
-    Some([Taken { by_both: "compression", by_spark: "maxRecordsPerFile", by_sail: "" }, own])
+    Some([Taken { by_both: "compression", by_spark: "maxRecordsPerFile", by_sail: "codec" }, own])
 }
 
 /// The same for reading, where Colure parses JSON and CSV cells itself.

@@ -63,6 +63,8 @@ fn an_option_of_the_other_engine_is_refused() {
         if session.engine() == Engine::Sail {
             assert_fails(recent, ErrorKind::Schema, &["`modifiedAfter`", "on Sail"]);
             written.unwrap();
+            sales.write().option("codec", "gzip").json(folder.at("zipped")).await.unwrap();
+            assert!(names(&folder.at("zipped")).iter().any(|name| name.ends_with(".gz")));
         } else {
             assert_rows(recent.unwrap().collect().await, &[1]);
             assert_fails(written, ErrorKind::Write, &["`maxRowGroupSize`", "on Spark"]);
