@@ -1,11 +1,13 @@
 //! Files that arrive later read as a dataset's reader reads them.
 
+use std::collections::BTreeMap;
 use std::fmt::Debug;
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
 use colure::prelude::*;
 use colure::{Engine, ErrorKind, Trigger};
+use colure_tests::edges::Edges;
 use futures::FutureExt;
 
 use crate::harness::*;
@@ -176,6 +178,21 @@ fn a_parquet_file_with_another_type_of_the_same_width_is_never_read() {
         assert_stops(i16::MIN, 65_537i32).boxed_local(),
         assert_stops(u8::MAX, 65_537i32).boxed_local(),
     ]));
+}
+
+#[test]
+fn the_edges_of_integers_and_dates_arrive_unchanged() {
+    spec(async |flow| {
+        let days = NaiveDate::edges();
+        let row = |(at, n): (usize, i64)| {
+            let day = days[at % days.len()];
+            (n, n as i32, n as i8, n as u32, Some(day), BTreeMap::from([(n, vec![day])]))
+        };
+        let rows = Vec::from_iter(i64::edges().repeat(days.len()).into_iter().enumerate().map(row));
+        let stream = flow.source().await;
+        flow.feed(&rows);
+        assert_rows(flow.output("out", &stream).await, rows);
+    });
 }
 
 #[test]

@@ -118,4 +118,10 @@ specs! {
         };
         #[Panics] |r: &Pair<i64, u8>| Decimal::new(r.a, 29);
     }
+    a_division_by_a_count(pairs::<Decimal, String>()) {
+        |r: &Pair<Decimal, String>| {
+            r.a.checked_div(Decimal::from(r.b.len())).map(|q| q.round_dp(6))
+        };
+        #[Panics] |r: &Pair<Decimal, String>| (r.a / Decimal::from(r.b.len())).floor();
+    }
 }
