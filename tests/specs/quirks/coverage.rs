@@ -11,7 +11,11 @@ const UNPROBED: [(&str, &str, &str); 4] = [
     // Spark needs a jar for this, and no query is known in which Sail differs.
     ("iceberg_holds_any_partition", "surroundings/catalogs.rs", "may_be_partitioned_by_days"),
     // No query is known in which Sail shows this.
-    ("unites_only_equal_nullability", "specs/regressions.rs", "may_differ_in_what_can_be_null"),
+    (
+        "unites_only_equal_nullability",
+        "specs/regressions/pipelines.rs",
+        "may_differ_in_what_can_be_null",
+    ),
 ];
 
 /// The names that start the entries of a macro's block. An absent file has none.

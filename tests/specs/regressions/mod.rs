@@ -1,0 +1,4 @@
+//! One spec for each kind of disagreement that the generator has shown.
+
+mod closures;
+mod pipelines;
