@@ -176,19 +176,24 @@ pub(crate) use grant;
 ///
 /// A name may have a [`Form`]. After the names come, all optional: more generics with the argument
 /// types, the effect, and the requirement, in which `O` is the result's type. `|call; others|`
-/// takes any number of arguments.
+/// takes any number of arguments. A first line `arguments = function;` passes the arguments of every
+/// method through that function.
 macro_rules! methods {
-    ($(impl $generics:tt $($owner:ty)|+ $(,)? { $($items:tt)* })*) => {
-        $($crate::check::methods!(@owners $generics [$($owner)|+] { $($items)* });)*
+    (arguments = $prepare:expr; $(impl $generics:tt $($owner:ty)|+ $(,)? { $($items:tt)* })*) => {
+        $($crate::check::methods!(@owners $prepare, $generics [$($owner)|+] { $($items)* });)*
     };
-    (@owners $generics:tt $owners:tt {
+    (impl $($rest:tt)*) => {
+        $crate::check::methods!(arguments = $crate::check::as_they_are; impl $($rest)*);
+    };
+    (@owners $prepare:expr, $generics:tt $owners:tt {
         $($($name:literal $(:: $form:ident)?)|+ $([$($own:tt)*] $arguments:tt)? $(as $effect:ident)? $(where $needs:ty)?
             => |$call:tt $(, $parameter:tt)* $(; $others:ident)?| $body:expr;)*
     }) => {$(
         const _: () = {
-            fn lower($call: &mut $crate::program::Call<'_>, arguments: Vec<$crate::value::Value>) -> $crate::value::Value {
+            fn lower(call: &mut $crate::program::Call<'_>, arguments: Vec<$crate::value::Value>) -> $crate::value::Value {
                 #[allow(unused_mut, unused_variables)]
-                let mut arguments = arguments.into_iter();
+                let mut arguments = $prepare(call, arguments).into_iter();
+                let $call = call;
                 $(let $parameter = arguments.next().unwrap_or($crate::value::Value::Never);)*
                 $(let $others = arguments;)?
                 $body
@@ -224,6 +229,13 @@ macro_rules! methods {
     };
 }
 pub(crate) use methods;
+
+pub(crate) fn as_they_are(
+    _: &crate::program::Context,
+    arguments: Vec<crate::value::Value>,
+) -> Vec<crate::value::Value> {
+    arguments
+}
 
 /// The effect of an operation that only returns a result.
 #[derive(Debug)]

@@ -122,9 +122,45 @@ impl Expr {
 
     /// A date or a timestamp without the [`Self::clamped`] that keeps it in chrono's range.
     pub fn unclamped(&self) -> Expr {
-        let range = if *self.ty() == SqlType::Date { Self::DATES } else { Self::TIMES };
-        self.preimage("least", &[self.ty().clone()], |inner| inner.clamped(range))
+        self.preimage("least", &[self.ty().clone()], |inner| inner.clamped(self.chrono_range()))
             .unwrap_or_else(|| self.clone())
+    }
+
+    fn chrono_range(&self) -> (i128, i128) {
+        if *self.ty() == SqlType::Date { Self::DATES } else { Self::TIMES }
+    }
+
+    /// Whether a date or a timestamp is outside chrono's range, as only a stored one can be.
+    pub fn is_beyond_chrono(&self) -> Expr {
+        if self.is_computed_time() {
+            return false.into();
+        }
+        let (least, greatest) = self.chrono_range();
+        let limit = |value| Expr::integer(value, self.ty().clone());
+        self.below(limit(least)).or(self.above(limit(greatest)))
+    }
+
+    /// The date or the timestamp whose [`Self::is_beyond_chrono`] this is.
+    pub fn tested_for_range(&self) -> Option<&Expr> {
+        let time = self.children().first()?.children().first()?;
+        let is_time =
+            matches!(time.ty(), SqlType::Date | SqlType::Timestamp | SqlType::TimestampNtz);
+        (is_time && time.is_beyond_chrono().id() == self.id()).then_some(time)
+    }
+
+    /// Whether it is a constant or the result of an operation, which has checked its range.
+    fn is_computed_time(&self) -> bool {
+        match (self.kind(), self.children()) {
+            (Kind::Literal(_) | Kind::Fraction, _) => true,
+            (Kind::Call(name), _) => {
+                matches!(&**name, "date_from_unix_date" | "timestamp_micros" | "add_months" | "+")
+            }
+            (Kind::Cast | Kind::TryCast, [from]) => {
+                *from.ty() == SqlType::String || self.micros_of_date().is_some()
+            }
+            (Kind::Case, _) => self.results().all(Expr::is_computed_time),
+            _ => false,
+        }
     }
 
     /// Inverts `build`: finds the subexpression `x`, of one of `types`, for which `build(x)` is

@@ -138,6 +138,16 @@ pub fn implied_by_alternatives(condition: &Expr) -> Vec<(Expr, Expr)> {
     all.filter(|(_, test)| test.as_bool().is_none() && test.id() != condition.id()).collect()
 }
 
+/// Whether the condition does anything with `value` but compare it.
+pub fn computes_with(condition: &Expr, value: &Expr) -> bool {
+    let mut is_found = false;
+    Expr::walk([condition], |part| {
+        is_found |= !matches!(part.kind(), Kind::Compare(_) | Kind::In | Kind::IsNull)
+            && part.children().iter().any(|operand| operand.id() == value.id());
+    });
+    is_found
+}
+
 /// The columns that the expression reads.
 pub fn columns(expr: &Expr) -> Vec<&Expr> {
     let mut columns = Vec::new();

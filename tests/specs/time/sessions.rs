@@ -6,6 +6,7 @@ use std::sync::Arc;
 use arrow::array::{
     ArrayRef, Date32Array, RecordBatch, TimestampMicrosecondArray, TimestampMillisecondArray,
 };
+use colure::ErrorKind;
 use colure::prelude::*;
 use colure::testing::{Case, case, check_values};
 use colure_tests::edges::{Edges, Pair, pairs_of};
@@ -82,7 +83,7 @@ fn a_file_with_its_own_zone_and_unit_changes_nothing() {
 }
 
 #[test]
-fn values_past_chronos_range_raise_nothing() {
+fn values_past_chronos_range_compare_and_fail_any_calculation() {
     let micros = TimestampMicrosecondArray::from(vec![i64::MIN, i64::MAX]);
     let folder = file_of([
         ("_1", Arc::new(Date32Array::from(vec![i32::MIN, i32::MAX]))),
@@ -90,26 +91,30 @@ fn values_past_chronos_range_raise_nothing() {
         ("_3", Arc::new(micros)),
     ]);
     on_both(async |session| {
-        let rows = session
-            .read()
-            .parquet::<(NaiveDate, DateTime<Utc>, NaiveDateTime)>(folder.path())
-            .await;
-        let years = rows.unwrap().map(expr!(|(day, at, naive)| {
-            (
-                day.year(),
-                at.year(),
-                naive.year(),
-                at.naive_utc().year(),
-                day.iso_week().week(),
-                naive.hour(),
-            )
-        }));
-        let mut years = years.collect().await.unwrap();
-        years.sort_unstable();
-        let at = |day: NaiveDate, hour| {
-            (day.year(), day.year(), day.year(), day.year(), day.iso_week().week(), hour)
-        };
-        assert_eq!(years, [at(NaiveDate::MIN, 0), at(NaiveDate::MAX, 23)]);
+        let rows: TypedDataset<(NaiveDate, DateTime<Utc>, NaiveDateTime)> =
+            session.read().parquet(folder.path()).await.unwrap();
+        let failing = [
+            query!(rows.map(|(day, _, _)| day.year().to_string())),
+            query!(rows.map(|(day, _, _)| day.iso_week().week().to_string())),
+            query!(rows.map(|(day, _, _)| (day - Days::new(1)).month().to_string())),
+            query!(rows.map(|(_, at, _)| at.format("%Y").to_string())),
+            query!(rows.map(|(_, at, _)| format!("{at}"))),
+            query!(rows.map(|(_, at, _)| at.naive_utc().year().to_string())),
+            query!(rows.map(|(_, _, naive)| naive.hour().to_string())),
+            query!(rows.map(|(_, _, naive)| naive.to_string())),
+            query!(rows.filter(|r| r.0.year() > 2000 && r.0.month() == 12).map(|_| String::new())),
+        ];
+        for (number, texts) in failing.iter().enumerate() {
+            let error = texts.collect().await.unwrap_err();
+            let is_said = error.to_string().contains("outside the years -262143 to 262142 at");
+            assert!(error.kind() == ErrorKind::Value && is_said, "{number}: {error}");
+        }
+
+        let first = NaiveDate::default();
+        let unreached = query!(rows.map(|(day, _, _)| if day == first { day.year() } else { 0 }));
+        assert_eq!(unreached.collect().await.unwrap(), [0, 0]);
+        let later = query!(rows.filter(|r| r.0 > first && r.0.year() > 2000 && r.1.year() != 2000));
+        assert_eq!(later.count().await.unwrap(), 1);
     });
 }
 

@@ -39,11 +39,11 @@ impl Condition {
 /// Splits a predicate into conditions that keep the rows with a fault. Also returns its faults,
 /// simplified by what is known to be true of the rows that are kept.
 pub(super) fn tolerant(predicate: &Expr) -> (Vec<Condition>, Faults) {
-    let conjuncts = predicate.conjuncts();
+    let conjuncts = Vec::from_iter(predicate.conjuncts().into_iter().map(rewritten));
     // A kept row either passes each conjunct or has one of its faults, and an earlier fault hides a
     // later one. So a later fault need not test that conjunct again.
     let is_settled = |step: &Expr, fault: &Fault| {
-        conjuncts.iter().any(|conjunct| {
+        conjuncts.iter().any(|(conjunct, _)| {
             conjunct.id() == step.id()
                 && conjunct.faults().iter().all(|own| own.number < fault.number)
         })
@@ -52,15 +52,27 @@ pub(super) fn tolerant(predicate: &Expr) -> (Vec<Condition>, Faults) {
         let path = fault.path.iter().filter(|step| !is_settled(step, fault)).cloned().collect();
         Fault { path, ..fault.clone() }
     };
-    let faults: Faults = predicate.faults().iter().map(shorten).collect();
-    let conditions = conjuncts.iter().flat_map(|conjunct| {
+    let is_needed = |fault: &&Fault| {
+        fault.condition.tested_for_range().is_none()
+            || conjuncts.iter().any(|(conjunct, _)| conjunct.faults().contains(fault))
+    };
+    let faults: Faults = predicate.faults().iter().filter(is_needed).map(shorten).collect();
+    let conditions = conjuncts.iter().flat_map(|(conjunct, test)| {
         let spoiled = faults.filter(|fault| conjunct.faults().contains(fault)).occurs();
-        let parts = pushdown::pushable(&conjunct.without_faults()).conjuncts();
-        parts
-            .into_iter()
-            .map(move |test| Condition { test: test.without_faults(), spoiled: spoiled.clone() })
+        let parts = test.conjuncts().into_iter();
+        parts.map(move |test| Condition { test: test.without_faults(), spoiled: spoiled.clone() })
     });
     (conditions.collect(), faults)
+}
+
+/// A conjunct, and an equal test that a scan can use. If that test only compares a date, as for
+/// `year() == 2024`, it is right beyond chrono's range too, and the conjunct loses that fault.
+fn rewritten(conjunct: Expr) -> (Expr, Expr) {
+    let test = pushdown::pushable(&conjunct.without_faults());
+    let faults = conjunct.faults().filter(|fault| {
+        fault.condition.tested_for_range().is_none_or(|time| pushdown::computes_with(&test, time))
+    });
+    (conjunct.replace_faults(faults), test)
 }
 
 impl Frame {

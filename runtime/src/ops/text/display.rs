@@ -29,6 +29,7 @@ grant!(Displayed: ParseIntError, ParseFloatError, ParseBoolError);
 grant!(Displayed: Iter<char, InOrder>);
 
 methods! {
+    arguments = crate::ops::time::in_range;
     impl[T] T {
         "to_string" where IsDisplayed<T> => |call, value| {
             display(&call.settled(value)).map_or_else(|| Value::invalid("a value with no text"), Value::text)

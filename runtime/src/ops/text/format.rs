@@ -43,6 +43,7 @@ requirement! {
 grant!(Debugged: @[T: Integer] T, bool, String, chrono::NaiveDate, @[T: Debugged] Option<T>);
 
 methods! {
+    arguments = crate::ops::time::in_range;
     impl[T] T {
         "{:}" where IsDisplayed<T> => |call, value; spec| placeholder(call, &value, spec);
         "{:.}" where IsPrecise<T> => |call, value; spec| placeholder(call, &value, spec);

@@ -2,6 +2,7 @@
 
 use chrono::{DateTime, Datelike, IsoWeek, NaiveDate, NaiveDateTime, Utc};
 
+use super::in_range;
 use super::micros::{Micros, sum};
 use super::types::{Dated, part};
 use super::{DAY, between, weekday};
@@ -17,6 +18,7 @@ pub(super) const YEARS: (i128, i128) = (-262_143, 262_142);
 const EPOCH_DAY: i32 = 719_163;
 
 methods! {
+    arguments = in_range;
     impl[T: Dated] T {
         "year" => |call, time| call.scalar(Date::of(&time).year());
         "quarter" => |call, time| call.scalar(Date::of(&time).month().plus(2).quotient(3));

@@ -3,6 +3,7 @@
 use chrono::{DateTime, FixedOffset, Local, NaiveDate, NaiveDateTime, NaiveTime, Utc};
 
 use super::calendar::Date;
+use super::in_range;
 use super::micros::{Micros, sum};
 use super::types::Timed;
 use super::{DAY, HOUR, MINUTE, SECOND, between};
@@ -13,6 +14,7 @@ use crate::types::{Int, Type};
 use crate::value::Value;
 
 methods! {
+    arguments = in_range;
     impl[T: Timed] T {
         "hour" => |call, time| call.scalar(hour(&Micros::local(&time)));
         "minute" => |call, time| call.scalar(minute(&Micros::local(&time)));

@@ -6,6 +6,7 @@ use chrono::NaiveDate;
 use chrono::naive::NaiveDateDaysIterator;
 
 use super::calendar::date_value;
+use super::in_range;
 use super::micros::sum;
 use super::types::part;
 use crate::check::{Described, methods, plain, requirement};
@@ -36,6 +37,7 @@ requirement! {
 }
 
 methods! {
+    arguments = in_range;
     impl[] NaiveDate {
         "iter_days" => |call, date| Value::from_fields(&call.output, vec![date]);
         "<"::Limit [](Self, Self) => |_, _day, end| ending_at(&end.expr().days());

@@ -10,6 +10,7 @@ use chrono::{
 };
 
 use super::calendar::Date;
+use super::in_range;
 use super::micros::Micros;
 use super::types::{Zoned, has_offset, part};
 use super::{SECOND, between, clock, weekday};
@@ -52,6 +53,7 @@ capture! { SecondsFormat = |precision| Datum::Variant(*precision as usize, Vec::
 grant!(Displayed: Formatted, Weekday, NaiveTime, NaiveDateTime, DateTime<Utc>, DateTime<FixedOffset>, DateTime<Local>);
 
 methods! {
+    arguments = in_range;
     impl[] NaiveDate | NaiveTime | NaiveDateTime | DateTime<Utc> | DateTime<FixedOffset> | DateTime<Local> {
         "format" where HasFormat<Self> => |call, time, format| formatted(call, &time, &format);
     }

@@ -5,6 +5,7 @@ use chrono::{LocalResult, NaiveDateTime};
 use super::SECOND;
 use super::calendar::from_ymd;
 use super::clock::since_midnight;
+use super::in_range;
 use super::micros::Micros;
 use super::zone::{IsKnownZone, KnownZone, in_zone, offsets_on_clock};
 use crate::check::{Describe, describe, described, methods};
@@ -17,6 +18,7 @@ describe! { @[T: Describe] LocalResult<T> as LocalResult<T::As>; }
 described! { @[T] LocalResult<T> = local_result(&T::ty()); }
 
 methods! {
+    arguments = in_range;
     impl[Z: KnownZone] Z {
         "from_local_datetime" => |call, zone, time| on_clock(call, &zone, &Micros::of(&time), &true.into());
         "with_ymd_and_hms" => |call, zone, year, month, day, hour, minute, second| {

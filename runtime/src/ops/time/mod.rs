@@ -12,6 +12,7 @@ mod named;
 pub(crate) mod of_day;
 mod parse;
 mod plain;
+mod range;
 mod round;
 mod scan;
 mod shift;
@@ -23,6 +24,7 @@ mod zone;
 pub use format::TimeFormat;
 pub(crate) use format::{display, ignores_width};
 pub(crate) use parse::from_str;
+pub(crate) use range::in_range;
 pub use stated::{FitsFormat, format_of, parse_stated, write_stated};
 pub use types::{Dated, Timed, Zoned};
 

@@ -3,6 +3,7 @@
 use chrono::{DateTime, NaiveDateTime, Utc};
 
 use super::delta::nanoseconds;
+use super::in_range;
 use super::micros::Micros;
 use crate::check::methods;
 use crate::expr::Expr;
@@ -11,6 +12,7 @@ use crate::program::Call;
 use crate::value::Value;
 
 methods! {
+    arguments = in_range;
     impl[] NaiveDateTime | DateTime<Utc> {
         "duration_trunc" => |call, time, span| round(call, &time, &span, |past, _| past.clone());
         "duration_round" => |call, time, span| {

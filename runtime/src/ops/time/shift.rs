@@ -4,6 +4,7 @@ use chrono::{DateTime, Days, Months, NaiveDate, NaiveDateTime, NaiveTime, TimeDe
 
 use super::calendar::{Date, YEARS, date_value, moved};
 use super::delta::held;
+use super::in_range;
 use super::micros::{Micros, sum};
 use super::types::part;
 use super::{DAY, between, expect};
@@ -16,6 +17,7 @@ use crate::types::{SqlType, Type};
 use crate::value::Value;
 
 methods! {
+    arguments = in_range;
     impl[] NaiveDate | NaiveDateTime | DateTime<Utc> {
         "checked_add_signed" => |call, time, delta| by_delta(call, &time, &delta, 1);
         "checked_sub_signed" => |call, time, delta| by_delta(call, &time, &delta, -1);

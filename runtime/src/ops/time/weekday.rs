@@ -3,6 +3,7 @@
 use chrono::{NaiveDate, NaiveWeek, Weekday};
 
 use super::calendar::{Date, date_value};
+use super::in_range;
 use super::types::part;
 use super::{between, expect};
 use crate::check::{Builtin, Described, ExactClone, ExactEq, Key, capture, grant, methods, plain};
@@ -22,6 +23,7 @@ grant!(Key: Weekday);
 grant!(Builtin: Weekday);
 
 methods! {
+    arguments = in_range;
     impl[] Weekday {
         "num_days_from_monday" => |call, day| call.scalar(number(&day));
         "number_from_monday" => |call, day| call.scalar(number(&day).plus(1));

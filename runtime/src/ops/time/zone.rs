@@ -5,6 +5,7 @@ use chrono::{DateTime, FixedOffset, Local, NaiveDateTime, Utc};
 use super::calendar::Date;
 use super::clock::with_nanos;
 use super::delta::nanoseconds;
+use super::in_range;
 use super::local::unambiguous;
 use super::micros::Micros;
 #[cfg(feature = "chrono-tz")]
@@ -47,6 +48,7 @@ requirement! {
 grant!(KnownZone: Utc, FixedOffset);
 
 methods! {
+    arguments = in_range;
     impl[] Utc | Local {
         "now" where IsRepeatable<Self> => |_| Value::Never;
     }

@@ -11,6 +11,7 @@ use super::SECOND;
 use super::calendar::Date;
 use super::clock::time_of_day;
 use super::format::{HasFormat, formatted};
+use super::in_range;
 use super::local::on_clock;
 use super::micros::Micros;
 use super::shift::{by_delta, distance, or_panic};
@@ -55,6 +56,7 @@ grant!(Zoned: DateTime<Tz>);
 grant!(Displayed: DateTime<Tz>);
 
 methods! {
+    arguments = in_range;
     impl[] Tz {
         "name" => |call, zone| call.with_handle(&zone, |_, zone: &Zone| Value::text(zone.tz.name()));
     }
