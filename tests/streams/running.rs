@@ -21,7 +21,9 @@ fn a_stream_runs_until_it_is_stopped_and_goes_on_from_there() {
         }
         let (finished, stopped) = tokio::join!(running.finished(), running.stop());
         let progress = stopped.unwrap();
-        assert_eq!((progress.batches, progress.rows_read, progress.watermark), (2, 2, None));
+        assert_eq!((progress.rows_read, progress.watermark), (2, None));
+        // A file that only the folder's guard has seen yet makes a batch without rows.
+        assert!((2..=4).contains(&progress.batches), "{progress:?}");
         assert_eq!(finished.unwrap(), progress);
 
         flow.feed(&[click(3, 0)]);
@@ -31,7 +33,7 @@ fn a_stream_runs_until_it_is_stopped_and_goes_on_from_there() {
         for outcome in [running.finished().await, running.caught_up().await, running.stop().await] {
             assert_fails(outcome, ErrorKind::Panic, &["divide by zero", file!()]);
         }
-        assert_eq!(running.progress().await.unwrap().batches, 1);
+        assert_eq!(running.progress().await.unwrap().rows_read, 1);
         assert_eq!(flow.rows::<i64>("out").await, [20, 30, 60]);
     });
 }
@@ -45,7 +47,7 @@ fn an_interval_holds_the_next_batch_back() {
         let writer = flow.source::<Click>().await.write(flow.at("checkpoint")).trigger(century);
         let running = writer.parquet(flow.at("out")).await.unwrap();
         while running.progress().await.unwrap().batches == 0 {
-            tokio::time::sleep(Duration::from_millis(200)).await;
+            tokio::time::timeout(Duration::from_millis(200), running.finished()).await.unwrap_err();
         }
         assert!(tokio::time::timeout(Duration::from_secs(3), running.caught_up()).await.is_err());
         assert_eq!(running.stop().await.unwrap().rows_read, 4 * 86);

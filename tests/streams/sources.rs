@@ -150,7 +150,7 @@ fn parquet_files_may_differ_and_be_of_any_age() {
 
 /// Runs a stream over `good`, and lets `bad` arrive while it runs. It must stop, and have
 /// written no row of that file.
-async fn assert_stops<T: Row + Ord + Debug + Clone>(good: T, bad: impl Row) {
+async fn assert_stops<T: Row + PartialEq + Debug>(good: T, bad: impl Row) {
     let flow = Flow::new(spark());
     flow.feed(std::slice::from_ref(&good));
     let writer = flow.source::<T>().await.write(flow.at("checkpoint"));
@@ -158,12 +158,13 @@ async fn assert_stops<T: Row + Ord + Debug + Clone>(good: T, bad: impl Row) {
     running.caught_up().await.unwrap();
     flow.feed(&[bad]);
     assert_fails(running.finished().await, ErrorKind::Schema, &["1.parquet"]);
-    assert_rows(flow.rows("out").await, [good]);
+    let written = flow.session.read().parquet::<T>(flow.at("out")).await.unwrap();
+    assert_eq!(written.collect().await.unwrap(), [good]);
 }
 
 #[derive(Row)]
 struct Cents {
-    #[row(decimal(18, 2))]
+    #[row(decimal(9, 2))]
     value: Decimal,
 }
 
@@ -172,11 +173,13 @@ fn a_parquet_file_with_another_type_of_the_same_width_is_never_read() {
     let day = second(0).date_naive();
     colure_tests::block_on(futures::future::join_all([
         assert_stops(i64::MIN, Cents { value: dec!(1.25) }).boxed_local(),
+        assert_stops(u32::MAX, Cents { value: dec!(1.25) }).boxed_local(),
+        assert_stops(1.5f64, Cents { value: dec!(1.25) }).boxed_local(),
         assert_stops(vec![i64::MAX], vec![second(0).naive_utc()]).boxed_local(),
-        assert_stops(Some(-7i32), day).boxed_local(),
+        assert_stops(second(0), second(1).naive_utc()).boxed_local(),
         assert_stops(day, 19_000i32).boxed_local(),
         assert_stops(i16::MIN, 65_537i32).boxed_local(),
-        assert_stops(u8::MAX, 65_537i32).boxed_local(),
+        assert_stops("text".to_owned(), vec![0xffu8]).boxed_local(),
     ]));
 }
 
@@ -207,15 +210,46 @@ fn a_parquet_file_that_arrives_before_the_start_is_checked() {
 }
 
 #[test]
-fn a_parquet_file_that_spark_lets_pass_stops_the_stream_after_its_batch() {
+fn a_parquet_file_that_is_new_in_kind_or_large_starts_the_query_again_and_no_other_does() {
+    #[derive(Row)]
+    struct Wider {
+        value: i32,
+        padding: String,
+    }
     spec(async |flow| {
-        flow.feed(&[second(0)]);
-        let writer = flow.source::<DateTime<Utc>>().await.write(flow.at("checkpoint"));
+        flow.feed(&[1i64]);
+        let writer = flow.source::<i64>().await.write(flow.at("checkpoint"));
         let running = writer.parquet(flow.at("out")).await.unwrap();
-        running.caught_up().await.unwrap();
-        flow.feed(&[second(1).naive_utc()]);
-        assert_fails(running.finished().await, ErrorKind::Schema, &["1.parquet", "last batches"]);
-        assert_rows(flow.rows("out").await, [second(0), second(1)]);
+        let query = async |rows: u64| {
+            while running.caught_up().await.unwrap().rows_read < rows {}
+            format!("{running:?}")
+        };
+        let first = query(1).await;
+        flow.feed(&[2i64, 3]);
+        assert_eq!(query(3).await, first);
+
+        let wider = |value, bytes| [Wider { value, padding: "x".repeat(bytes) }];
+        flow.feed(&wider(4, 1));
+        let second = query(4).await;
+        assert_ne!(second, first);
+        flow.feed(&wider(5, 2));
+        assert_eq!(query(5).await, second);
+        flow.feed(&wider(6, 65 << 20));
+        assert_ne!(query(6).await, second);
+        assert_eq!(running.stop().await.unwrap().rows_read, 6);
+        assert_rows(flow.rows("out").await, 1..=6i64);
+    });
+}
+
+#[test]
+fn a_stream_that_waits_for_parquet_files_has_few_sources() {
+    spec(async |flow| {
+        flow.feed(&[1i64]);
+        let one = flow.source::<i64>().await;
+        let four = one.union(&one).union(&one.union(&one));
+        let waiting = four.write(flow.at("checkpoint")).parquet(flow.at("out")).await;
+        assert_fails(waiting, ErrorKind::Limit, &["4 sources", "has 5", "AvailableNow"]);
+        assert_rows(flow.output("out", &four).await, [1; 4]);
     });
 }
 

@@ -65,6 +65,25 @@ async fn drained<T: Row + Ord, S: Appends>(
 }
 
 #[test]
+fn kafka_gets_no_row_of_a_parquet_file_with_a_wrong_type() {
+    on(Server::Streams, async |session| {
+        let (home, topic) = (TempDir::new().unwrap(), fresh_name());
+        let at = |name: &str| home.path().join(name);
+        std::fs::create_dir(at("in")).unwrap();
+        let time = Event::of(0).at;
+        write_parquet(&at("in/0.parquet"), &[time]);
+        let times = session.read_stream().parquet::<DateTime<Utc>>(at("in")).await.unwrap();
+        let writer = times.write(at("checkpoint"));
+        let running = writer.kafka(&given("COLURE_TEST_KAFKA"), &topic).await.unwrap();
+        running.caught_up().await.unwrap();
+        write_parquet(&at("next"), &[time.naive_utc()]);
+        std::fs::rename(at("next"), at("in/1.parquet")).unwrap();
+        assert_fails(running.finished().await, ErrorKind::Schema, &["1.parquet"]);
+        assert_eq!(messages(session, &topic).await.len(), 1);
+    });
+}
+
+#[test]
 fn rows_pass_through_kafka_as_json_and_a_bad_message_is_set_apart() {
     on(Server::Streams, async |session| {
         let (home, broker, topic) =

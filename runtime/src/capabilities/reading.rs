@@ -18,6 +18,8 @@ flags! {
     misreads_escaped_partitions: Spark;
     /// A file that is named to a scan has no partition columns, whatever folders it is in.
     loses_partitions_of_named_files: Sail;
+    /// A view of a folder keeps the files that the folder had when the view was made.
+    pins_files_of_views: Spark;
     /// A hidden column gives the name, the size and the age of each row's file, without reading it.
     names_files_of_rows: Spark;
     /// In a union, each scan with a limit is a stage, which costs as much to start as a query.

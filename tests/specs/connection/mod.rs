@@ -4,7 +4,7 @@ mod blocking;
 mod errors;
 mod faults;
 mod local;
-mod middleman;
+pub mod middleman;
 mod results;
 mod security;
 mod sessions;

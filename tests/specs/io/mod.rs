@@ -1,5 +1,6 @@
 //! Sources and sinks.
 
+mod arrivals;
 mod csv;
 mod folders;
 mod infer;

@@ -50,6 +50,11 @@ quirks! {
     loses_partitions_of_named_files:
         file("k=1/a.txt", "a"),
         read("text", "@/k=1/a.txt", &[("basePath", "@")]) => gives("a") else gives("a,1");
+    pins_files_of_views:
+        file("a.txt", "a"),
+        view_of_texts("pinned"),
+        file("b.txt", "b"),
+        sql("SELECT * FROM pinned") => gives("a") else gives("a;b");
     names_files_of_rows:
         file("a.txt", "abc"),
         sql("SELECT _metadata.file_name, _metadata.file_size, \
@@ -150,4 +155,10 @@ async fn plan_with_hint(engine: &Bare, name: &str) -> Answer {
     let with = plan_of(engine, relation(RelType::Hint(hint.into())), ExplainMode::Simple).await?;
     let without = plan_of(engine, rows, ExplainMode::Simple).await?;
     Ok(if with == without { "the same".into() } else { with })
+}
+
+async fn view_of_texts(engine: &Bare, name: &str) -> Answer {
+    let (input, name) = (Some(scan(engine, "text", "@", &[])), name.to_owned());
+    let view = proto::CreateDataFrameViewCommand { input, name, ..Default::default() };
+    run(engine, command(proto::command::CommandType::CreateDataframeView(view))).await
 }

@@ -7,7 +7,7 @@ use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::types::Type;
 use futures::stream::BoxStream;
-use futures::{Stream, TryStreamExt, stream};
+use futures::{Stream, StreamExt, TryStreamExt, stream};
 
 use crate::explain::Explain;
 use crate::plan::{Frame, Plan, relation};
@@ -33,8 +33,7 @@ impl<T: Row> TypedDataset<T> {
     /// # Ok(()) }
     /// ```
     pub async fn collect(&self) -> Result<Vec<T>> {
-        self.plan.prepare().await?;
-        collect(&self.session, self.rows_relation()?).await
+        self.plan.run(|| async { collect(&self.session, self.rows_relation()?).await }).await
     }
 
     /// The rows as they arrive, with a bounded number in memory. Dropping the stream cancels the
@@ -92,9 +91,17 @@ impl<T: Row> TypedDataset<T> {
     ) -> BoxStream<'static, Result<RecordBatch>> {
         let (session, plan, ty) = (self.session.clone(), self.plan.clone(), T::row_type());
         let start = async move {
-            plan.prepare().await?;
-            let (frame, context) = plan.translate(session.capabilities())?;
-            let batches = session.batches(finish(frame, &context, &ty)?);
+            // The engine has listed its files by the time of the first batch.
+            let begin = || async {
+                let batches = {
+                    let (frame, context) = plan.translate(session.capabilities())?;
+                    session.batches(finish(frame, &context, &ty)?)
+                };
+                let mut batches = batches.fuse();
+                Ok((batches.try_next().await?, batches))
+            };
+            let (first, others) = plan.run(begin).await?;
+            let batches = stream::iter(first.map(Ok)).chain(others);
             Ok::<_, Error>(batches.inspect_ok(move |_| _ = &plan))
         };
         Box::pin(stream::once(start).try_flatten())
@@ -113,9 +120,11 @@ impl<T: Row> TypedDataset<T> {
     /// # Ok(()) }
     /// ```
     pub async fn count(&self) -> Result<usize> {
-        self.plan.prepare().await?;
-        let relation = self.translate(|context, frame| frame.into_count(context))?;
-        Ok(collect::<usize>(&self.session, relation).await?.into_iter().sum())
+        let count = || async {
+            let relation = self.translate(|context, frame| frame.into_count(context))?;
+            Ok(collect::<usize>(&self.session, relation).await?.into_iter().sum())
+        };
+        self.plan.run(count).await
     }
 
     /// The first row, or any row if the dataset is not sorted.
@@ -191,16 +200,18 @@ pub(crate) async fn table(
     count: usize,
 ) -> Result<String> {
     let num_rows = i32::try_from(count).unwrap_or(i32::MAX).min(i32::MAX - 32);
-    plan.prepare().await?;
-    let input = {
-        let (mut frame, context) = plan.translate(session.capabilities())?;
-        // Fetch one extra row, so that the engine can note under the table that there are more.
-        frame.peek(&context, num_rows as usize + 1)?;
-        let columns = frame.named_columns(ty);
-        Some(frame.into_columns(&context, columns)?.into())
-    };
-    let table = proto::ShowString { input, num_rows, truncate: 0, vertical: false };
-    Ok(collect::<String>(session, relation(RelType::ShowString(table.into()))).await?.concat())
+    plan.run(|| async {
+        let input = {
+            let (mut frame, context) = plan.translate(session.capabilities())?;
+            // Fetch one extra row, so that the engine can note under the table that there are more.
+            frame.peek(&context, num_rows as usize + 1)?;
+            let columns = frame.named_columns(ty);
+            Some(frame.into_columns(&context, columns)?.into())
+        };
+        let table = proto::ShowString { input, num_rows, truncate: 0, vertical: false };
+        Ok(collect::<String>(session, relation(RelType::ShowString(table.into()))).await?.concat())
+    })
+    .await
 }
 
 pub(crate) async fn collect<T: Row>(session: &Session, relation: Relation) -> Result<Vec<T>> {

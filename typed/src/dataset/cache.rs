@@ -12,6 +12,7 @@ use futures::future::BoxFuture;
 
 use crate::connection::Checkpoint;
 use crate::plan::{Boundary, Held, Holder, Plan, Step};
+use crate::storage::Checks;
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 /// The setting that tells Sail where to store checkpoints. Without it, Sail cannot make one.
@@ -75,21 +76,30 @@ impl<T: Row> TypedDataset<T> {
     }
 
     async fn hold(&self, persists: bool) -> Result<Arc<Holder>> {
-        self.plan.prepare().await?;
+        self.plan.run(|| self.hold_prepared(persists)).await
+    }
+
+    async fn hold_prepared(&self, persists: bool) -> Result<Arc<Holder>> {
+        let checks = self.plan.checks();
         let (rows, has_negative_zeros) = self.translate(|context, mut frame| {
             if !persists && self.plan.has_union() {
                 frame.rebalance(context)?;
             }
             Ok((frame.into_boundary(context)?, context.negative_zeros.are_made))
         })?;
-        let held = hold(&self.session, rows, persists).await?;
+        let held = hold(&self.session, rows, persists, checks).await?;
         Ok(Arc::new(Holder::new(held, T::row_type(), has_negative_zeros)))
     }
 }
 
-fn hold(session: &Session, mut rows: Boundary, persists: bool) -> BoxFuture<'_, Result<Held>> {
+fn hold(
+    session: &Session,
+    mut rows: Boundary,
+    persists: bool,
+    checks: Checks,
+) -> BoxFuture<'_, Result<Held>> {
     Box::pin(async move {
-        let mut keeper: Box<dyn Any + Send + Sync> = Box::new(());
+        let mut keeper: Box<dyn Any + Send + Sync> = Box::new(checks);
         if persists {
             session.set_cached(rows.relation.clone(), true).await?;
         } else if let Some(checkpoint) =

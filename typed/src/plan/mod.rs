@@ -34,6 +34,7 @@ mod window;
 
 use std::collections::HashSet;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use colure_runtime::lower::LowerError;
 use futures::{StreamExt, TryStreamExt};
@@ -50,6 +51,7 @@ pub(crate) use rules::{Rule, Verdicts};
 pub(crate) use step::{Keys, Source, Step};
 pub(crate) use table::{Table, name_of, relation};
 
+use crate::storage::{Checked, Checks, again_if_changed};
 use crate::{Error, ErrorKind, Result};
 
 /// One step, and the plans of its inputs.
@@ -78,6 +80,35 @@ impl Plan {
             }
         }
         futures::stream::iter(refreshes).buffered(8).try_collect().await
+    }
+
+    /// As [`Self::prepare`], for a query that cannot be confirmed before its rows are used.
+    pub async fn prepare_for_good(&self) -> Result<()> {
+        let relisted =
+            |checked: &&Arc<Checked>| !checked.session.capabilities().pins_files_of_views();
+        for checked in self.checks().0.iter().filter(relisted) {
+            checked.names_files.store(true, Relaxed);
+        }
+        self.prepare().await
+    }
+
+    /// The inspections that a translation now relies on.
+    pub fn checks(&self) -> Checks {
+        let checked = |step: &Step| match step {
+            Step::Source(source) => source.checked(),
+            _ => None,
+        };
+        Checks(self.steps().into_iter().filter_map(checked).collect())
+    }
+
+    /// Prepares the plan and runs `action`, again if a folder has changed meanwhile.
+    pub async fn run<T, F: Future<Output = Result<T>>>(&self, action: impl Fn() -> F) -> Result<T> {
+        again_if_changed(|| async {
+            self.prepare().await?;
+            let checks = self.checks();
+            checks.confirmed(action().await).await
+        })
+        .await
     }
 
     /// The steps that the query runs. A step that several others read is listed once.

@@ -7,6 +7,7 @@ use colure_runtime::types::Type;
 use futures::future::BoxFuture;
 
 use super::{Frame, Grouping, Holder, JoinKind, Nearest, Rule, Verdicts};
+use crate::storage::Checked;
 use crate::{Error, Result};
 
 /// Rows that lie outside the plan: files, a table, or the result of SQL.
@@ -21,6 +22,11 @@ pub(crate) trait Source: Send + Sync {
     /// Inspects the source again, so that the next translation reads its current state.
     fn refresh(&self) -> BoxFuture<'_, Result<()>> {
         Box::pin(std::future::ready(Ok(())))
+    }
+
+    /// What the last inspection of a source of files has left for the queries that rely on it.
+    fn checked(&self) -> Option<Arc<Checked>> {
+        None
     }
 }
 

@@ -228,7 +228,8 @@ fn head_of_text() -> Expr {
     sql!(substring_index(text, "\n", 2 * LINES as i32) -> SqlType::String).cast(SqlType::Binary)
 }
 
-fn tail_of_content() -> Expr {
+/// The footer and the trailer of the Parquet file in the column `content`.
+pub(super) fn tail_of_content() -> Expr {
     let content = Expr::column("content", SqlType::Binary);
     let (size, digits) = (
         Expr::column("length", SqlType::Long),

@@ -1,6 +1,8 @@
 //! A source of files or a table. It is inspected when opened, and again before each action.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use colure_runtime::program::Context;
@@ -11,7 +13,7 @@ use super::files::{File, Files};
 use super::peek::{dangling_link, stamp_on_disk};
 use super::{Part, Reader, csv, few_at_once, json, parquet};
 use crate::plan::{self, Frame, Plan};
-use crate::storage::{self, Listing, Location, marks};
+use crate::storage::{self, Checked, Listing, Location, View, marks};
 use crate::{Error, ErrorKind, Result, ignored};
 
 /// Up to this many paths are each scanned on their own.
@@ -41,6 +43,8 @@ pub(super) struct Source {
     /// A plan without rows, which is used when there are no files.
     empty: Option<Arc<Plan>>,
     last: Mutex<Arc<Look>>,
+    /// Whether each file must be named to the engine, which would otherwise list its folder again.
+    names_files: Arc<AtomicBool>,
 }
 
 /// The result of inspecting the source.
@@ -48,6 +52,7 @@ struct Look {
     parts: Vec<Part>,
     files: Vec<File>,
     depth: Depth,
+    checked: Option<Arc<Checked>>,
 }
 
 impl Source {
@@ -68,9 +73,17 @@ impl Source {
                 _ => "a table".to_owned(),
             };
             ignored::refuse_dialect(&format, &reader.csv, ErrorKind::Schema)?;
-            let nothing = Look { parts: Vec::new(), files: Vec::new(), depth: Depth::Columns };
-            let source =
-                Arc::new(Self { reader, origin, ty, rows, empty, last: Arc::new(nothing).into() });
+            let nothing =
+                Look { parts: Vec::new(), files: Vec::new(), depth: Depth::Columns, checked: None };
+            let source = Arc::new(Self {
+                reader,
+                origin,
+                ty,
+                rows,
+                empty,
+                last: Arc::new(nothing).into(),
+                names_files: Arc::default(),
+            });
             source.look(Depth::Columns).await?;
             // Check this after `look`, which refuses some of the same options with a more helpful
             // message.
@@ -97,7 +110,7 @@ impl Source {
                     marks::check_table(&self.reader.session, name, &self.reader.options).await?;
                 }
                 let part = self.reader.typed(origin.relation(&self.reader)?, &self.ty).await?;
-                Look { parts: vec![part], files: Vec::new(), depth }
+                Look { parts: vec![part], files: Vec::new(), depth, checked: None }
             }
         };
         *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(look);
@@ -116,18 +129,61 @@ impl Source {
         if last.depth >= depth && self.names_unchanged_files(locations, &last.files).await? {
             return Ok(None);
         }
-        let listings = self.reader.list(locations).await?;
-        let sets = self.reader.sets(&listings).await?;
-        let files: Vec<_> = sets.iter().flat_map(|set| set.all.iter().cloned()).collect();
-        if last.depth >= depth && last.files == files && files.iter().all(|it| it.stamp.is_some()) {
-            return Ok(None);
+        let mut is_named = self.names_files.load(Relaxed);
+        let is_usable = last.depth >= depth
+            && !(is_named && last.checked.as_ref().is_some_and(|it| !it.unpinned.is_empty()));
+        loop {
+            let mut listings = self.reader.list(locations).await?;
+            listings.iter_mut().for_each(|it| it.is_chosen |= is_named && !it.is_file());
+            let mut sets = self.reader.sets(&listings).await?;
+            let files: Vec<_> = sets.iter().flat_map(|set| set.all.iter().cloned()).collect();
+            if is_usable && last.files == files && files.iter().all(|it| it.stamp.is_some()) {
+                return Ok(None);
+            }
+            sets.iter_mut().for_each(|set| set.folder_scans = Some(Mutex::default()));
+            let (parts, depth) = match format {
+                "csv" => (csv::parts(&sets, &self.ty, depth).await?, depth),
+                "json" => (json::parts(&sets, &self.ty).await?, Depth::Rows),
+                _ => (parquet::parts(&sets, format, &self.ty).await?, Depth::Rows),
+            };
+            match self.pin(sets).await? {
+                Some(checked) => {
+                    return Ok(Some(Look {
+                        parts,
+                        files,
+                        depth,
+                        checked: Some(Arc::new(checked)),
+                    }));
+                }
+                None => is_named = true,
+            }
         }
-        let (parts, depth) = match format {
-            "csv" => (csv::parts(&sets, &self.ty, depth).await?, depth),
-            "json" => (json::parts(&sets, &self.ty).await?, Depth::Rows),
-            _ => (parquet::parts(&sets, format, &self.ty).await?, Depth::Rows),
-        };
-        Ok(Some(Look { parts, files, depth }))
+    }
+
+    /// Makes the views that the scans of whole folders read. Returns `None` if the engine has found
+    /// other files than those that were checked.
+    async fn pin(&self, sets: Vec<Files<'_>>) -> Result<Option<Checked>> {
+        let Reader { session, options, .. } = &self.reader;
+        let (mut views, mut unpinned) = (Vec::new(), Vec::new());
+        for set in sets {
+            let scans = set.folder_scans.and_then(|it| it.into_inner().ok()).unwrap_or_default();
+            for (name, scan) in scans {
+                if !session.capabilities().pins_files_of_views() {
+                    unpinned.extend_from_slice(set.listings);
+                    continue;
+                }
+                let view = View::named(session, name, scan).await?;
+                let found = session.connection().input_files(view.relation()).await?;
+                let checked = set.listings.iter().flat_map(Listing::urls);
+                if HashSet::<_>::from_iter(checked) != found.iter().map(String::as_str).collect() {
+                    return Ok(None);
+                }
+                views.push(view);
+            }
+        }
+        let (session, options, names_files) =
+            (session.clone(), options.clone(), self.names_files.clone());
+        Ok(Some(Checked { session, options, _views: views, unpinned, names_files }))
     }
 
     /// Whether the paths are just these files, on this machine's disk and as they were. That spares
@@ -163,6 +219,10 @@ impl plan::Source for Source {
 
     fn refresh(&self) -> BoxFuture<'_, Result<()>> {
         Box::pin(self.look(Depth::Rows))
+    }
+
+    fn checked(&self) -> Option<Arc<Checked>> {
+        self.last().checked.clone()
     }
 }
 

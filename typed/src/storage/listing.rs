@@ -8,6 +8,8 @@ use crate::{Error, ErrorKind, Result, Session};
 /// A file that is not hidden.
 #[derive(Clone)]
 pub struct DataFile {
+    /// As the engine has spelled it.
+    pub url: String,
     pub location: Location,
     /// The folders between the listed path and the file, or `None` if that path is the file.
     pub folders: Option<Vec<String>>,
@@ -62,19 +64,23 @@ impl Listing {
             Some(first) => depth_of(session, &location.base(), first, &options).await?,
             None => None,
         };
-        let file = |location: Location| {
+        let file = |(location, url): (Location, String)| {
             let names = location.segments();
             let below = depth.and_then(|depth| Some(names.get(depth..)?.split_last()?.1));
             let folders = below.map(|names| names.iter().map(|name| (*name).to_owned()).collect());
-            DataFile { folders, location }
+            DataFile { url, folders, location }
         };
         let is_matched = |file: &DataFile| {
             let names = file.location.segments();
             let depth = file.folders.as_ref().map_or(0, |folders| folders.len() + 1);
             location.matches(&names[names.len() - depth..])
         };
-        let files = locations.into_iter().map(file).filter(is_matched).collect();
+        let files = locations.into_iter().zip(urls).map(file).filter(is_matched).collect();
         Ok(Self { location: location.clone(), files, is_absent, is_chosen: false })
+    }
+
+    pub fn urls(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| &*file.url)
     }
 
     /// What to give the engine so that it reads these files.

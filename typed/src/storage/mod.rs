@@ -1,5 +1,6 @@
 //! What readers and writers share: paths, listings, options and partition folders.
 
+mod checked;
 mod listing;
 pub mod marks;
 mod options;
@@ -15,6 +16,7 @@ use colure_runtime::proto::{self, Relation, read};
 use colure_runtime::types::{SqlField, SqlType};
 use colure_runtime::{Failure, lower};
 
+pub use checked::{Checked, Checks, again_if_changed};
 pub use listing::{DataFile, Listing};
 pub use options::Options;
 pub use path::{Location, Paths};

@@ -9,7 +9,9 @@ mod quality;
 mod read;
 mod refused;
 mod running;
+mod starter;
 mod time;
+mod watch;
 mod write;
 
 use std::fmt;
@@ -75,20 +77,6 @@ struct Steps {
 }
 
 impl Steps {
-    /// Fails if a Parquet file has arrived whose columns do not fit.
-    async fn check_new_files(&self) -> crate::Result<()> {
-        for inspector in Vec::from_iter(self.sources.iter().filter_map(|it| it.inspector.as_ref()))
-        {
-            // Any other error is about a file that has gone, or is one that Spark reports itself.
-            if let Err(error) = inspector.check_new_files().await
-                && error.kind() == crate::ErrorKind::Schema
-            {
-                return Err(error);
-            }
-        }
-        Ok(())
-    }
-
     /// Starts from `plan`, whose rows have the type `ty`. In `meaning` a placeholder stands for it,
     /// so a checkpoint records only the names of `sources`.
     fn of_source(plan: Arc<Plan>, ty: Type, sources: Vec<Arriving>) -> Self {

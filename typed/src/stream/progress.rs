@@ -29,10 +29,13 @@ pub(super) struct Batch {
 }
 
 impl Batch {
-    /// Parses a report. Returns `None` if the stream was idle and ran no batch.
-    pub fn parse(report: &str) -> Option<Self> {
-        let report: Json = serde_json::from_str(report).ok()?;
+    /// Parses a report, and leaves out its last sources, which are the `guards`. Returns `None` if
+    /// the stream was idle and ran no batch.
+    pub fn parse(report: &str, guards: usize) -> Option<Self> {
+        let mut report: Json = serde_json::from_str(report).ok()?;
         report["durationMs"].get("addBatch")?;
+        let sources = report.get_mut("sources")?.as_array_mut()?;
+        sources.truncate(sources.len().saturating_sub(guards));
         Some(Self { number: report["batchId"].as_i64()?, report })
     }
 

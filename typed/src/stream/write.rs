@@ -14,6 +14,8 @@ use futures::future::BoxFuture;
 
 use super::checkpoint::{Checkpoint, Identity};
 use super::kinds::{Changes, ToDelta, ToFiles, ToKafka};
+use super::starter::{Guards, Starter};
+use super::watch::Watch;
 use super::{Append, Complete, RunningStream, Steps, TypedStream, Updates};
 use crate::plan::stream::{fingerprints, prune_joins};
 use crate::storage::{Location, Options};
@@ -38,7 +40,7 @@ pub enum Trigger {
 /// A start fails with [`ErrorKind::Write`] if the checkpoint belongs to other steps, sources or
 /// sink, or the sink to another checkpoint; with [`ErrorKind::Schema`] if the row type does not fit
 /// the sink; and with [`ErrorKind::Limit`] or [`ErrorKind::Analysis`] if a step had a wrong
-/// argument.
+/// argument, or the stream has too many sources.
 #[must_use]
 pub struct StreamWriter<T, S, M = Append> {
     launch: Launch,
@@ -315,7 +317,7 @@ impl Launch {
         checkpoint: Checkpoint,
         format: &str,
         sink: Sink,
-        Streamed { mut rows, options, keys }: Streamed,
+        Streamed { mut rows, options, keys, checks }: Streamed,
     ) -> Result<RunningStream> {
         let engine = self.session.capabilities();
         let mut meaning = {
@@ -335,10 +337,14 @@ impl Launch {
             mode: self.mode,
             files_of: folder.map(|_| &self.ty),
         };
-        self.steps.check_new_files().boxed().await?;
+        // The rate source makes Spark run one batch of the usual kind in place of `AvailableNow`.
+        let lists_once =
+            self.trigger == Trigger::AvailableNow && !identity.sources.contains(&"rate");
+        let guards = Guards::of(&self.steps.sources, lists_once)?;
+        let approved = guards.inspect().await?;
         admit(&checkpoint, &identity, folder, &options).await?;
 
-        let start = proto::WriteStreamOperationStart {
+        let command = proto::WriteStreamOperationStart {
             input: Some(rows),
             format: format.to_owned(),
             options: options.with(CHECKPOINT, checkpoint.folder.for_writing(engine)?).to_proto(),
@@ -348,7 +354,9 @@ impl Launch {
             sink_destination: path.map(SinkDestination::Path),
             ..Default::default()
         };
-        RunningStream::start(&self.session, start, Some((checkpoint, self.steps))).await
+        let starter = Starter { session: self.session, command, guards };
+        let watch = Watch::start(starter, approved, Some(checkpoint), (self.steps, checks)).await?;
+        Ok(RunningStream { watch })
     }
 }
 

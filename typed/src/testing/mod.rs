@@ -196,7 +196,7 @@ async fn fetch<T: Row>(
     rows: &TypedDataset<T>,
     probe: impl FnOnce(&mut Frame) -> Vec<Expr>,
 ) -> Result<Vec<(Vec<T>, RecordBatch)>> {
-    rows.plan().prepare().await?;
+    rows.plan().prepare_for_good().await?;
     let width = T::row_type().columns().len();
     let relation = rows.translate(|context, mut frame| {
         let exprs = [frame.row.columns(), probe(&mut frame)].concat();

@@ -26,7 +26,7 @@ impl<T: Row> TypedDataset<T> {
     /// ```
     pub async fn create_view(&self, name: impl AsRef<str>) -> Result<()> {
         let name = checked(name.as_ref())?.to_owned();
-        self.plan().prepare().await?;
+        self.plan().prepare_for_good().await?;
         let mut rows =
             self.translate(|context, frame| frame.into_view(context, &T::row_type(), true))?;
         self.session().connection().keep_checkpoints(&mut rows);

@@ -10,7 +10,7 @@ use colure_runtime::value::{Value, map_entries};
 
 use super::{Job, refusal};
 use crate::Result;
-use crate::storage::value_fault;
+use crate::storage::{Checks, value_fault};
 use crate::text::format;
 use crate::text::parse::is_scalar;
 use crate::text::reshape::{reshape, retype};
@@ -19,6 +19,7 @@ use crate::text::reshape::{reshape, retype};
 pub(super) struct Output {
     pub rows: Relation,
     pub columns: Vec<SqlField>,
+    pub checks: Checks,
 }
 
 /// Gives the column to write for a field's value.
@@ -37,6 +38,7 @@ impl Job {
     /// The query's rows with these fields in this order. Each gets the name that it is paired with,
     /// and the value that `encode` makes of it.
     pub(super) fn output(&self, fields: &[(&str, &Field)], encode: Encode) -> Result<Output> {
+        let checks = self.plan.checks();
         let (frame, context) = self.plan.translate(self.session.capabilities())?;
         let values = frame.named_columns(&self.ty);
         let mut encoded = Vec::new();
@@ -46,7 +48,11 @@ impl Job {
             }
         }
         let columns = encoded.iter().map(|(name, value)| SqlField::new(name, value.ty().clone()));
-        Ok(Output { columns: columns.collect(), rows: frame.into_columns(&context, encoded)? })
+        Ok(Output {
+            columns: columns.collect(),
+            rows: frame.into_columns(&context, encoded)?,
+            checks,
+        })
     }
 
     /// The rows in their stored types, for a new target whose partition folders the engine names
@@ -64,13 +70,24 @@ impl Job {
     }
 
     /// The rows in the order, the names and the types of a target's columns. No value is rounded.
+    /// The engine's own write commits them, so their query cannot be repeated.
     pub(super) async fn output_into(
         &self,
         columns: &[SqlField],
         keys: &[String],
         holds_none: bool,
     ) -> Result<Output> {
-        self.plan.prepare().await?;
+        self.plan.prepare_for_good().await?;
+        self.output_to_stage(columns, keys, holds_none)
+    }
+
+    /// As [`Self::output_into`], of a prepared plan. The caller must confirm its checks.
+    pub(super) fn output_to_stage(
+        &self,
+        columns: &[SqlField],
+        keys: &[String],
+        holds_none: bool,
+    ) -> Result<Output> {
         let (own, fields) = (self.stored_columns(), self.ty.columns());
         let field_for = |column: &SqlField| {
             let name = &find(&own, &column.name)?.name;

@@ -22,7 +22,7 @@ use super::{Job, Writer, refusal};
 use crate::dataset::collect;
 use crate::plan::relation;
 use crate::storage::marks::Store;
-use crate::storage::{Location, project, scan};
+use crate::storage::{Location, again_if_changed, project, scan};
 use crate::text::{cells, format};
 use crate::{Error, ErrorKind, Result, Row, TypedDataset};
 
@@ -192,6 +192,10 @@ enum Kind {
 
 impl Job {
     async fn export(&self, kind: Kind, path: &Path, overwrites: bool) -> Result<usize> {
+        again_if_changed(|| self.export_once(kind, path, overwrites)).await
+    }
+
+    async fn export_once(&self, kind: Kind, path: &Path, overwrites: bool) -> Result<usize> {
         let failed = |error: io::Error| {
             refusal(format!("cannot write `{}`: {error}", path.display())).with_source(error)
         };
@@ -214,7 +218,11 @@ impl Job {
             Kind::ByEngine(format) => {
                 self.export_by_engine(format, &folder, &mut file, &failed).await?
             }
-            _ => self.export_csv(kind == Kind::Spreadsheet, &mut file, &failed).await?,
+            _ => {
+                let checks = self.plan.checks();
+                let exported = self.export_csv(kind == Kind::Spreadsheet, &mut file, &failed);
+                checks.confirmed(exported.await).await?
+            }
         };
         file.as_file().sync_all().map_err(failed)?;
         let persisted = if overwrites { file.persist(path) } else { file.persist_noclobber(path) };
@@ -331,16 +339,16 @@ impl Job {
         request: &Request,
         output: Output,
     ) -> Result<()> {
-        let Output { rows, columns } = output;
+        let Output { rows, columns, checks } = output;
         if !self.session.capabilities().spreads_rows_over_files() {
             let input = Some(rows.into());
             let one_task = proto::Repartition { input, num_partitions: 1, shuffle: Some(false) };
             let rows = relation(RelType::Repartition(one_task.into()));
-            return staging.fill(request, Output { rows, columns }, true).await;
+            return staging.fill(request, Output { rows, columns, checks }, true).await;
         }
         let key = lower::alias(Lowerer::standalone(&Expr::from("all"))?, ONE_FILE);
         let all = columns.iter().map(|column| lower::column(&column.name)).chain([key]).collect();
-        let keyed = Output { rows: project(rows, all), columns };
+        let keyed = Output { rows: project(rows, all), columns, checks };
         staging.fill(&request.partitioned(&[ONE_FILE.into()]), keyed, true).await
     }
 

@@ -72,7 +72,8 @@ impl Job {
         } else {
             request
         };
-        let output = self.output_into(&columns, self.guarded_keys(format, &keys), true).await?;
+        self.plan.prepare().await?;
+        let output = self.output_to_stage(&columns, self.guarded_keys(format, &keys), true)?;
         check_shared(&store, target).await?;
         if stored.is_some()
             && request.options.get("mergeSchema").is_some()
@@ -112,7 +113,8 @@ impl Job {
         }
         let keys = self.guarded_keys(format, &table.keys);
         check_key_types(&columns, keys)?;
-        let output = self.output_into(&columns, keys, true).await?;
+        self.plan.prepare().await?;
+        let output = self.output_to_stage(&columns, keys, true)?;
         let key_columns: Vec<_> =
             table.keys.iter().filter_map(|key| find(&output.columns, key)).cloned().collect();
         let (rows, staging) = match table.description.folder() {
@@ -121,7 +123,9 @@ impl Job {
                 check_shared(&store, &folder).await?;
                 self.rows_to_commit(route, &store, &folder, output).await?
             }
-            None if route == Route::Commit => (output.rows, None),
+            None if route == Route::Commit => {
+                (self.output_into(&columns, keys, true).await?.rows, None)
+            }
             None => {
                 return Err(refusal(format!(
                     "`{}` has no folder in which to stage its rows",
@@ -250,7 +254,7 @@ impl Job {
         folder: &Location,
         output: Output,
     ) -> Result<(Relation, Option<Staging>)> {
-        if route == Route::Commit {
+        if route == Route::Commit && !output.checks.are_provisional() {
             return Ok((output.rows, None));
         }
         let (request, columns) =

@@ -31,7 +31,7 @@ use route::{Intent, Route, Target};
 pub(crate) use streamed::Streamed;
 
 use crate::plan::Plan;
-use crate::storage::{FILE_FORMATS, Location, Options};
+use crate::storage::{FILE_FORMATS, Location, Options, again_if_changed};
 use crate::text::cells::Dialect;
 use crate::{Error, ErrorKind, Result, Row, Session, Translated, TypedDataset, ignored};
 
@@ -353,14 +353,14 @@ impl<T: Row, R> Writer<T, R> {
         let target = Location::new(&self.job.session, path.as_ref(), ErrorKind::Write)?;
         let format = name.to_ascii_lowercase();
         self.job.refuse_ignored(&format)?;
-        let written = match &*format {
+        let write = || match &*format {
             plain if FILE_FORMATS.contains(&plain) => self.job.write_files(plain, &target).boxed(),
             log if LOGGED_FORMATS.contains(&log) => {
                 self.job.write_logged_path(log, &target).boxed()
             }
             other => self.job.write_other(other, Some(&target)).boxed(),
         };
-        written.await.map(self.report)
+        again_if_changed(write).await.map(self.report)
     }
 
     /// Writes to a sink that has no path, such as `jdbc`, and is set up by its
@@ -400,7 +400,8 @@ impl<T: Row, R> Writer<T, R> {
     /// ```
     pub async fn table(self, name: impl AsRef<str>) -> Result<R> {
         ignored::refuse_dialect("a table", &self.job.csv, ErrorKind::Write)?;
-        self.job.write_table(name.as_ref()).boxed().await.map(self.report)
+        let name = name.as_ref();
+        again_if_changed(|| self.job.write_table(name).boxed()).await.map(self.report)
     }
 }
 

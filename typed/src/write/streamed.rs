@@ -4,11 +4,12 @@ use colure_runtime::lower::{alias, column, function};
 use colure_runtime::proto::Relation;
 use colure_runtime::schema::columns_from_proto;
 
+use super::columns::Output;
 use super::folder::check_shared;
 use super::request::Request;
 use super::{Writer, refusal};
 use crate::storage::marks::Store;
-use crate::storage::{Location, Options, project, scan};
+use crate::storage::{Checks, Location, Options, project, scan};
 use crate::{Result, Row, ignored};
 
 pub(crate) struct Streamed {
@@ -16,11 +17,13 @@ pub(crate) struct Streamed {
     pub options: Options,
     /// The partition columns.
     pub keys: Vec<String>,
+    /// The checks of the datasets that the stream joins.
+    pub checks: Checks,
 }
 
 impl Streamed {
-    fn new(rows: Relation, request: Request) -> Self {
-        Self { rows, options: request.options, keys: request.keys }
+    fn new(Output { rows, checks, .. }: Output, request: Request) -> Self {
+        Self { rows, options: request.options, keys: request.keys, checks }
     }
 }
 
@@ -41,7 +44,7 @@ impl<T: Row> Writer<T> {
         let of_format = ignored::without_stream_options(&job.options);
         ignored::refuse_in_write(job.session.engine(), format, &of_format)?;
         job.plan.prepare().await?;
-        Ok(Streamed::new(job.file_output(format, &job.ty.columns(), &keys)?.rows, request))
+        Ok(Streamed::new(job.file_output(format, &job.ty.columns(), &keys)?, request))
     }
 
     /// Each row as a JSON object, with the fields of `partition_by` as its key.
@@ -59,8 +62,9 @@ impl<T: Row> Writer<T> {
         if !keys.is_empty() {
             parts.push(object(keys.iter().map(String::as_str).collect(), "key"));
         }
-        let rows = project(job.file_output("json", &fields, &[])?.rows, parts);
-        Ok(Streamed::new(rows, job.request("kafka", &[])?))
+        let output = job.file_output("json", &fields, &[])?;
+        let output = Output { rows: project(output.rows, parts), ..output };
+        Ok(Streamed::new(output, job.request("kafka", &[])?))
     }
 
     /// Prepares a write to a Delta table. A missing table is created empty, unless the stream
@@ -93,6 +97,6 @@ impl<T: Row> Writer<T> {
         let (request, columns) = job.evolve(job.request("delta", &keys)?, target, &stored)?;
         let store = Store::new(&session, target, &job.options);
         let keys = if keys.is_empty() { job.keys_at(&store, target, "delta").await? } else { keys };
-        Ok(Streamed::new(job.output_into(&columns, &keys, true).await?.rows, request))
+        Ok(Streamed::new(job.output_into(&columns, &keys, true).await?, request))
     }
 }

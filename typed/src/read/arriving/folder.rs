@@ -21,7 +21,7 @@ use crate::text::parse;
 use crate::{Error, ErrorKind, Result};
 
 /// By default, Spark silently skips a file that is more than a week older than the newest one.
-const ANY_AGE: (&str, &str) = ("maxFileAge", "36500d");
+pub(super) const ANY_AGE: (&str, &str) = ("maxFileAge", "36500d");
 
 pub(in crate::read) struct Folder<'a> {
     pub reader: &'a Reader,

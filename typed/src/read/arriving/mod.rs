@@ -2,6 +2,7 @@
 //! finds out from the files in advance must here be computed by expressions in the plan.
 
 mod folder;
+mod footers;
 mod kafka;
 mod parquet;
 
@@ -15,6 +16,7 @@ use colure_runtime::sql;
 use colure_runtime::types::{SqlType, Type};
 
 pub(super) use folder::Folder;
+pub(crate) use footers::{Approved, is_held_back};
 pub(crate) use parquet::Inspector;
 
 use super::columns::{self, Column, Form};

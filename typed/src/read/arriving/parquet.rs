@@ -1,20 +1,21 @@
-//! Parquet files that arrive while a stream runs.
-//!
-//! A stream gives Spark the schema in advance. For some types Spark then accepts any column of the
-//! same width, so the decimal 1.25 would be read as the integer 125. Such fields are read through a
-//! type that Spark does check against each file, and the client inspects each new file too.
+//! Parquet files that arrive while a stream runs, and the client's check of their columns.
 
-use std::collections::HashSet;
-
-use colure_runtime::types::{Field, Int, SqlField, SqlType, Type};
+use colure_runtime::proto::Relation;
+use colure_runtime::types::{Field, SqlField, SqlType, Type};
 use tokio::sync::Mutex;
 
+use super::footers::{Approved, LARGEST};
 use super::{Folder, typed_part};
 use crate::read::columns::{Column, Form};
-use crate::read::{Part, Reader, absent, parquet};
+use crate::read::files::{File, Files};
+use crate::read::parquet::Footer;
+use crate::read::{Part, Reader, absent, few_at_once, parquet};
 use crate::storage::{Listing, Location};
-use crate::text::reshape::retype;
 use crate::{Error, ErrorKind, Result};
+
+/// Of the files that are checked together, this many have their schemas approved.
+const SAMPLE: usize = 4;
+const NAME_FILTER: &str = "pathGlobFilter";
 
 /// Checks each file that arrives, as a dataset's reader would.
 pub(crate) struct Inspector {
@@ -23,7 +24,7 @@ pub(crate) struct Inspector {
     ty: Type,
     /// The source column that is expected for each of the row's columns.
     declared: Vec<Column>,
-    checked: Mutex<HashSet<Location>>,
+    approved: Mutex<Approved>,
 }
 
 pub(super) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<(Part, Inspector)> {
@@ -37,19 +38,17 @@ pub(super) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<(Part, Inspec
         }
     };
     let fields = ty.columns();
-    let mut bound = Vec::from_iter(fields.iter().enumerate().map(column));
-    let checked = sets.iter().flat_map(|set| &set.all).map(|file| file.location.clone());
+    let bound = Vec::from_iter(fields.iter().enumerate().map(column));
+    let mut approved = Approved::default();
+    approve(&mut approved, &sets).await?;
     let inspector = Inspector {
         reader: folder.reader.clone(),
         folder: folder.location.clone(),
         ty: ty.clone(),
         declared: bound.clone(),
-        checked: Mutex::new(checked.collect()),
+        approved: Mutex::new(approved),
     };
     inspector.check_alike(&present)?;
-    if !folder.reader.session.capabilities().lacks_parquet_widening() {
-        bound.iter_mut().zip(&fields).for_each(|(column, field)| make_strict(column, &field.ty));
-    }
 
     let own = bound.iter().filter(|column| is_stored(column));
     let own = Vec::from_iter(own.map(|column| column.found.clone()));
@@ -64,16 +63,31 @@ pub(super) async fn part(folder: &Folder<'_>, ty: &Type) -> Result<(Part, Inspec
 }
 
 impl Inspector {
+    pub fn has_same_files(&self, other: &Self) -> bool {
+        self.folder.join("") == other.folder.join("")
+            && self.reader.options.get(NAME_FILTER) == other.reader.options.get(NAME_FILTER)
+    }
+
     /// Fails if a file that is new since the last call does not fit.
-    pub async fn check_new_files(&self) -> Result<()> {
-        let mut checked = self.checked.lock().await;
+    pub async fn check_new_files(&self) -> Result<Approved> {
+        let mut approved = self.approved.lock().await;
         let mut new = Listing::of(&self.reader.session, &self.folder, &self.reader.options).await?;
-        new.files.retain(|file| !checked.contains(&file.location));
+        let present = std::collections::HashSet::<_>::from_iter(new.urls());
+        approved.files.retain(|url| present.contains(&**url));
+        new.files.retain(|file| !approved.files.contains(&file.url));
         let new = [Listing { is_chosen: true, ..new }];
         let sets = self.reader.sets(&new).await?;
         self.check_alike(&parquet::bindings(&sets, &self.ty, &self.declared).await?)?;
-        checked.extend(new[0].files.iter().map(|file| file.location.clone()));
-        Ok(())
+        approve(&mut approved, &sets).await?;
+        Ok(approved.clone())
+    }
+
+    /// The source that fails a batch with a file that is not `approved`.
+    pub fn guard(&self, approved: &Approved) -> Result<Relation> {
+        let Reader { session, options, .. } = &self.reader;
+        let name_filter = options.get(NAME_FILTER).map(|pattern| (NAME_FILTER, pattern));
+        let path = self.folder.for_reading(session.capabilities())?;
+        approved.guard(path, &options.of_file_system().with_all(name_filter))
     }
 
     /// Fails if a file needs another conversion for a column than the declared one, since a scan
@@ -96,22 +110,19 @@ impl Inspector {
     }
 }
 
-/// Declares integer columns as decimals and date columns as timestamps, because Spark then refuses
-/// a file that stores another type there. It would also refuse unsigned integers of up to 32 bits,
-/// so fields of those types are read as 64-bit integers, and only their range is checked.
-fn make_strict(column: &mut Column, ty: &Type) {
-    let Form::Typed(meant) = &column.form else { return };
-    let is_unsigned = ty.contains(&|ty| matches!(ty, Type::Int(Int::U8 | Int::U16 | Int::U32)));
-    column.found.ty = retype(&column.found.ty, Some(meant), &mut |found, meant| match found {
-        _ if meant != Some(found) => found.clone(),
-        SqlType::Byte | SqlType::Short | SqlType::Int | SqlType::Long if is_unsigned => {
-            SqlType::Long
-        }
-        SqlType::Byte | SqlType::Short | SqlType::Int => SqlType::decimal(10, 0),
-        SqlType::Long => SqlType::decimal(20, 0),
-        SqlType::Date => SqlType::TimestampNtz,
-        _ => found.clone(),
-    });
+/// Adds files that fit, and the schemas of a few of them.
+async fn approve(approved: &mut Approved, sets: &[Files<'_>]) -> Result<()> {
+    for set in sets {
+        let is_small = |file: &&File| file.stamp.is_some_and(|stamp| stamp.size <= LARGEST);
+        let small = Vec::from_iter(set.all.iter().rev().filter(is_small));
+        let sample = small.iter().step_by(small.len().div_ceil(SAMPLE).max(1));
+        let tails = few_at_once(sample.map(|file| set.tail(file)).collect()).await?;
+        approved
+            .schemas
+            .extend(tails.iter().filter_map(|it| Footer::schema_bytes(it).map(Vec::from)));
+        approved.files.extend(set.listings.iter().flat_map(Listing::urls).map(String::from));
+    }
+    Ok(())
 }
 
 fn is_stored(column: &Column) -> bool {

@@ -46,6 +46,14 @@ impl Footer {
         Err(Error::new(ErrorKind::Schema, message))
     }
 
+    /// The start of a footer, up to the end of its schema. Files that share it have the same columns.
+    pub fn schema_bytes(tail: &[u8]) -> Option<&[u8]> {
+        let is_whole =
+            |length: usize| ParquetMetaDataReader::decode_schema(&tail[..length]).is_ok();
+        let length = Vec::from_iter(0..tail.len()).partition_point(|length| !is_whole(*length));
+        (length < tail.len()).then(|| &tail[..length])
+    }
+
     /// The footer's bytes from the key `ARROW:schema` on, under which a writer notes the Arrow
     /// types.
     pub fn arrow_note(tail: &[u8]) -> &[u8] {

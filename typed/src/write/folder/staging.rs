@@ -117,20 +117,20 @@ impl Staging {
         let (to, columns) = (request.path(&self.folder())?, output.columns_without(&request.keys));
         let write = request.send_observed(output.rows.clone(), SaveMode::ErrorIfExists, to);
         let staged = self.scan(request, "", &columns)?;
-        self.fill_with(write, output.rows, staged, is_counted).await
+        self.fill_with(write, output, staged, is_counted).await
     }
 
-    /// As [`Self::fill`], where `write` stores the rows of `query` and `staged` reads them back.
+    /// As [`Self::fill`], where `write` stores the rows and `staged` reads them back.
     pub async fn fill_with(
         &mut self,
         write: impl Future<Output = Result<Option<usize>>>,
-        query: Relation,
+        Output { rows: query, checks, .. }: Output,
         staged: Relation,
         is_counted: bool,
     ) -> Result<()> {
         let session = self.store.session.clone();
         self.store.put(&self.witness(), "A write is in progress.".into()).await?;
-        let observed = match write.await {
+        let observed = match checks.confirmed(write.await).await {
             Err(error) if is_final(&error) && !self.list().await? => return Err(self.lost().await),
             observed => observed?,
         };

@@ -88,8 +88,9 @@ impl Place {
             )));
         }
         if let Some(source) = &merging.source {
-            source.plan.prepare().await?;
+            source.plan.prepare_for_good().await?;
         }
+        let _checks = merging.source.as_ref().map(|source| source.plan.checks());
         let (reader, rows) = (session.read(), self.relation());
         let (binding, schema) = tokio::try_join!(
             reader.binding(&rows, ty.clone()),

@@ -42,8 +42,9 @@ impl Job {
         // The survey may have repaired an interrupted write, and the query may read this very
         // table. So drop the engine's cached list of its files.
         table.refresh().await.map_err(crate::write::untouched)?;
+        self.plan.prepare().await?;
         let output =
-            self.output_into(&table.columns, &table.keys, !engine.loses_null_partitions()).await?;
+            self.output_to_stage(&table.columns, &table.keys, !engine.loses_null_partitions())?;
         let key_types = table
             .keys
             .iter()
@@ -108,7 +109,7 @@ impl CatalogTable {
         let to = to_table(&twin.name, TableSaveMethod::InsertInto);
         let write = request.send_observed(output.rows.clone(), EngineMode::Append, to);
         let staged = named_table(&twin.name, &Options::default());
-        let filled = staging.fill_with(write, output.rows, staged, true).await;
+        let filled = staging.fill_with(write, output, staged, true).await;
         if filled.as_ref().err().is_none_or(is_final) {
             twin.remove().await?;
         }

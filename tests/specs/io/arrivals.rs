@@ -1,0 +1,87 @@
+//! A file that arrives between the check of a folder and its scan.
+
+use colure::Engine;
+use colure_tests::{on_both, url};
+
+use super::*;
+use crate::connection::middleman::Middleman;
+
+/// Text that only the query's own request holds.
+const NEEDLE: &str = "is-the-query";
+
+#[derive(Row, Debug, Clone, PartialEq)]
+struct Pair {
+    a: i64,
+    b: i64,
+    day: String,
+}
+
+fn pair(a: i64, day: &str) -> Pair {
+    Pair { a, b: 7, day: day.into() }
+}
+
+/// A partitioned folder of CSV files, and a session behind a gateway that adds a file with other
+/// columns just before the first request that holds `moment`.
+async fn racing(engine: Engine, moment: &'static str) -> (Folder, TypedDataset<Pair>) {
+    let (folder, gateway) = (Folder::new(), Middleman::start(url(engine)).await);
+    folder.put("in/day=1/a.csv", "a,b\n1,7\n");
+    let (mut late, next) = (Some(folder.at("in/day=2")), folder.put("next/a.csv", "b,a\n7,2\n"));
+    gateway.rules().guard = Box::new(move |call| {
+        if let Some(late) = late.take_if(|_| call.holds(moment)) {
+            std::fs::rename(next.parent().unwrap(), late).unwrap();
+        }
+        None
+    });
+    let session = Session::connect(&gateway.url).await.unwrap();
+    let pairs = session.read().csv::<Pair>(folder.at("in")).await.unwrap();
+    (folder, query!(pairs.filter(|pair| pair.day != NEEDLE)))
+}
+
+#[test]
+fn it_is_read_by_its_own_columns_or_left_for_the_next_action() {
+    on_both(async |session| {
+        let engine = session.engine();
+        let both = [pair(1, "1"), pair(2, "2")];
+        // Spark has its listing by then. Sail runs the query again.
+        let expected = if engine == Engine::Spark { &both[..1] } else { &both[..] };
+
+        let (_folder, pairs) = racing(engine, NEEDLE).await;
+        assert_rows(pairs.collect().await, expected);
+        assert_rows(pairs.collect().await, &both);
+
+        let (_folder, pairs) = racing(engine, NEEDLE).await;
+        assert_rows(futures::TryStreamExt::try_collect(pairs.stream()).await, expected);
+
+        let (folder, pairs) = racing(engine, NEEDLE).await;
+        pairs.write().parquet(folder.at("out")).await.unwrap();
+        assert_rows(rows(session.read().parquet(folder.at("out"))).await, expected);
+
+        let (folder, pairs) = racing(engine, NEEDLE).await;
+        pairs.export().csv(folder.at("out.csv")).await.unwrap();
+        assert_rows(rows(session.read().csv(folder.at("out.csv"))).await, expected);
+
+        match engine {
+            Engine::Spark => {
+                // This one arrives before the view that holds Spark's listing is made.
+                let (_folder, pairs) = racing(engine, "_colure_").await;
+                assert_rows(pairs.collect().await, &both);
+            }
+            _ => {
+                let (folder, pairs) = racing(engine, NEEDLE).await;
+                pairs.write().format("delta", folder.at("table")).await.unwrap();
+                assert_rows(rows(session.read().format("delta", folder.at("table"))).await, &both);
+            }
+        }
+    });
+}
+
+#[test]
+fn a_view_keeps_the_files_that_were_checked() {
+    on_both(async |session| {
+        let (folder, pairs) = racing(session.engine(), "from_the_view").await;
+        pairs.create_view("pairs").await.unwrap();
+        let query = pairs.session().sql("SELECT * FROM pairs AS from_the_view");
+        assert_rows(rows(query).await, &[pair(1, "1")]);
+        assert!(folder.at("in/day=2/a.csv").exists());
+    });
+}
