@@ -1,4 +1,4 @@
-//! A file that arrives between the check of a folder and its scan.
+//! A file that arrives or goes between the check of a folder and its scan.
 
 use colure::Engine;
 use colure_tests::{on_both, url};
@@ -71,6 +71,28 @@ fn it_is_read_by_its_own_columns_or_left_for_the_next_action() {
                 pairs.write().format("delta", folder.at("table")).await.unwrap();
                 assert_rows(rows(session.read().format("delta", folder.at("table"))).await, &both);
             }
+        }
+    });
+}
+
+#[test]
+fn a_file_that_goes_is_never_skipped_silently() {
+    on_both(async |session| {
+        let (folder, gateway) = (Folder::new(), Middleman::start(url(session.engine())).await);
+        let mut old = Some(folder.put("in/old.csv", "value\nold\n"));
+        let (next, new) = (folder.put("next", "value\nnew\n"), folder.at("in/new.csv"));
+        gateway.rules().guard = Box::new(move |call| {
+            if let Some(old) = old.take_if(|_| call.holds(NEEDLE)) {
+                std::fs::rename(&next, &new).and_then(|()| std::fs::remove_file(old)).unwrap();
+            }
+            None
+        });
+        let remote = Session::connect(&gateway.url).await.unwrap();
+        let texts = remote.read().csv::<String>(folder.at("in")).await.unwrap();
+        let found = query!(texts.filter(|text| text != NEEDLE)).collect().await;
+        match session.engine() {
+            Engine::Spark => assert_fails(found, ErrorKind::Analysis, &["old.csv"]),
+            _ => assert_rows(found, &["new".to_owned()]),
         }
     });
 }

@@ -9,13 +9,13 @@ use spark_connect_proto::{self as proto, read, streaming_query_command};
 use super::steps::*;
 
 quirks! {
-ignores_stream_checkpoints:
-    start_and_stop(ticks()),
-    list("checkpoint") => gives("") else has("metadata"),
-    start_and_stop(with_watermark(ticks())) => fails("watermark") else works();
-lacks_frequency_counts on Spark:
-    explain("SELECT approx_top_k(id, 2, 8) FROM range(3)")
-        => fails("UNRESOLVED_ROUTINE") else works();
+    ignores_stream_checkpoints:
+        start_and_stop(ticks()),
+        list("checkpoint") => gives("") else has("metadata"),
+        start_and_stop(with_watermark(ticks())) => fails("watermark") else works();
+    lacks_frequency_counts on Spark:
+        explain("SELECT approx_top_k(id, 2, 8) FROM range(3)")
+            => fails("UNRESOLVED_ROUTINE") else works();
 }
 
 fn ticks() -> proto::Relation {

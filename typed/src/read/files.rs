@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
@@ -16,8 +16,9 @@ use percent_encoding::percent_decode_str;
 use super::Reader;
 use super::columns::{self, Column};
 use super::peek::Stamp;
+use super::pinning::Pins;
 use crate::plan::{Frame, Table, relation};
-use crate::storage::{DataFile, Listing, Location, Options, project, scan, view};
+use crate::storage::{DataFile, Listing, Location, Options, project, scan};
 use crate::text::format::replaced;
 use crate::{Error, ErrorKind, Result};
 
@@ -42,9 +43,8 @@ pub(super) struct Files<'a> {
     pub listings: &'a [Listing],
     pub all: Vec<File>,
     pub partitions: Vec<Column>,
-    /// Collects the scans of whole folders, if a source is to keep them to the checked files.
-    /// Each has the name of the view that may stand for it.
-    pub folder_scans: Option<Mutex<Vec<(String, Relation)>>>,
+    /// Set if the scans give a source its rows, and so must be [pinned](Self::pinned).
+    pub pins: Option<Mutex<Pins>>,
 }
 
 impl File {
@@ -85,7 +85,7 @@ impl<'a> Files<'a> {
                 File { location: file.location.clone(), partition, stamp: None }
             }));
         }
-        let mut files = Self { reader, listings, all, partitions, folder_scans: None };
+        let mut files = Self { reader, listings, all, partitions, pins: None };
         if files.all.is_empty() {
             return Ok(None);
         }
@@ -155,7 +155,7 @@ impl<'a> Files<'a> {
     }
 
     /// As [`Self::scan`], with the name of each row's file where the engine can tell it.
-    pub fn scan_text(&self, layout: &Layout, group: &[&File]) -> Result<TextScan> {
+    pub async fn scan_text(&self, layout: &Layout<'_>, group: &[&File]) -> Result<TextScan> {
         let (relation, naming) = match group {
             [only] => (self.scan(layout, group)?, Naming::Only(only.location.to_string())),
             _ if self.engine().names_files_of_rows() => {
@@ -174,20 +174,7 @@ impl<'a> Files<'a> {
             _ => (self.scan(layout, group)?, Naming::Unknown),
         };
         let columns = [layout.columns, &columns::found(&self.partitions)].concat();
-        Ok(TextScan { relation: self.pinned(relation, group), columns, naming })
-    }
-
-    /// Makes the scan that gives a source its rows known, if it leaves a folder's listing to the
-    /// engine. Returns what to read in its place.
-    pub fn pinned(&self, scan: Relation, group: &[&File]) -> Relation {
-        let is_of_folder =
-            !self.listings.iter().all(Listing::is_file) && self.are_scanned_as_listed(group);
-        let Some(scans) = self.folder_scans.as_ref().filter(|_| is_of_folder) else { return scan };
-        let name = view::fresh_name();
-        let rows =
-            if self.engine().pins_files_of_views() { view::read(&name) } else { scan.clone() };
-        scans.lock().unwrap_or_else(PoisonError::into_inner).push((name, scan));
-        rows
+        Ok(TextScan { relation: self.pinned(relation, group).await?, columns, naming })
     }
 
     /// Scans files of one partition folder, and adds their partition values, and `file_name` if

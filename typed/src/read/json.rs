@@ -68,7 +68,9 @@ async fn scans_of(files: &Files<'_>) -> Result<Vec<JsonScan>> {
             let options = files.reader.options.clone().with("wholeText", is_array.to_string());
             let columns = [SqlField::new("_line", SqlType::String)];
             scans.push(JsonScan {
-                source: files.scan_text(&Layout::declared("text", &options, &columns), &group)?,
+                source: files
+                    .scan_text(&Layout::declared("text", &options, &columns), &group)
+                    .await?,
                 is_array,
                 partitions: files.partitions.clone(),
                 place: if group.len() == 1 {

@@ -11,6 +11,7 @@ mod json;
 mod memory;
 mod parquet;
 mod peek;
+mod pinning;
 mod rejects;
 mod sail;
 mod source;

@@ -1,6 +1,5 @@
 //! A source of files or a table. It is inspected when opened, and again before each action.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -13,7 +12,7 @@ use super::files::{File, Files};
 use super::peek::{dangling_link, stamp_on_disk};
 use super::{Part, Reader, csv, few_at_once, json, parquet};
 use crate::plan::{self, Frame, Plan};
-use crate::storage::{self, Checked, Listing, Location, View, marks};
+use crate::storage::{self, Checked, Listing, Location, is_changed, marks};
 use crate::{Error, ErrorKind, Result, ignored};
 
 /// Up to this many paths are each scanned on their own.
@@ -100,7 +99,14 @@ impl Source {
     async fn look(&self, depth: Depth) -> Result<()> {
         let look = match &self.origin {
             Origin::Paths { format, locations } if storage::FILE_FORMATS.contains(&&**format) => {
-                match self.look_at_files(format, locations, depth).await? {
+                let names_files = self.names_files.load(Relaxed);
+                let look = match self.look_at_files(format, locations, depth, names_files).await {
+                    Err(error) if is_changed(&error) => {
+                        self.look_at_files(format, locations, depth, true).await
+                    }
+                    look => look,
+                };
+                match look? {
                     Some(changed) => changed,
                     None => return Ok(()),
                 }
@@ -124,66 +130,29 @@ impl Source {
         format: &str,
         locations: &[Location],
         depth: Depth,
+        names_files: bool,
     ) -> Result<Option<Look>> {
         let last = self.last();
         if last.depth >= depth && self.names_unchanged_files(locations, &last.files).await? {
             return Ok(None);
         }
-        let mut is_named = self.names_files.load(Relaxed);
-        let is_usable = last.depth >= depth
-            && !(is_named && last.checked.as_ref().is_some_and(|it| !it.unpinned.is_empty()));
-        loop {
-            let mut listings = self.reader.list(locations).await?;
-            listings.iter_mut().for_each(|it| it.is_chosen |= is_named && !it.is_file());
-            let mut sets = self.reader.sets(&listings).await?;
-            let files: Vec<_> = sets.iter().flat_map(|set| set.all.iter().cloned()).collect();
-            if is_usable && last.files == files && files.iter().all(|it| it.stamp.is_some()) {
-                return Ok(None);
-            }
-            sets.iter_mut().for_each(|set| set.folder_scans = Some(Mutex::default()));
-            let (parts, depth) = match format {
-                "csv" => (csv::parts(&sets, &self.ty, depth).await?, depth),
-                "json" => (json::parts(&sets, &self.ty).await?, Depth::Rows),
-                _ => (parquet::parts(&sets, format, &self.ty).await?, Depth::Rows),
-            };
-            match self.pin(sets).await? {
-                Some(checked) => {
-                    return Ok(Some(Look {
-                        parts,
-                        files,
-                        depth,
-                        checked: Some(Arc::new(checked)),
-                    }));
-                }
-                None => is_named = true,
-            }
+        let mut listings = self.reader.list(locations).await?;
+        listings.iter_mut().for_each(|it| it.is_chosen |= names_files && !it.is_file());
+        let mut sets = self.reader.sets(&listings).await?;
+        let files: Vec<_> = sets.iter().flat_map(|set| set.all.iter().cloned()).collect();
+        let is_relisted = last.checked.as_ref().is_some_and(|it| !it.relisted.is_empty());
+        let is_usable = last.depth >= depth && !(names_files && is_relisted);
+        if is_usable && last.files == files && files.iter().all(|it| it.stamp.is_some()) {
+            return Ok(None);
         }
-    }
-
-    /// Makes the views that the scans of whole folders read. Returns `None` if the engine has found
-    /// other files than those that were checked.
-    async fn pin(&self, sets: Vec<Files<'_>>) -> Result<Option<Checked>> {
-        let Reader { session, options, .. } = &self.reader;
-        let (mut views, mut unpinned) = (Vec::new(), Vec::new());
-        for set in sets {
-            let scans = set.folder_scans.and_then(|it| it.into_inner().ok()).unwrap_or_default();
-            for (name, scan) in scans {
-                if !session.capabilities().pins_files_of_views() {
-                    unpinned.extend_from_slice(set.listings);
-                    continue;
-                }
-                let view = View::named(session, name, scan).await?;
-                let found = session.connection().input_files(view.relation()).await?;
-                let checked = set.listings.iter().flat_map(Listing::urls);
-                if HashSet::<_>::from_iter(checked) != found.iter().map(String::as_str).collect() {
-                    return Ok(None);
-                }
-                views.push(view);
-            }
-        }
-        let (session, options, names_files) =
-            (session.clone(), options.clone(), self.names_files.clone());
-        Ok(Some(Checked { session, options, _views: views, unpinned, names_files }))
+        sets.iter_mut().for_each(|set| set.pins = Some(Mutex::default()));
+        let (parts, depth) = match format {
+            "csv" => (csv::parts(&sets, &self.ty, depth).await?, depth),
+            "json" => (json::parts(&sets, &self.ty).await?, Depth::Rows),
+            _ => (parquet::parts(&sets, format, &self.ty).await?, Depth::Rows),
+        };
+        let checked = Some(Arc::new(self.reader.gather_pins(sets, &self.names_files)));
+        Ok(Some(Look { parts, files, depth, checked }))
     }
 
     /// Whether the paths are just these files, on this machine's disk and as they were. That spares

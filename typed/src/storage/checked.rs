@@ -2,16 +2,19 @@
 //!
 //! Naming every file would do that too, but is slow for many. Spark keeps the listing of a view, so
 //! there the scan is made a view. Sail lists at each query, so the folder is listed again
-//! afterwards, and the action is repeated with named files if it has changed.
+//! afterwards, and the action is repeated with named files if it has changed. Sail also skips a
+//! named file that is gone, which the same second listing shows.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Listing, Options, View};
+use super::{Listing, Location, Options, View};
 use crate::{Error, ErrorKind, Result, Session};
 
 /// The class of the error that makes [`again_if_changed`] repeat an action.
 const CHANGED: &str = "COLURE_FOLDER_CHANGED";
+const ATTEMPTS: usize = 4;
 
 /// What one inspection of a source has left for the queries that rely on it.
 pub struct Checked {
@@ -20,7 +23,9 @@ pub struct Checked {
     /// The views that the source's scans read.
     pub _views: Vec<View>,
     /// The folders that the engine will list again.
-    pub unpinned: Vec<Listing>,
+    pub relisted: Vec<Listing>,
+    /// The folders whose files are named to an engine that would skip a missing one.
+    pub named: Vec<Listing>,
     /// Tells the source to name its files from now on.
     pub names_files: Arc<AtomicBool>,
 }
@@ -33,25 +38,33 @@ impl Checks {
     /// Whether [`Self::confirm`] can fail, so that the query's rows must not be committed before
     /// it.
     pub fn are_provisional(&self) -> bool {
-        self.0.iter().any(|checked| !checked.unpinned.is_empty())
+        self.0.iter().any(|checked| !checked.relisted.is_empty() || !checked.named.is_empty())
     }
 
     /// Fails if the engine may have found other files than those that were checked. Call it once
     /// the engine has answered the query, with rows or with an error.
     pub async fn confirm(&self) -> Result<()> {
-        for Checked { session, options, unpinned, names_files, .. } in self.0.iter().map(|it| &**it)
-        {
-            for before in unpinned {
-                let now = Listing::of(session, &before.location, options).await?;
-                if !now.urls().eq(before.urls()) {
-                    names_files.store(true, Relaxed);
-                    let message = format!("`{}` has changed during this query", before.location);
-                    let error = Error::new(ErrorKind::Conflict, message).with_retryable(true);
-                    return Err(error.with_class(Some(CHANGED.to_owned())));
+        let mut outcome = Ok(());
+        for checked in &self.0 {
+            let list = |before: &Listing| {
+                let folder = before.location.clone();
+                async move { Listing::of(&checked.session, &folder, &checked.options).await }
+            };
+            for before in &checked.relisted {
+                if !list(before).await?.urls().eq(before.urls()) {
+                    checked.names_files.store(true, Relaxed);
+                    outcome = Err(changed(&before.location));
+                }
+            }
+            for before in &checked.named {
+                let now = list(before).await?;
+                let now = HashSet::<_>::from_iter(now.urls());
+                if !before.urls().all(|url| now.contains(url)) {
+                    outcome = Err(changed(&before.location));
                 }
             }
         }
-        Ok(())
+        outcome
     }
 
     /// The outcome of the query, if it is [confirmed](Self::confirm). An unchecked file may also be
@@ -64,15 +77,27 @@ impl Checks {
     }
 }
 
-/// Runs an action until no folder changes under it. That ends, since each change makes one more
-/// source name its files.
+/// The error for a folder that no longer has the files that were checked.
+pub fn changed(folder: &Location) -> Error {
+    let message = format!("`{folder}` has changed during this query");
+    Error::new(ErrorKind::Conflict, message)
+        .with_retryable(true)
+        .with_class(Some(CHANGED.to_owned()))
+}
+
+pub fn is_changed(error: &Error) -> bool {
+    error.error_class() == Some(CHANGED)
+}
+
+/// Runs an action, and repeats it a few times while a folder changes under it.
 pub async fn again_if_changed<T, F: Future<Output = Result<T>>>(
     action: impl Fn() -> F,
 ) -> Result<T> {
-    loop {
+    for _ in 1..ATTEMPTS {
         match action().await {
-            Err(error) if error.error_class() == Some(CHANGED) => tracing::debug!("{error}"),
+            Err(error) if is_changed(&error) => tracing::debug!("{error}"),
             outcome => return outcome,
         }
     }
+    action().await
 }

@@ -16,7 +16,7 @@ use colure_runtime::proto::{self, Relation, read};
 use colure_runtime::types::{SqlField, SqlType};
 use colure_runtime::{Failure, lower};
 
-pub use checked::{Checked, Checks, again_if_changed};
+pub use checked::{Checked, Checks, again_if_changed, changed, is_changed};
 pub use listing::{DataFile, Listing};
 pub use options::Options;
 pub use path::{Location, Paths};

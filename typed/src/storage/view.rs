@@ -19,12 +19,7 @@ pub struct View {
 
 impl View {
     pub async fn create(session: &Session, rows: Relation) -> Result<Self> {
-        Self::named(session, fresh_name(), rows).await
-    }
-
-    /// As [`Self::create`], for a name from [`fresh_name`].
-    pub async fn named(session: &Session, name: String, rows: Relation) -> Result<Self> {
-        let view = Self { session: session.clone(), name };
+        let view = Self { session: session.clone(), name: fresh_name() };
         define(session, &view.name, rows).await?;
         Ok(view)
     }

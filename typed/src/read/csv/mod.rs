@@ -178,7 +178,8 @@ async fn scans(sets: &[Files<'_>], ty: &Type, depth: Depth) -> Result<Vec<CsvSca
     let places = sheets.iter().zip(&columns).map(place).collect::<Result<Vec<_>>>()?;
     let splitters = few_at_once(sheets.iter().map(|sheet| sheet.splitter(depth)).collect()).await?;
     let scans = sheets.iter().zip(places).zip(splitters);
-    scans.map(|((sheet, places), splitter)| sheet.scan(ty, places, splitter)).collect()
+    few_at_once(scans.map(|((sheet, places), splitter)| sheet.scan(ty, places, splitter)).collect())
+        .await
 }
 
 /// Groups the files by their headers, and leaves out blank files.
@@ -310,7 +311,12 @@ impl Sheet<'_> {
         self.header.names().map(cell).chain(self.files.partitions.iter().cloned()).collect()
     }
 
-    fn scan(&self, ty: &Type, places: Vec<Option<usize>>, splitter: Splitter) -> Result<CsvScan> {
+    async fn scan(
+        &self,
+        ty: &Type,
+        places: Vec<Option<usize>>,
+        splitter: Splitter,
+    ) -> Result<CsvScan> {
         let reader = self.files.reader;
         let text = |name: &str| vec![SqlField::new(name, SqlType::String)];
         let (format, (options, columns)) = match splitter {
@@ -340,7 +346,8 @@ impl Sheet<'_> {
         Ok(CsvScan {
             source: self
                 .files
-                .scan_text(&Layout::declared(format, &options, &columns), &self.group)?,
+                .scan_text(&Layout::declared(format, &options, &columns), &self.group)
+                .await?,
             splitter,
             columns: self.columns(),
             places,

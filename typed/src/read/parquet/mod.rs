@@ -31,11 +31,11 @@ pub(super) async fn parts(sets: &[Files<'_>], format: &str, ty: &Type) -> Result
         if let Some(common) = common(ty, &bound)
             && let Some(source) = set.declared(&all, &common).await?
         {
-            parts.push(columns::part(set.files.pinned(source, &all), ty, common));
+            parts.push(columns::part(set.files.pinned(source, &all).await?, ty, common));
             continue;
         }
         for (group, bound) in groups.iter().zip(bound) {
-            let source = set.files.pinned(set.scan(group, &bound).await?, &group.files);
+            let source = set.files.pinned(set.scan(group, &bound).await?, &group.files).await?;
             parts.push(columns::part(source, ty, set.without_nulls(group, bound)));
         }
     }
