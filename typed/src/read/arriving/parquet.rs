@@ -1,5 +1,7 @@
 //! Parquet files that arrive while a stream runs, and the client's check of their columns.
 
+use std::collections::HashSet;
+
 use colure_runtime::proto::Relation;
 use colure_runtime::types::{Field, SqlField, SqlType, Type};
 use tokio::sync::Mutex;
@@ -72,7 +74,7 @@ impl Inspector {
     pub async fn check_new_files(&self) -> Result<Approved> {
         let mut approved = self.approved.lock().await;
         let mut new = Listing::of(&self.reader.session, &self.folder, &self.reader.options).await?;
-        let present = std::collections::HashSet::<_>::from_iter(new.urls());
+        let present = HashSet::<_>::from_iter(new.urls());
         approved.files.retain(|url| present.contains(&**url));
         new.files.retain(|file| !approved.files.contains(&file.url));
         let new = [Listing { is_chosen: true, ..new }];
