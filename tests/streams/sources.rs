@@ -213,7 +213,7 @@ fn a_parquet_file_that_arrives_before_the_start_is_checked() {
 fn a_parquet_file_that_is_new_in_kind_or_large_starts_the_query_again_and_no_other_does() {
     #[derive(Row)]
     struct Wider {
-        value: i32,
+        value: i64,
         padding: String,
     }
     spec(async |flow| {

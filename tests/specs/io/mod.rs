@@ -1,6 +1,5 @@
 //! Sources and sinks.
 
-mod arrivals;
 mod csv;
 mod folders;
 mod infer;
@@ -9,6 +8,7 @@ mod memory;
 mod opening;
 mod options;
 mod parquet;
+mod races;
 mod rejects;
 mod round_trips;
 mod sql;

@@ -77,7 +77,7 @@ impl Checks {
     }
 }
 
-/// The error for a folder that no longer has the files that were checked.
+/// The error for a folder that no longer holds what was listed. The action has had no effect.
 pub fn changed(folder: &Location) -> Error {
     let message = format!("`{folder}` has changed during this query");
     Error::new(ErrorKind::Conflict, message)

@@ -37,12 +37,6 @@ const COMMITTER_FACTORY: &str = "mapreduce.outputcommitter.factory.class";
 pub const RENAMING_COMMITTER: (&str, &str) =
     (COMMITTER_FACTORY, "org.apache.hadoop.mapreduce.lib.output.FileOutputCommitterFactory");
 
-/// The options that choose that committer's algorithm, and the number of its work folder.
-pub const ALGORITHM: &str = "mapreduce.fileoutputcommitter.algorithm.version";
-pub const ATTEMPT: &str = "mapreduce.job.application.attempt.id";
-/// The option that keeps a job from deleting the folder `_temporary` when it ends.
-pub const NO_CLEANUP: (&str, &str) = ("mapreduce.fileoutputcommitter.cleanup.skipped", "true");
-
 #[derive(Clone)]
 pub struct Store {
     pub session: Session,
@@ -194,10 +188,10 @@ impl Store {
         let committer = [
             (COMMITTER, "org.apache.hadoop.mapreduce.lib.output.FileOutputCommitter"),
             RENAMING_COMMITTER,
-            (ATTEMPT, &attempt),
-            (ALGORITHM, "1"),
-            // The clean-up would delete other writers' files.
-            NO_CLEANUP,
+            ("mapreduce.job.application.attempt.id", &attempt),
+            ("mapreduce.fileoutputcommitter.algorithm.version", "1"),
+            // Skip the clean-up, which would delete other writers' files in `_temporary`.
+            ("mapreduce.fileoutputcommitter.cleanup.skipped", "true"),
         ];
         self.write(texts(0, "")?, SaveMode::Append, folder, committer).await
     }

@@ -26,7 +26,7 @@ use super::route::{Intent, Route, Target};
 use super::table::CatalogTable;
 use super::{SaveMode, conflict, refusal, unsettled, untouched};
 use crate::storage::marks::journal::BESIDE;
-
+use crate::storage::marks::store::RENAMING_COMMITTER;
 use crate::storage::marks::{self, Copying, Entry, Files, Record, Store};
 use crate::storage::{Listing, Location, partition};
 use crate::{Error, ErrorKind, Result};
@@ -103,7 +103,13 @@ impl Delivery {
     async fn stage(&self, staging: &mut Staging, output: Output) -> Result<()> {
         let Request { session, options, keys, .. } = &self.request;
         let mut request = self.request.clone();
-        request.options = staging.with_committer(request.options);
+        // Some stores cannot rename the files that S3A's magic committer leaves, so use Hadoop's
+        // classic one. Its quicker algorithm, version 2, is safe because nothing uses the staged
+        // files before they are counted.
+        if self.target.to_string().starts_with("s3a://") {
+            let quicker = ("mapreduce.fileoutputcommitter.algorithm.version", "2");
+            request.options = request.options.with_all([RENAMING_COMMITTER, quicker]);
+        }
         match (&self.table, self.route) {
             (Some(table), _) if table.needs_own_insert() => {
                 table.stage(staging, &request, output).await

@@ -8,9 +8,9 @@ use std::time::Duration;
 use super::claim::Claim;
 use super::{Staging, mark_empty};
 use crate::Result;
-use crate::storage::Location;
 use crate::storage::marks::store::is_final;
 use crate::storage::marks::{Entry, Files, Record, Store};
+use crate::storage::{Location, changed};
 use crate::write::{conflict, refusal, unsettled};
 
 /// How long to let an object store finish the copies that a move has started.
@@ -35,9 +35,15 @@ pub(super) async fn commit(claim: &Claim, staging: &Staging, old: &Files) -> Res
     match settle(entry, staging, &staging.files, old).await.map_err(unsettled)? {
         Settled::Done => Ok(()),
         Settled::Undone => {
-            let cause = moved.err().map(|error| format!(", or its files cannot be moved: {error}"));
-            let cause = cause.unwrap_or_default();
-            Err(conflict(&entry.dataset).map_message(|text| format!("{text}{cause}")))
+            let Err(cause) = moved else { return Err(conflict(&entry.dataset)) };
+            // Some object stores go on listing the deleted work folder of the job that staged the
+            // files, and may drop it in the middle of the move. The failed move has deleted the
+            // staged files, so the write must start over.
+            let error = match cause.to_string().contains(&staging.work_folder()) {
+                true => changed(&staging.folder()),
+                false => conflict(&entry.dataset),
+            };
+            Err(error.map_message(|text| format!("{text}, or its files cannot be moved: {cause}")))
         }
         Settled::ByAnother => Err(unsettled(conflict(&entry.dataset))),
     }

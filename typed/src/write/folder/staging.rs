@@ -8,9 +8,9 @@ use colure_runtime::types::SqlField;
 use futures::future::join_all;
 
 use crate::storage::marks::journal::now;
-use crate::storage::marks::store::{ALGORITHM, ATTEMPT, NO_CLEANUP, RENAMING_COMMITTER, is_final};
+use crate::storage::marks::store::is_final;
 use crate::storage::marks::{self, Files, Store, disk};
-use crate::storage::{Location, Options, scan};
+use crate::storage::{Location, scan};
 use crate::write::columns::Output;
 use crate::write::request::{Request, count};
 use crate::write::{conflict, refusal, untouched};
@@ -70,30 +70,17 @@ impl Staging {
         self.home.join(&format!("{TEMPORARY}/{}", self.attempt()))
     }
 
-    /// On S3A, the attempt number of the job that writes the staged files. The commit moves that
-    /// job's work folder up along with them, so the number must be no writer's [`Self::attempt`].
-    fn inner_attempt(&self) -> Option<u32> {
-        self.home.to_string().starts_with("s3a://").then(|| self.attempt() + (1 << 30))
-    }
-
-    /// Adds the options that make the staged files safe to move.
-    pub fn with_committer(&self, options: Options) -> Options {
-        let Some(attempt) = self.inner_attempt() else { return options };
-        // Some stores cannot rename the files that S3A's magic committer leaves, so use Hadoop's
-        // classic one. Its quicker algorithm, version 2, is safe because nothing uses the staged
-        // files before they are counted.
-        let options = options.with_all([RENAMING_COMMITTER, (ALGORITHM, "2")]);
-        // Some stores go on listing a deleted folder for a while, and the move would fail on it. So
-        // keep the job's work folder, under a name that lets the move take it in one piece.
-        options.with_all([NO_CLEANUP, (ATTEMPT, &attempt.to_string())])
-    }
-
     pub fn folder(&self) -> Location {
         self.home.join(&self.relative_folder())
     }
 
     pub fn relative_folder(&self) -> String {
         format!("{TEMPORARY}/{}/rows", self.attempt())
+    }
+
+    /// The end of the path of the folder in which the job that stages the files keeps its own work.
+    pub fn work_folder(&self) -> String {
+        format!("{}/{TEMPORARY}", self.relative_folder())
     }
 
     /// A marker that is written before the rows, and whose absence shows that staged files were
@@ -220,9 +207,7 @@ impl Staging {
     }
 
     async fn delete(&self) {
-        let inner = self.inner_attempt().map(|it| self.home.join(&format!("{TEMPORARY}/{it}")));
-        let folders =
-            Vec::from_iter([self.witness(), self.attempt_folder()].into_iter().chain(inner));
+        let folders = [self.witness(), self.attempt_folder()];
         // Delete the witness first, so that its writer cannot mistake partly deleted rows for
         // complete.
         for folder in &folders {

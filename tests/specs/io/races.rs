@@ -1,4 +1,4 @@
-//! A file that arrives or goes between the check of a folder and its scan.
+//! A folder that changes between its listing and its use.
 
 use colure::Engine;
 use colure_tests::{on_both, url};
@@ -105,5 +105,23 @@ fn a_view_keeps_the_files_that_were_checked() {
         let query = pairs.session().sql("SELECT * FROM pairs AS from_the_view");
         assert_rows(rows(query).await, &[pair(1, "1")]);
         assert!(folder.at("in/day=2/a.csv").exists());
+    });
+}
+
+/// SeaweedFS does this to about one write in a hundred, which is too rare for the second tier.
+#[test]
+fn a_write_starts_over_if_the_store_drops_an_empty_folder_during_the_move() {
+    colure_tests::block_on(async {
+        let (folder, gateway) = (Folder::new(), Middleman::start(url(Engine::Spark)).await);
+        let mut staged = Some(folder.at("out/_temporary"));
+        gateway.rules().guard = Box::new(move |call| {
+            let staged = staged.take_if(|_| call.holds("mapreduce.job.application.attempt.id"))?;
+            let gone = staged.join(&names(&staged)[0]).join("rows/_temporary/0");
+            Some(tonic::Status::internal(format!("No such file or directory: {}", gone.display())))
+        });
+        let session = Session::connect(&gateway.url).await.unwrap();
+        let pairs = session.from_rows([pair(1, "1")]).await.unwrap();
+        query!(pairs.write().partition_by(|pair| pair.day)).json(folder.at("out")).await.unwrap();
+        assert_rows(rows(session.read().json(folder.at("out"))).await, &[pair(1, "1")]);
     });
 }
