@@ -254,6 +254,15 @@ fn a_stream_that_waits_for_parquet_files_has_few_sources() {
 }
 
 #[test]
+fn the_rows_of_every_batch_are_counted_and_none_of_a_guard() {
+    spec(async |flow| {
+        let count = flow.feed_clicks().len() as u64 + 1;
+        let progress = flow.run("out", &flow.source::<Click>().await).await.unwrap();
+        assert_eq!((progress.batches, progress.rows_read), (2, count));
+    });
+}
+
+#[test]
 fn partition_folders_give_their_values_though_they_appear_later() {
     #[derive(Row, Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
     struct Entry {

@@ -8,7 +8,7 @@
 use std::collections::BTreeSet;
 
 use colure_runtime::expr::Expr;
-use colure_runtime::lower::{Lowerer, function};
+use colure_runtime::lower::{Lowerer, alias, function};
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression, Relation};
 use colure_runtime::sql;
@@ -19,7 +19,7 @@ use super::streaming;
 use crate::plan::relation;
 use crate::read::files::{METADATA, metadata};
 use crate::read::peek::tail_of_content;
-use crate::storage::{Options, project, scan};
+use crate::storage::{Options, project, scan, view};
 use crate::{Error, Result};
 
 /// Spark must hold a file in memory to show its footer. The client checks a larger one itself.
@@ -75,7 +75,13 @@ impl Approved {
         let if_small = choose(lower(size.at_most(LARGEST as i64))?, true, raise.clone())?;
         let unchecked = filter(files, choose(is_checked, false, if_small)?);
         let none = filter(unchecked, choose(lower(self.has_known_schema())?, false, raise)?);
-        Ok(project(none, Vec::new()))
+        // Spark would drop this branch from a batch that has no new file for it, and Spark 3.5 then
+        // reports no rows for any source. It never drops an observation.
+        let metrics = vec![alias(function("count", vec![lower(1.into())?]), "rows")];
+        let (input, name) = (Some(none.into()), view::fresh_name());
+        let observed =
+            RelType::CollectMetrics(proto::CollectMetrics { input, name, metrics }.into());
+        Ok(project(relation(observed), Vec::new()))
     }
 
     fn has_known_schema(&self) -> Expr {
