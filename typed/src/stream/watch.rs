@@ -136,7 +136,7 @@ impl Watch {
         let mut queries = self.query.subscribe();
         loop {
             let id = self.id();
-            match self.ask_query(&id, command.clone()).await {
+            match self.ask_query(&id, command).await {
                 Err(error) if is_held_back(&error) => {}
                 answer => return answer.map(Some),
             }
