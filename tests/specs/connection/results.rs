@@ -67,11 +67,15 @@ fn a_stream_is_lazy_reads_only_a_little_ahead_and_holds_up_no_other_query() {
 fn progress_ends_with_the_whole_count() {
     on_both(async |shared| {
         let (session, last) = observed(shared.engine()).await;
-        numbers(&session, "SELECT id FROM range(0, 50000, 1, 5)").await.unwrap();
-        let last = last.lock().unwrap().clone().unwrap();
-        assert_eq!((last.rows_received, last.done, last.fraction()), (50_000, true, Some(1.0)));
         let has_tasks = shared.engine() == Engine::Spark && !shared.version().starts_with("3.");
-        assert_eq!(last.total_tasks, if has_tasks { 5 } else { 0 });
+        // Spark counts tasks in a thread that may lag behind a short query.
+        eventually(async || {
+            numbers(&session, "SELECT id FROM range(0, 50000, 1, 5)").await.unwrap();
+            let last = last.lock().unwrap().clone().unwrap();
+            assert_eq!((last.rows_received, last.done, last.fraction()), (50_000, true, Some(1.0)));
+            last.total_tasks == if has_tasks { 5 } else { 0 }
+        })
+        .await;
     });
 }
 

@@ -124,15 +124,23 @@ async fn clone_session(engine: &Bare) -> Answer {
     Ok(clones[0].new_session_id.clone())
 }
 
-/// How many stages the engine reports for a query that asks the folder for no rows.
+/// How many stages the engine reports for a query that asks the folder for no rows. Spark counts
+/// them in a thread that may lag behind a short query, so that runs again while it shows none.
 async fn stages_for_no_rows(engine: &Bare, options: Options<'_>) -> Answer {
     let none = proto::Limit { input: Some(scan(engine, "parquet", "@", options).into()), limit: 0 };
-    let responses = engine.execute(OpType::Root(relation(RelType::Limit(none.into())))).await?;
-    let counts = responses.into_iter().filter_map(|response| match response.response_type? {
-        ResponseType::ExecutionProgress(progress) => Some(progress.stages.len()),
-        _ => None,
-    });
-    Ok(counts.max().unwrap_or(0).to_string())
+    for _ in 0..20 {
+        let query = OpType::Root(relation(RelType::Limit(none.clone().into())));
+        let responses = engine.execute(query).await?.into_iter();
+        let counts = responses.filter_map(|response| match response.response_type? {
+            ResponseType::ExecutionProgress(progress) => Some(progress.stages.len()),
+            _ => None,
+        });
+        if let Some(stages @ 1..) = counts.max() {
+            return Ok(stages.to_string());
+        }
+        tokio::time::sleep(std::time::Duration::from_millis(50)).await;
+    }
+    Ok("0".into())
 }
 
 /// Persists and reads `a.csv`, then changes it and reads it again.
