@@ -37,6 +37,9 @@ flags! {
     /// A join without keys may give a batch without rows, on which the engine's own check of a
     /// divisor raises its error.
     loop_gives_empty_batches: Sail;
+    /// An inner join on `<=>` is merged with a join right above it, and then no longer matches NULL
+    /// with NULL. A generator between the two stops that.
+    merges_joins_without_nulls: Sail;
     /// A filter that has become a constant is pushed under an aggregate without keys, which then
     /// gives its row for no rows. A limit above the aggregate stops that.
     total_needs_limit: Sail;

@@ -63,6 +63,9 @@ quirks! {
         sql("SELECT sum(v) OVER (ORDER BY k ROWS 1 PRECEDING) = 2 \
             FROM VALUES (1, 1e30), (2, 1d), (3, 1d) t(k, v) ORDER BY k DESC LIMIT 1")
             => gives("false") else gives("true");
+    merges_joins_without_nulls:
+        sql("SELECT count(*) FROM (VALUES (1), (NULL)) a(k) JOIN (VALUES (1), (NULL)) b(j) \
+            ON k <=> j CROSS JOIN (VALUES (1), (2)) c(n)") => gives("2") else gives("4");
     loop_gives_empty_batches:
         numbers(),
         sql("SELECT 6 div v FROM parquet.`@/n` a LEFT ANTI JOIN parquet.`@/n` b ON true \

@@ -423,3 +423,15 @@ fn a_long_condition_on_groups_keeps_its_values_and_its_panics() {
         )
     );
 }
+
+#[test]
+fn none_matches_none_in_a_join_below_another() {
+    let table = colure_tests::Table::in_pairs(&[(1, Some(1)), (1, None), (1, Some(1)), (1, None)]);
+    colure_tests::on_both(async |session| {
+        let rows = session.read().parquet::<(i32, Option<i32>)>(table.path()).await.unwrap();
+        let pairs = query!(rows.join(&rows, |r| r.1, |o| o.1));
+        assert_eq!(pairs.cross_join(&rows).count().await.unwrap(), 32);
+        assert_eq!(rows.cross_join(&pairs).count().await.unwrap(), 32);
+        assert_eq!(query!(pairs.join(&rows, |(r, _)| r.0, |o| o.0)).count().await.unwrap(), 32);
+    });
+}

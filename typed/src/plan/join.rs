@@ -57,7 +57,12 @@ impl Frame {
                 ..Default::default()
             }))
         });
-        if keys.is_none() && context.engine.loop_gives_empty_batches() {
+        let matches_nones = keys.as_ref().is_some_and(|(own, other)| may_both_be_none(own, other));
+        if keys.is_none() && context.engine.loop_gives_empty_batches()
+            || matches_nones
+                && kind == JoinType::Inner
+                && context.engine.merges_joins_without_nulls()
+        {
             table.generate(&true.into())?;
         }
         let narrowed = |faults: Faults, present: &Option<Expr>| {
