@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 use std::collections::HashSet;
 
-use colure::prelude::{Decimal, dec};
+use colure::prelude::{Decimal, dec, query};
 use colure_tests::edges::pairs;
 use colure_tests::pipeline;
 
