@@ -161,20 +161,36 @@ fn entry_of(expr: &Expr) -> Option<(&ExprMethodCall, Option<&syn::ExprClosure>)>
     }
 }
 
-/// Whether the expression has a `break` or a `continue`, which would skip putting the element back.
+/// Whether a `break` or a `continue` leaves the expression, which would skip putting the element
+/// back.
 fn leaves_loop(expr: &Expr) -> bool {
-    struct Search(bool);
+    #[derive(Default)]
+    struct Search {
+        is_found: bool,
+        is_in_own_loop: bool,
+    }
 
     impl Visit<'_> for Search {
         fn visit_expr(&mut self, expr: &Expr) {
-            self.0 |= matches!(expr, Expr::Break(_) | Expr::Continue(_));
+            if let Expr::Break(syn::ExprBreak { label, .. })
+            | Expr::Continue(syn::ExprContinue { label, .. }) = expr
+            {
+                self.is_found |= label.is_some() || !self.is_in_own_loop;
+            }
             syn::visit::visit_expr(self, expr);
+        }
+
+        fn visit_expr_for_loop(&mut self, own: &syn::ExprForLoop) {
+            self.visit_expr(&own.expr);
+            let was_in_own_loop = std::mem::replace(&mut self.is_in_own_loop, true);
+            self.visit_block(&own.body);
+            self.is_in_own_loop = was_in_own_loop;
         }
     }
 
-    let mut search = Search(false);
+    let mut search = Search::default();
     search.visit_expr(expr);
-    search.0
+    search.is_found
 }
 
 /// Rewrites `*item` as `item`, since the variable that replaces an entry is not a reference.

@@ -50,6 +50,18 @@ specs! {
         };
         #[Panics] |v: &Vec<i32>| { let mut own = v.clone(); own[0] = own[1] + 1; own };
         |v: &Vec<i32>| {
+            let mut bins = [0; 2];
+            bins[{
+                let mut place = 0;
+                for x in v {
+                    if *x < 0 { break; }
+                    place = 1;
+                }
+                place
+            }] += 1;
+            bins.to_vec()
+        };
+        |v: &Vec<i32>| {
             let mut grid = vec![vec![(0, String::new()); 2]; v.len() + 1];
             grid[v.len()][1].0 -= 4;
             grid[0][0].1.push('x');
