@@ -34,8 +34,8 @@ flags! {
     /// A frame moves by taking out the rows that leave it. That rounds a sum of floats, never gets
     /// rid of an infinity, and is impossible for `min_by`.
     subtracts_from_frames: Sail;
-    /// A join without keys may give a batch without rows, on which the engine's own check of a
-    /// divisor raises its error.
+    /// A join without keys may give a batch without rows, on which some functions fail, such as the
+    /// engine's own check of a divisor.
     loop_gives_empty_batches: Sail;
     /// An inner join on `<=>` is merged with a join right above it, and then no longer matches NULL
     /// with NULL. A generator between the two stops that.
@@ -56,11 +56,17 @@ flags! {
     factors_out_common_disjuncts: Spark;
     /// The sides of a union must agree in what may be NULL inside a nested value.
     unites_only_equal_nullability: Sail;
+    /// A union's later side gets the first one's names only if it is a projection. Otherwise the query
+    /// fails when a filter on a constant leaves just that side.
+    loses_names_in_unions: Sail;
     /// Whether a choice or a test can be NULL is worked out twice, and an aggregate above a union
     /// fails if the two answers differ.
     misjudges_nullability: Sail;
     /// `min_by` and `max_by` fail to merge their partial results if a list is inside the key.
     cannot_compare_nested_lists: Sail;
+    /// `xxhash64` fails on a batch in which each of its operands has one value for all the rows, as
+    /// a partition column has.
+    cannot_hash_uniform_batches: Sail;
     /// Regular expressions are those of `java.util.regex`, and not the regex crate's.
     matches_patterns_as_java: Spark;
     /// Letter case follows the JVM's locale, with another rule for sigma.

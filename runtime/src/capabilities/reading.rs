@@ -42,6 +42,9 @@ flags! {
     rebases_old_dates: Spark;
     /// Columns keep the Arrow types of their files, some of which the protocol cannot describe.
     keeps_arrow_types: Sail;
+    /// A field that a file declares free of NULL reads as zero or as the empty string where its
+    /// struct is NULL.
+    fills_fields_of_null_structs: Sail;
     /// A scan without a schema runs a job to infer one, for each query.
     infers_schema_by_job: Spark;
     /// A request to persist a relation is accepted, and nothing is held.

@@ -28,6 +28,23 @@ pub fn wide_product(engine: Capabilities, a: &Expr, b: &Expr, scale: u8) -> Expr
     Expr::call("*", [a.clone(), b.only_if(&fits)], ty)
 }
 
+/// Whether the root divides by an operand that may differ from row to row. Sail checks that one
+/// for zero in the first branch of a `CASE`, and so raises its error on a batch without rows.
+pub(crate) fn has_varying_divisor(expr: &Expr) -> bool {
+    let operands = ["/", "%", "div"].into_iter().find_map(|name| expr.arguments_of(name));
+    matches!(operands, Some([_, divisor]) if !divisor.reads_no_column() || !divisor.variables().is_empty())
+}
+
+/// The 64-bit hash of the parts. For Sail it gets one more, which the engine computes for each row.
+/// That part is always NULL, and so leaves the hash as it is.
+pub fn hash_of_row(engine: Capabilities, parts: impl IntoIterator<Item = Expr>) -> Expr {
+    let for_each_row = engine.cannot_hash_uniform_batches().then(|| {
+        let always = Expr::call("rand", [], SqlType::Double).below(2.0);
+        sql!(nullif(always, true) -> SqlType::Boolean)
+    });
+    Expr::call("xxhash64", parts.into_iter().chain(for_each_row), SqlType::Long)
+}
+
 /// The most digits before the point that [`whole_quotient`] takes in a dividend of this scale. Sail
 /// multiplies it by ten to the power of the scale and 4, and Spark keeps 6 places of the result.
 pub fn dividend_digits(scale: u8) -> u8 {

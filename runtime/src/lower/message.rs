@@ -32,6 +32,11 @@ pub fn column(name: &str) -> proto::Expression {
     expression(ExprType::UnresolvedAttribute(attribute))
 }
 
+/// All the input's columns: SQL's `*`.
+pub fn every_column() -> proto::Expression {
+    expression(ExprType::UnresolvedStar(Default::default()))
+}
+
 /// The expression under a name.
 pub fn alias(expr: proto::Expression, name: &str) -> proto::Expression {
     let alias =

@@ -9,7 +9,7 @@ mod sharing;
 use message::{extract, lambda, variable};
 
 pub use case::{exact_lower, exact_upper};
-pub use message::{alias, column, expression, function, quoted};
+pub use message::{alias, column, every_column, expression, function, quoted};
 
 use crate::expr::{Expr, IdMap, IdSet, Kind, fresh_number};
 use crate::{dialect, proto};

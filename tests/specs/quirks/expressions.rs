@@ -88,6 +88,10 @@ quirks! {
         count_in_plan("= 77", "SELECT id FROM range(99) \
             WHERE (id > 1 OR id % 88 = 77) AND (sin(id) > 0 OR id % 88 = 77)")
             => gives("1") else gives("2");
+    loses_names_in_unions:
+        sql("SELECT id FROM (SELECT 0 k, id FROM range(1) UNION ALL \
+            (SELECT 1 k, id FROM range(1) UNION ALL SELECT 2 k, id FROM range(1))) WHERE k = 2")
+            => fails("No field named") else gives("0");
     misjudges_nullability:
         sql("SELECT DISTINCT * FROM (SELECT CASE WHEN v != 'a' THEN v ELSE 'b' END, \
             (v != 'a') IS TRUE FROM VALUES ('a'), (NULL) t(v) UNION ALL SELECT 'b', true)")
@@ -96,6 +100,9 @@ quirks! {
         sql("SELECT min_by(id, named_struct('k', array(id))) FROM range(0, 4, 1, 2)")
             => fails("Uncomparable") else gives("0");
     // In Java, `$` also matches before a last line feed.
+    cannot_hash_uniform_batches:
+        sql("SELECT count(DISTINCT xxhash64(if(id > 9, id, 1))) FROM range(0, 4, 1, 1)")
+            => fails("broke off") else gives("1");
     matches_patterns_as_java:
         sql(r"SELECT 'a\n' RLIKE 'a$'") => gives("true") else gives("false");
     maps_case_as_java:

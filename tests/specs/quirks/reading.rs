@@ -1,6 +1,9 @@
 //! Listing and reading files.
 
-use arrow::array::{Date32Array, Int64Array, NullArray, TimestampNanosecondArray, UInt8Array};
+use arrow::array::{
+    Date32Array, Int64Array, NullArray, StructArray, TimestampNanosecondArray, UInt8Array,
+};
+use arrow::datatypes::{DataType, Field};
 use spark_connect_proto as proto;
 use spark_connect_proto::analyze_plan_request::explain::ExplainMode;
 use spark_connect_proto::analyze_plan_request::{Analyze, Persist, Unpersist};
@@ -22,6 +25,11 @@ const STRICT_QUOTES: Options = &[
     ("mode", "FAILFAST"),
     ("unescapedQuoteHandling", "RAISE_ERROR"),
 ];
+
+/// One NULL struct, whose field `n` is declared free of NULL.
+fn null_struct() -> StructArray {
+    StructArray::new_null(vec![Field::new("n", DataType::Int64, false)].into(), 1)
+}
 
 quirks! {
     passes_invalid_utf8:
@@ -99,6 +107,9 @@ quirks! {
         parquet("times.parquet", TimestampNanosecondArray::from(vec![7])),
         describe("parquet", "@/times.parquet") => fails("to Spark data type");
     // The first protocol tells nothing of a query's jobs.
+    fills_fields_of_null_structs:
+        parquet("a.parquet", null_struct()),
+        sql("SELECT v.n FROM parquet.`@/a.parquet`") => gives("0") else gives("NULL");
     infers_schema_by_job unless has_first_protocol:
         parquet("a.parquet", Int64Array::from(vec![7])),
         stages_for_no_rows(&[("schema", "v bigint")]) => gives("0"),

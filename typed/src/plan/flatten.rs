@@ -75,7 +75,7 @@ impl Frame {
         // Break ties by the rows' contents, and then by a unique id, so that the elements of each
         // row stay together.
         if !self.order.is_empty() {
-            let digests = self.row.digests();
+            let digests = self.row.digests(context.engine);
             let digests = self.table(context)?.add_columns(&digests)?;
             self.order
                 .extend(digests.into_iter().map(|expr| SortColumn { expr, descending: false }));

@@ -144,17 +144,21 @@ impl Frame {
         &mut self,
         context: &Context,
         other: &mut Self,
-        mut clauses: Vec<Expr>,
+        clauses: Vec<Expr>,
     ) -> Result<Vec<Expression>> {
-        for clause in &mut clauses {
-            if dialect::must_stay_in_join(context.engine, clause) {
-                *clause = clause.or(self.never(other)?);
-            }
-        }
         let mut lowerer = Lowerer::default();
         self.compute_ahead(&clauses, &mut lowerer)?;
         other.compute_ahead(&clauses, &mut lowerer)?;
-        Ok(clauses.iter().map(|clause| lowerer.in_place(clause)).collect::<Result<_, _>>()?)
+        let mut lower = |clause: &Expr| {
+            let lowered = lowerer.in_place(clause)?;
+            if !dialect::must_stay_in_join(context.engine, clause) {
+                return Ok(lowered);
+            }
+            // Keep the alternative outside any lambda that binds the clause's shared parts. Inside, an
+            // optimiser could fold it away with a constant, and leave a lambda that reads one side.
+            Ok(lower::function("or", vec![lowered, Lowerer::standalone(&self.never(other)?)?]))
+        };
+        clauses.iter().map(&mut lower).collect()
     }
 
     /// If this side's rows are groups, gives a column to each large part of the clauses that reads

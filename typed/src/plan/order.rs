@@ -28,8 +28,9 @@ impl Frame {
 
     /// Sort keys that hash the row, so that only equal rows tie. With them, which rows a step picks
     /// does not depend on the engine's timing.
-    pub(super) fn tie_breakers(&self) -> Vec<SortColumn> {
-        let digests = self.row.digests().into_iter().filter(|it| it.as_literal().is_none());
+    pub(super) fn tie_breakers(&self, context: &Context) -> Vec<SortColumn> {
+        let digests =
+            self.row.digests(context.engine).into_iter().filter(|it| it.as_literal().is_none());
         digests.map(|expr| SortColumn { expr, descending: false }).collect()
     }
 
@@ -86,7 +87,7 @@ impl Frame {
             .is_none()
             .then(|| SortColumn { expr: goes_first.clone(), descending: true });
         let keys: Vec<_> =
-            first.into_iter().chain(self.order.clone()).chain(self.tie_breakers()).collect();
+            first.into_iter().chain(self.order.clone()).chain(self.tie_breakers(context)).collect();
         let table = self.table(context)?;
         let order = table.add_order(&keys)?;
         table.sort(order);

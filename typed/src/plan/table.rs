@@ -2,7 +2,7 @@
 
 use colure_runtime::expr::{Expr, Kind};
 use colure_runtime::lower::{self, LowerError, Lowerer};
-use colure_runtime::proto::expression::{ExprType, UnresolvedStar};
+
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression, Relation};
 
@@ -117,8 +117,7 @@ impl Table {
     pub fn extend(&mut self, mut expressions: Vec<Expression>) {
         if !expressions.is_empty() {
             self.analyse_if_due();
-            expressions
-                .insert(0, lower::expression(ExprType::UnresolvedStar(UnresolvedStar::default())));
+            expressions.insert(0, lower::every_column());
             self.wrap(|input| RelType::Project(Box::new(proto::Project { input, expressions })));
         }
     }

@@ -146,7 +146,7 @@ impl Frame {
     /// Keeps about `fraction` of the rows, chosen repeatably by a hash of the seed and the row. The
     /// hash includes the row's number among its duplicates, so that each is chosen independently.
     pub fn sample(&mut self, context: &mut Context, fraction: f64, seed: i64) -> Result<()> {
-        let digests = self.row.digests();
+        let digests = self.row.digests(context.engine);
         let digest = self.table(context)?.add_columns(&digests[..1])?.remove(0);
         let alike = Value::int(Int::I64, digest.clone());
         let over = self.over(context, &alike, Vec::new(), &Faults::default())?;
@@ -179,7 +179,7 @@ impl Frame {
             Value::Struct(_, fields) => fields.iter().all(is_key),
             whole => is_key(whole),
         };
-        let mut tie_breakers = if is_settled { Vec::new() } else { self.tie_breakers() };
+        let mut tie_breakers = if is_settled { Vec::new() } else { self.tie_breakers(context) };
         tie_breakers.extend(self.order.iter().filter(is_new).cloned());
         // Sail cannot rank if the first sort key is binary, so a constant goes before it.
         if order.first().is_none_or(|key| *key.expr.ty() == SqlType::Binary) {

@@ -47,7 +47,11 @@ impl Rows {
     /// The item with the least or the greatest `key`. Ties are broken by a hash of the item, so
     /// that the result is the same on every run.
     pub(super) fn extreme_by(&self, context: &mut Context, end: End, key: &Value) -> Value {
-        let digests = self.item.digests().into_iter().map(|digest| Value::int(Int::I64, digest));
+        let digests = self
+            .item
+            .digests(context.engine)
+            .into_iter()
+            .map(|digest| Value::int(Int::I64, digest));
         let key = Value::tuple(std::iter::once(key.clone()).chain(digests));
         self.extreme_by_whole_key(context, end, &key)
     }

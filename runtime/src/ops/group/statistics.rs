@@ -220,7 +220,7 @@ methods! {
             // Sail's `approx_count_distinct` supports only some types, so count 64-bit hashes
             // instead.
             let keys = rows.item.sort_keys().into_iter().flat_map(|key| [key.expr.is_null(), key.expr]);
-            let hash = Expr::call("xxhash64", keys, SqlType::Long);
+            let hash = crate::dialect::hash_of_row(call.engine, keys);
             Value::usize(rows.aggregate(call, "approx_count_distinct", &[hash], SqlType::Long))
         };
     }

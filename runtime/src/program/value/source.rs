@@ -50,8 +50,8 @@ impl Place {
                 let present = if nullable { column.is_not_null() } else { true.into() };
                 self.under(&present).read(content, column, false).some_if(present)
             }
-            // The fields of a NULL struct read as NULL, so checking each used field also catches a
-            // NULL struct, and the unused fields stay unread. Only an `Option` field has to check
+            // On Spark the fields of a NULL struct read as NULL, so checking each used field also catches
+            // a NULL struct, and the unused fields stay unread. Only an `Option` field has to check
             // the struct itself.
             Type::Struct(shape) => {
                 Value::from_fields(ty, self.read_fields(&shape.fields, column, nullable))
@@ -69,9 +69,12 @@ impl Place {
                 return Value::invalid("a field that the schema check should have missed");
             };
             let place = self.inside(&format!(".{}", source.name));
-            match field.ty.is_nullable() {
+            match field.ty.is_nullable() || self.engine.fills_fields_of_null_structs() {
                 true => {
-                    place.read(&field.ty, &child, true).with_faults(&self.missing(column, nullable))
+                    let may_be_null = field.ty.is_nullable() || source.nullable;
+                    place
+                        .read(&field.ty, &child, may_be_null)
+                        .with_faults(&self.missing(column, nullable))
                 }
                 false => place.read(&field.ty, &child, nullable || source.nullable),
             }

@@ -2,9 +2,9 @@
 //! these, and so picks the same row on every run.
 
 use crate::expr::Expr;
-use crate::sql;
 use crate::types::SqlType;
 use crate::value::{Value, map_entries};
+use crate::{Capabilities, dialect, sql};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Detail {
@@ -15,19 +15,20 @@ enum Detail {
 
 impl Value {
     /// One or two hashes which, taken in turn, tell the value from any other.
-    pub fn digests(&self) -> Vec<Expr> {
+    pub fn digests(&self, engine: Capabilities) -> Vec<Expr> {
         let columns = self.columns();
-        let mut digests = vec![hash(&columns, Detail::Steady), hash(&columns, Detail::Exact)];
+        let of_row = |detail| hash(&columns, detail, |parts| dialect::hash_of_row(engine, parts));
+        let mut digests = vec![of_row(Detail::Steady), of_row(Detail::Exact)];
         digests.dedup_by_key(|digest| digest.id());
         digests
     }
 }
 
-fn hash(values: &[Expr], detail: Detail) -> Expr {
+fn hash(values: &[Expr], detail: Detail, mix: impl Fn(Vec<Expr>) -> Expr) -> Expr {
     let parts = values.iter().flat_map(|value| parts(&value.without_faults(), detail));
     match Vec::from_iter(parts.filter(|part| part.as_literal().is_none())) {
         parts if parts.is_empty() => Expr::long(0),
-        parts => Expr::call("xxhash64", parts, SqlType::Long),
+        parts => mix(parts),
     }
 }
 
@@ -40,7 +41,8 @@ fn parts(value: &Expr, detail: Detail) -> Vec<Expr> {
             (0..fields.len()).flat_map(|index| parts(&value.field(index), detail)).collect()
         }
         SqlType::Array(_) => {
-            let hashes = value.transform(|item| hash(std::slice::from_ref(item), detail));
+            let mix = |parts| Expr::call("xxhash64", parts, SqlType::Long);
+            let hashes = value.transform(|item| hash(std::slice::from_ref(item), detail, mix));
             match detail {
                 Detail::Steady => vec![sql!(sort_array(&hashes) -> hashes.ty().clone())],
                 Detail::Exact => vec![hashes],
