@@ -210,3 +210,20 @@ fn a_wrong_argument_fails_the_start() {
         assert!(!flow.at("out").exists() && !flow.at("out.checkpoint").exists());
     });
 }
+
+#[test]
+fn a_table_of_plain_files_is_joined_through_a_cache() {
+    spec(async |flow| {
+        let ids = flow.session.from_rows([1_i64, 3]).await.unwrap();
+        ids.write().table("known_ids").await.unwrap();
+        let ids = flow.session.read().table::<i64>("known_ids").await.unwrap();
+        let arriving = flow.source::<i64>().await;
+        flow.feed(&[1_i64, 2]);
+        let known = query!(arriving.semi_join(&ids, |id| *id, |id| *id));
+        assert_fails(flow.run("out", &known).await, colure::ErrorKind::Analysis, &["`cache()`"]);
+        let ids = ids.cache().await.unwrap();
+        let known = query!(arriving.semi_join(&ids, |id| *id, |id| *id));
+        assert_eq!(flow.output("out", &known).await, [1]);
+        flow.session.execute("DROP TABLE known_ids").await.unwrap();
+    });
+}

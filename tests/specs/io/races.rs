@@ -125,3 +125,169 @@ fn a_write_starts_over_if_the_store_drops_an_empty_folder_during_the_move() {
         assert_rows(rows(session.read().json(folder.at("out"))).await, &[pair(1, "1")]);
     });
 }
+
+/// A session behind a gateway that calls `change` just before the first request that holds
+/// `moment`.
+async fn interrupted(
+    engine: Engine,
+    moment: &'static str,
+    change: impl FnOnce() + Send + 'static,
+) -> Session {
+    let (gateway, mut change) = (Middleman::start(url(engine)).await, Some(change));
+    gateway.rules().guard = Box::new(move |call| {
+        change.take_if(|_| call.holds(moment)).into_iter().for_each(|change| change());
+        None
+    });
+    Session::connect(&gateway.url).await.unwrap()
+}
+
+fn moving(from: PathBuf, to: PathBuf) -> impl FnOnce() + Send {
+    || std::fs::rename(from, to).unwrap()
+}
+
+#[test]
+fn a_write_that_commits_during_a_listing_is_read_whole() {
+    on_both(async |session| {
+        let (folder, all) = (Folder::new(), Vec::from_iter(0..30_000_i64));
+        let numbers = session.from_rows(all.clone()).await.unwrap();
+        numbers.repartition(3).write().parquet(folder.at("in")).await.unwrap();
+        // The listing misses one file, which is back by the time that the journal is looked at.
+        let missed = folder.at("in").join(names(&folder.at("in")).pop().unwrap());
+        std::fs::rename(&missed, folder.at("aside")).unwrap();
+        let remote =
+            interrupted(session.engine(), "_delta_log", moving(folder.at("aside"), missed)).await;
+        let numbers = remote.read().parquet::<i64>(folder.at("in")).await.unwrap();
+        assert_eq!(numbers.count().await.unwrap(), all.len());
+    });
+}
+
+#[test]
+fn a_folder_that_never_stops_growing_can_be_read() {
+    on_both(async |session| {
+        let (folder, gateway) = (Folder::new(), Middleman::start(url(session.engine())).await);
+        let (first, mut numbers) = (folder.put("in/day=1/0.csv", "a,b\n1,7\n"), 1..);
+        gateway.rules().guard = Box::new(move |_| {
+            let next = first.with_file_name(format!("{}.csv", numbers.next()?));
+            std::fs::hard_link(&first, next).ok();
+            None
+        });
+        let remote = Session::connect(&gateway.url).await.unwrap();
+        let pairs = rows(remote.read().csv::<Pair>(folder.at("in"))).await.unwrap();
+        assert!(pairs.len() > 1 && pairs.iter().all(|row| *row == pair(1, "1")), "{pairs:?}");
+    });
+}
+
+#[test]
+fn a_named_file_that_goes_is_an_error() {
+    on_both(async |session| {
+        let folder = Folder::new();
+        let file = folder.put("old.csv", "value\nold\n");
+        let remote =
+            interrupted(session.engine(), NEEDLE, moving(file.clone(), folder.at("gone"))).await;
+        let texts = remote.read().csv::<String>(file).await.unwrap();
+        let found = query!(texts.filter(|text| text != NEEDLE)).collect().await;
+        assert_fails(found, ErrorKind::Analysis, &["old.csv"]);
+    });
+}
+
+#[test]
+fn a_view_whose_files_are_overwritten_is_an_error() {
+    near_and_far(async |session| {
+        let (folder, numbers) = (Folder::new(), session.from_rows([1, 2]).await.unwrap());
+        let write = || numbers.write().mode(SaveMode::Overwrite).parquet(folder.at("in"));
+        write().await.unwrap();
+        let stored = session.read().parquet::<i32>(folder.at("in")).await.unwrap();
+        stored.create_view("replaced").await.unwrap();
+        let by_sql = session.sql::<i32>("SELECT * FROM replaced").await.unwrap();
+        let by_name = session.read().table::<i32>("replaced").await.unwrap();
+        write().await.unwrap();
+        let (kind, phrase) = match session.engine() {
+            Engine::Spark => (ErrorKind::Execution, "does not exist"),
+            _ => (ErrorKind::Analysis, "the view `replaced` reads is gone"),
+        };
+        assert_fails(by_sql.collect().await, kind, &[phrase]);
+        assert_fails(by_name.collect().await, kind, &[phrase]);
+        stored.create_view("replaced").await.unwrap();
+        assert_rows(rows(session.sql("SELECT * FROM replaced")).await, &[1, 2]);
+        session.drop_view("replaced").await.unwrap();
+    });
+}
+
+#[test]
+fn a_merge_on_sail_does_not_skip_a_file_that_goes() {
+    colure_tests::block_on(async {
+        let folder = Folder::new();
+        let old = folder.put("in/old.csv", "a,b,day\n1,7,kept\n");
+        let renamed = moving(old, folder.at("in/new.csv"));
+        let session = interrupted(Engine::Sail, NEEDLE, renamed).await;
+        let stored = session.from_rows([pair(1, "old"), pair(2, "old")]).await.unwrap();
+        stored.write().format("delta", folder.at("table")).await.unwrap();
+        let table = session.delta::<Pair>(folder.at("table")).await.unwrap();
+        let changes = session.read().csv::<Pair>(folder.at("in")).await.unwrap();
+        let changes = query!(changes.filter(|pair| pair.day != NEEDLE));
+        query!(table.upsert(&changes, |pair| pair.a)).await.unwrap();
+        assert_rows(table.collect().await, &[pair(1, "kept"), pair(2, "old")]);
+    });
+}
+
+/// Makes the partitioned table `name` in `folder` known to the session.
+async fn declare(session: &Session, name: &str, folder: &Folder) {
+    std::fs::create_dir_all(folder.at("table")).unwrap();
+    let statement = format!(
+        "CREATE TABLE IF NOT EXISTS {name} (a BIGINT, b BIGINT, day STRING) USING parquet \
+         PARTITIONED BY (day) LOCATION '{}'",
+        folder.at("table").display()
+    );
+    session.execute(statement).await.unwrap();
+}
+
+async fn append(session: &Session, name: &str, pairs: &[Pair]) {
+    let pairs = session.from_rows(pairs.to_vec()).await.unwrap();
+    pairs.write().mode(SaveMode::Append).table(name).await.unwrap();
+}
+
+#[test]
+fn a_table_shows_the_whole_of_another_sessions_write() {
+    on_both(async |writer| {
+        let (folder, engine, name) = (Folder::new(), writer.engine(), "written_meanwhile");
+        let all = [pair(1, "1"), pair(2, "1"), pair(3, "2"), pair(4, "1"), pair(5, "3")];
+        let (other, last) = (writer.clone(), all[3..].to_vec());
+        let write = move || colure_tests::block_on(append(&other, name, &last));
+        let reader = interrupted(engine, NEEDLE, || tokio::task::block_in_place(write)).await;
+        declare(&writer, name, &folder).await;
+        declare(&reader, name, &folder).await;
+
+        append(&writer, name, &all[..1]).await;
+        let pairs = reader.read().table::<Pair>(name).await.unwrap();
+        assert_rows(pairs.collect().await, &all[..1]);
+        // By itself, Spark would see the new partition, and remember the old one's files.
+        append(&writer, name, &all[1..3]).await;
+        assert_rows(pairs.collect().await, &all[..3]);
+        // The same, for a write that commits when the query is on its way.
+        assert_rows(query!(pairs.filter(|pair| pair.day != NEEDLE)).collect().await, &all);
+        writer.execute(format!("DROP TABLE {name}")).await.unwrap();
+    });
+}
+
+#[test]
+fn a_cache_keeps_its_rows_when_its_session_writes_to_the_source() {
+    on_both(async |shared| {
+        let session = colure_tests::fresh_session(shared.engine()).await;
+        let (folder, name) = (Folder::new(), "written_under_a_cache");
+        let (old, new) = ([pair(1, "1")], [pair(2, "1"), pair(3, "2")]);
+        declare(&session, name, &folder).await;
+        append(&session, name, &old).await;
+        let of_table = session.read().table::<Pair>(name).await.unwrap();
+        let of_folder = session.read().parquet::<Pair>(folder.at("table")).await.unwrap();
+        let caches = [of_table.cache().await.unwrap(), of_folder.cache().await.unwrap()];
+        assert_rows(caches[1].collect().await, &old);
+
+        let replacing = session.from_rows(new.clone()).await.unwrap();
+        replacing.write().mode(SaveMode::Overwrite).table(name).await.unwrap();
+        assert_rows(of_table.cache().await.unwrap().collect().await, &new);
+        for cache in caches {
+            assert_rows(cache.collect().await, &old);
+        }
+        session.execute(format!("DROP TABLE {name}")).await.unwrap();
+    });
+}

@@ -435,3 +435,91 @@ fn none_matches_none_in_a_join_below_another() {
         assert_eq!(query!(pairs.join(&rows, |(r, _)| r.0, |o| o.0)).count().await.unwrap(), 32);
     });
 }
+
+#[test]
+fn a_join_condition_that_an_engine_folds_keeps_its_lambda_out_of_the_scan() {
+    pipeline!(
+        Rows,
+        [p = [(1, 2), (3, 4)]],
+        p.left_join_if(
+            &p.map(|r| (r.1, i32::rem_euclid(r.0, r.1))),
+            |l| l.1,
+            |r| r.0,
+            |_, r| {
+                let limit = String::from("a").parse::<i32>().ok();
+                limit.is_none() || limit.unwrap() > vec![r.1, 3].into_iter().sum::<i32>()
+            }
+        )
+    );
+}
+
+#[test]
+fn no_division_fails_after_a_join_that_is_switched_off() {
+    let (rows, is_on) = ([(vec![1], 2_i64), (vec![3], 4)], false);
+    pipeline!(
+        Empty,
+        [p = rows],
+        p.semi_join_if(&p, |_| vec![7], |r| r.0.clone(), |_, _| is_on)
+            .group_by(|r| (r.1.div_euclid(r.1), 1))
+            .cube(|key, all| (key, all.len()))
+    );
+}
+
+#[test]
+fn rows_that_are_all_alike_can_be_hashed() {
+    let rows = [1, 2, 3, 4];
+    pipeline!(Rows, [n = rows], n.map(|n| if n > 9 { n } else { 0 }).take(3));
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("day=7")).unwrap();
+    colure_tests::write_parquet(&folder.path().join("day=7/a.parquet"), &rows);
+    #[derive(colure::Row)]
+    struct Day {
+        day: String,
+    }
+    colure_tests::on_both(async |session| {
+        let days = session.read().parquet::<Day>(folder.path()).await.unwrap();
+        assert_eq!(query!(days.map(|r| r.day)).take(2).collect().await.unwrap(), ["7", "7"]);
+        assert_eq!(days.sample(1.0, 1).count().await.unwrap(), 4);
+    });
+}
+
+#[test]
+fn a_null_struct_is_an_error_even_if_its_fields_are_declared_free_of_null() {
+    #[derive(colure::Row)]
+    struct Stored {
+        outer: Option<(i32, (String,))>,
+        list: Vec<Option<(i32,)>>,
+    }
+    #[derive(colure::Row)]
+    struct Read {
+        outer: (i32, (String,)),
+        list: Vec<(i32,)>,
+    }
+    let table = colure_tests::Table::of(&[Stored { outer: None, list: vec![None] }]);
+    colure_tests::on_both(async |session| {
+        let rows = table.read::<Read>(&session).await;
+        let outcomes = [
+            query!(rows.filter(|r| r.outer.0 == 0)).count().await,
+            query!(rows.filter(|r| r.outer.1.0.is_empty())).count().await,
+            query!(rows.filter(|r| r.list[0].0 == 0)).count().await,
+        ];
+        for outcome in outcomes {
+            assert_eq!(outcome.unwrap_err().kind(), colure::ErrorKind::UnexpectedNull);
+        }
+    });
+}
+
+#[test]
+fn a_filter_may_leave_any_one_side_of_a_union() {
+    for tag in 0..4 {
+        pipeline!(
+            Rows,
+            [n = [1, 2]],
+            n.map(|n| (0, n))
+                .union(&n.map(|n| (1, n)))
+                .union(&n.map(|n| (2, n)))
+                .union(&n.map(|n| (3, n)))
+                .filter(|r| r.0 == tag)
+        );
+    }
+}

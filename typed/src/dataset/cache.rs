@@ -6,13 +6,14 @@ use std::sync::Arc;
 
 use arrow::array::RecordBatch;
 use arrow::compute::concat_batches;
-use colure_runtime::proto::Relation;
+use colure_runtime::proto::relation::RelType;
+use colure_runtime::proto::{self, Relation};
 use futures::TryStreamExt;
 use futures::future::BoxFuture;
 
 use crate::connection::Checkpoint;
-use crate::plan::{Boundary, Held, Holder, Plan, Step};
-use crate::storage::Checks;
+use crate::plan::{Boundary, Held, Holder, Plan, Step, relation};
+use crate::storage::{Checks, View, marks};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 /// The setting that tells Sail where to store checkpoints. Without it, Sail cannot make one.
@@ -29,8 +30,8 @@ pub struct Cached<T> {
 
 impl<T: Row> TypedDataset<T> {
     /// Has the engine hold the rows until [`Cached::release`] or the session's end. Later actions
-    /// read those, whatever happens to the source. Sail computes them now, and Spark at the first
-    /// action.
+    /// read those, whatever happens to the source. Sail computes them now. So does Spark if they come
+    /// from a table of plain files, and otherwise at the first action.
     ///
     /// It fails as an action does. On a Sail server without `execution.checkpoint.path`, more than
     /// [`from_rows`](Session::from_rows) takes is an [`ErrorKind::Limit`].
@@ -99,9 +100,16 @@ fn hold(
     checks: Checks,
 ) -> BoxFuture<'_, Result<Held>> {
     Box::pin(async move {
-        let mut keeper: Box<dyn Any + Send + Sync> = Box::new(checks);
+        let mut keeper: Box<dyn Any + Send + Sync> = Box::new(checks.clone());
         if persists {
+            let view = View::create(session, rows.relation).await?;
+            rows.relation = out_of_sight(&view);
             session.set_cached(rows.relation.clone(), true).await?;
+            // Spark may list a table's files only when it first reads them.
+            if checks.0.iter().any(|checked| checked.table.is_some()) {
+                marks::has_any(session, rows.relation.clone()).await?;
+            }
+            keeper = Box::new((checks, view));
         } else if let Some(checkpoint) =
             Checkpoint::create(session.connection(), rows.relation.clone()).await?
         {
@@ -115,6 +123,18 @@ fn hold(
         }
         Ok(Held { rows, _keeper: keeper })
     })
+}
+
+/// The view's rows, from inside a subquery. After a write, Spark computes again each cached plan in
+/// which it finds the target, and it does not search subqueries. The random number keeps the plan
+/// from matching an earlier cache of the same query.
+fn out_of_sight(view: &View) -> Relation {
+    let (name, number) = (&view.name, uuid::Uuid::new_v4().as_u64_pair().1 >> 2);
+    let end = number + 1;
+    let query = format!(
+        "SELECT held.* FROM range({number}, {end}, 1, 1), LATERAL (SELECT * FROM {name}) held"
+    );
+    relation(RelType::Sql(proto::Sql { query, ..Default::default() }))
 }
 
 async fn download(session: &Session, rows: Relation) -> Result<Option<RecordBatch>> {

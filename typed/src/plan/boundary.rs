@@ -3,9 +3,7 @@
 use colure_runtime::dialect;
 use colure_runtime::expr::{Expr, Fault, Faults};
 use colure_runtime::program::Context;
-use colure_runtime::proto::relation::RelType;
-use colure_runtime::proto::set_operation::SetOpType;
-use colure_runtime::proto::{self, Relation};
+use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType, Type};
 use colure_runtime::value::{SortColumn, Value};
 
@@ -14,6 +12,7 @@ use super::stream::EventTime;
 use super::table::name_of;
 use super::{Frame, Table};
 use crate::Result;
+use crate::storage::{Pairing, union};
 
 /// Describes the columns in which a frame is stored.
 ///
@@ -128,7 +127,7 @@ impl Frame {
         let written =
             frames.into_iter().zip(&sides).map(|(frame, side)| layout.write(context, frame, side));
         let (tables, columns): (Vec<_>, Vec<_>) = written.collect::<Result<_>>()?;
-        Ok(layout.read(balanced(tables), columns.first().ok_or_else(no_input)?, ty))
+        Ok(layout.read(balanced(context, tables), columns.first().ok_or_else(no_input)?, ty))
     }
 
     pub fn into_boundary(self, context: &Context) -> Result<Boundary> {
@@ -145,23 +144,14 @@ impl Frame {
 
 /// Unites the tables in a balanced tree, to keep the plan shallow. The result has the column names
 /// of the first table.
-fn balanced(mut tables: Vec<Table>) -> Table {
+fn balanced(context: &Context, mut tables: Vec<Table>) -> Table {
     if tables.len() < 2 {
         return tables.pop().unwrap_or_default();
     }
     let right = tables.split_off(tables.len() / 2);
-    Table::pair(balanced(tables), balanced(right), |left_input, right_input| {
-        let (set_op_type, is_all) = (SetOpType::Union.into(), Some(true));
-        RelType::SetOp(
-            proto::SetOperation {
-                left_input,
-                right_input,
-                set_op_type,
-                is_all,
-                ..Default::default()
-            }
-            .into(),
-        )
+    Table::pair(balanced(context, tables), balanced(context, right), |left, right| {
+        let [left, right] = [left, right].map(|side| *side.unwrap_or_default());
+        union(context.engine, left, right, Pairing::Position)
     })
 }
 

@@ -14,7 +14,7 @@ use colure_runtime::proto::expression::ExprType;
 use colure_runtime::proto::merge_action::{ActionType, Assignment};
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression, MergeIntoTableCommand, Relation};
-use colure_runtime::types::{Field, SqlType, Type};
+use colure_runtime::types::{Field, SqlField, SqlType, Type};
 use colure_runtime::value::Value;
 use colure_runtime::{Capabilities, dialect};
 
@@ -72,8 +72,10 @@ pub(crate) struct Target<'a> {
 
 /// The messages to send to the engine for a change.
 pub(crate) struct Statement {
-    /// The command. The caller fills in the table's name.
+    /// The command. The caller fills in the table's name and the source.
     pub merge: MergeIntoTableCommand,
+    /// The source's rows, and their columns.
+    pub source: (Relation, Vec<SqlField>),
     /// A query to run first, which fails if the scope or the key has a fault on any row of the
     /// table. In the merge, such a row would match nothing and be skipped silently.
     pub check: Option<Relation>,
@@ -83,6 +85,7 @@ pub(crate) struct Statement {
 /// of them.
 struct Incoming {
     relation: Relation,
+    columns: Vec<SqlField>,
     row: Option<Value>,
     key: Vec<Expr>,
     /// A condition that is false on every source row, though no optimiser can prove it. Adding it
@@ -105,12 +108,14 @@ impl Merging {
         // The scope goes into the `ON` clause, since an engine skips files using the conditions
         // there that read only the table.
         let in_scope = tolerant(&scope).0.into_iter().map(|it| it.test.or(&it.spoiled));
-        let in_scope =
-            in_scope.map(|test| match dialect::must_stay_in_join(context.engine, &test) {
-                true => test.or(&incoming.never),
-                false => test,
-            });
-        let mut on = Vec::from_iter(in_scope.map(|test| Lowerer::standalone(&test)));
+        let lower = |test: Expr| {
+            let lowered = Lowerer::standalone(&test)?;
+            Ok(match dialect::must_stay_in_join(context.engine, &test) {
+                true => lower::function("or", vec![lowered, Lowerer::standalone(&incoming.never)?]),
+                false => lowered,
+            })
+        };
+        let mut on = Vec::from_iter(in_scope.map(lower));
         let (mut scope, mut check) = (scope, None);
         if let Some(source) = &self.source {
             let key = source.key(context, 0, &target.row).value;
@@ -131,10 +136,10 @@ impl Merging {
             not_matched_actions: clauses(&self.new, [None, new], all)?,
             not_matched_by_source_actions: clauses(&self.missing, [old, None], scope)?,
             merge_condition: Some(on.map_or_else(|| Lowerer::standalone(&true.into()), Ok)?),
-            source_table_plan: Some(incoming.relation),
+
             ..Default::default()
         };
-        Ok(Statement { merge, check })
+        Ok(Statement { merge, source: (incoming.relation, incoming.columns), check })
     }
 }
 
@@ -181,6 +186,7 @@ fn one_row() -> Incoming {
     let columns = vec![lower::alias(id, &source_name(0))];
     Incoming {
         relation: crate::storage::project(relation(RelType::Range(range)), columns),
+        columns: vec![SqlField::new(&source_name(0), SqlType::Long)],
         row: None,
         key: Vec::new(),
         never: Expr::column(&source_name(0), SqlType::Long).below(Expr::long(0)),
@@ -227,6 +233,7 @@ impl Changes {
         let fields = fields.map(|(field, column)| Value::unpack(&field.ty, &column)).collect();
         Ok(Incoming {
             relation: frame.into_columns(context, sent)?,
+            columns: named().map(|(name, value)| SqlField::new(name, value.ty().clone())).collect(),
             row: Some(Value::from_columns(&ty, fields)),
             key: columns.collect(),
             never,

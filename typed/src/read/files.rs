@@ -6,9 +6,7 @@ use std::sync::Mutex;
 
 use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
-use colure_runtime::proto::relation::RelType;
-use colure_runtime::proto::set_operation::SetOpType;
-use colure_runtime::proto::{self, Relation};
+use colure_runtime::proto::Relation;
 use colure_runtime::types::{SqlField, SqlType};
 use colure_runtime::{Capabilities, sql};
 use percent_encoding::percent_decode_str;
@@ -17,8 +15,8 @@ use super::Reader;
 use super::columns::{self, Column};
 use super::peek::Stamp;
 use super::pinning::Pins;
-use crate::plan::{Frame, Table, relation};
-use crate::storage::{DataFile, Listing, Location, Options, project, scan};
+use crate::plan::{Frame, Table};
+use crate::storage::{DataFile, Listing, Location, Options, all_of, project, scan};
 use crate::text::format::replaced;
 use crate::{Error, ErrorKind, Result};
 
@@ -141,7 +139,7 @@ impl<'a> Files<'a> {
             let folders = grouped(group.iter().map(|file| (&file.partition, *file)));
             let scans =
                 folders.iter().map(|(_, files)| self.scan_with_constants(layout, files, None));
-            return Ok(all_of(scans.collect::<Result<_>>()?));
+            return Ok(all_of(self.engine(), scans.collect::<Result<_>>()?));
         }
         let base = self.listings[0].location.for_writing(self.engine())?;
         let options = layout.options.clone().with("basePath", base);
@@ -169,7 +167,10 @@ impl<'a> Files<'a> {
                 let named = |file: &&File| {
                     self.scan_with_constants(layout, &[file], Some(file.location.to_string()))
                 };
-                (all_of(group.iter().map(named).collect::<Result<_>>()?), Naming::Constant)
+                (
+                    all_of(self.engine(), group.iter().map(named).collect::<Result<_>>()?),
+                    Naming::Constant,
+                )
             }
             _ => (self.scan(layout, group)?, Naming::Unknown),
         };
@@ -306,20 +307,4 @@ pub(super) fn grouped<K: Clone + Eq + Hash, T>(
         groups[place].1.push(item);
     }
     groups
-}
-
-/// The union of relations that have the same names of columns, balanced to keep the plan shallow.
-pub(super) fn all_of(mut relations: Vec<Relation>) -> Relation {
-    if relations.len() < 2 {
-        return relations.pop().unwrap_or_default();
-    }
-    let right = relations.split_off(relations.len() / 2);
-    relation(RelType::SetOp(Box::new(proto::SetOperation {
-        left_input: Some(all_of(relations).into()),
-        right_input: Some(all_of(right).into()),
-        set_op_type: SetOpType::Union.into(),
-        is_all: Some(true),
-        by_name: Some(true),
-        allow_missing_columns: Some(false),
-    })))
 }

@@ -10,7 +10,7 @@ use arrow::error::ArrowError;
 use arrow::ipc::writer::StreamWriter;
 use colure_runtime::codec::encode_rows;
 use colure_runtime::proto::relation::RelType;
-use colure_runtime::proto::set_operation::SetOpType;
+
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::schema;
 use colure_runtime::types::{SqlType, Type};
@@ -19,7 +19,7 @@ use super::columns::{self, Column};
 use super::{Part, dataset};
 use crate::connection::Checkpoint;
 use crate::plan::relation;
-use crate::storage::View;
+use crate::storage::{View, all_of};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 const MIB: usize = 1 << 20;
@@ -120,7 +120,7 @@ impl Session {
             *piece = view.relation();
             held.push(Box::new(view));
         }
-        let mut source = all_of(&pieces);
+        let mut source = all_of(self.capabilities(), pieces);
         if is_empty {
             // On an empty batch Sail evaluates every constant branch, which would raise faults. A
             // limit of 0 keeps the batch from reaching them.
@@ -181,18 +181,6 @@ fn pieces(batch: RecordBatch) -> Result<Vec<Relation>> {
         }
     }
     Ok(pieces)
-}
-
-fn all_of(pieces: &[Relation]) -> Relation {
-    let [_, _, ..] = pieces else { return pieces.first().cloned().unwrap_or_default() };
-    let (left, right) = pieces.split_at(pieces.len() / 2);
-    relation(RelType::SetOp(Box::new(proto::SetOperation {
-        left_input: Some(all_of(left).into()),
-        right_input: Some(all_of(right).into()),
-        set_op_type: SetOpType::Union.into(),
-        is_all: Some(true),
-        ..Default::default()
-    })))
 }
 
 /// The columns that `ty` reads, in one batch and in the encodings that both engines take.

@@ -15,10 +15,10 @@ use colure_runtime::types::{SqlField, SqlType};
 
 use super::csv::whole_lines;
 use super::few_at_once;
-use super::files::{FEW, File, Files, Layout, all_of, metadata};
+use super::files::{FEW, File, Files, Layout, metadata};
 use crate::dataset::collect;
 use crate::plan::Table;
-use crate::storage::{Location, limit, project, scan};
+use crate::storage::{Location, all_of, limit, project, scan};
 use crate::{Error, ErrorKind, Result, Row};
 
 /// A server must read a whole file to return a part of it, so parts are fetched in bulk only from
@@ -147,7 +147,7 @@ impl Files<'_> {
             let lines = self.scan_bare(&Layout::declared("csv", &options, &columns), &[file])?;
             select(limit(lines, LINES as i32), &[&(index as i32).into(), &line])
         };
-        let tops = all_of(files.iter().enumerate().map(top).collect::<Result<_>>()?);
+        let tops = all_of(self.engine(), files.iter().enumerate().map(top).collect::<Result<_>>()?);
         let mut heads = vec![String::new(); files.len()];
         for (index, line) in collect::<(i32, Option<String>)>(&self.reader.session, tops).await? {
             if let (Some(head), Some(line)) = (heads.get_mut(index as usize), line) {

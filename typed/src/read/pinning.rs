@@ -9,7 +9,7 @@ use colure_runtime::proto::Relation;
 use super::Reader;
 use super::files::{File, Files};
 use crate::Result;
-use crate::storage::{Checked, Listing, View, changed};
+use crate::storage::{Checked, Listing, Named, View, changed};
 
 /// How the scans of some files are kept to them. Without any, each file is named to the engine.
 #[derive(Default)]
@@ -44,31 +44,39 @@ impl Files<'_> {
 }
 
 impl Reader {
-    /// Gathers what the scans of `sets` rely on.
-    pub(super) fn gather_pins(
+    /// Gathers what the scans of `sets` rely on. It fails with [`changed`] if a listing was not whole.
+    pub(super) async fn gather_pins(
         &self,
         sets: Vec<Files<'_>>,
         names_files: &Arc<AtomicBool>,
-    ) -> Checked {
-        let (mut views, mut relisted, mut named) = (Vec::new(), Vec::new(), Vec::new());
+    ) -> Result<Checked> {
+        let names_files = names_files.clone();
+        let mut checked = Checked { names_files, ..Checked::nothing(&self.session, &self.options) };
         for set in sets {
             let pins = set.pins.map(Mutex::into_inner).and_then(Result::ok).unwrap_or_default();
-            let folders = set.listings.iter().filter(|listing| !listing.is_file()).cloned();
             if pins.are_relisted {
-                relisted.extend(folders);
-            } else if !self.session.capabilities().fails_to_list_absent_paths() {
-                named.extend(folders);
+                checked.relisted.extend(set.listings.iter().cloned());
+            } else if pins.views.is_empty() {
+                checked.named.extend(set.listings.iter().map(|listing| self.named(listing)));
             }
-            views.extend(pins.views);
+            checked.views.extend(pins.views);
         }
-        let (session, options) = (self.session.clone(), self.options.clone());
-        Checked {
-            session,
-            options,
-            _views: views,
-            relisted,
-            named,
-            names_files: names_files.clone(),
+        // An engine that fails for a missing file needs no second look after the query.
+        if self.session.capabilities().fails_to_list_absent_paths() {
+            let named = std::mem::take(&mut checked.named);
+            self.confirm_folders(named.iter().map(|named| &*named.0).collect()).await?;
         }
+        Ok(checked)
+    }
+
+    /// Fails with [`changed`] if the listing of one of these folders is no longer whole.
+    pub(super) async fn confirm_folders(&self, listings: Vec<&Listing>) -> Result<()> {
+        let folders = listings.into_iter().filter(|listing| !listing.is_file());
+        let folders = Vec::from_iter(folders.map(|listing| self.named(listing)));
+        Named::confirm_all(&self.session, &folders).await
+    }
+
+    fn named(&self, listing: &Listing) -> Named {
+        Named(Arc::new(listing.clone()), self.options.clone())
     }
 }

@@ -12,7 +12,7 @@ use super::files::{File, Files};
 use super::peek::{dangling_link, stamp_on_disk};
 use super::{Part, Reader, csv, few_at_once, json, parquet};
 use crate::plan::{self, Frame, Plan};
-use crate::storage::{self, Checked, Listing, Location, is_changed, marks};
+use crate::storage::{self, Checked, Listing, Location, again_if_changed, is_changed, marks, view};
 use crate::{Error, ErrorKind, Result, ignored};
 
 /// Up to this many paths are each scanned on their own.
@@ -102,7 +102,8 @@ impl Source {
                 let names_files = self.names_files.load(Relaxed);
                 let look = match self.look_at_files(format, locations, depth, names_files).await {
                     Err(error) if is_changed(&error) => {
-                        self.look_at_files(format, locations, depth, true).await
+                        again_if_changed(|| self.look_at_files(format, locations, depth, true))
+                            .await
                     }
                     look => look,
                 };
@@ -112,11 +113,19 @@ impl Source {
                 }
             }
             origin => {
+                let Reader { session, options, .. } = &self.reader;
+                let mut checked = Checked::nothing(session, options);
                 if let Origin::Table(name) = origin {
-                    marks::check_table(&self.reader.session, name, &self.reader.options).await?;
+                    checked.table = marks::check_table(session, name, options).await?;
+                    checked.named = view::files_behind(session, name).await?;
                 }
                 let part = self.reader.typed(origin.relation(&self.reader)?, &self.ty).await?;
-                Look { parts: vec![part], files: Vec::new(), depth, checked: None }
+                Look {
+                    parts: vec![part],
+                    files: Vec::new(),
+                    depth,
+                    checked: Some(Arc::new(checked)),
+                }
             }
         };
         *self.last.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(look);
@@ -138,7 +147,24 @@ impl Source {
         }
         let mut listings = self.reader.list(locations).await?;
         listings.iter_mut().for_each(|it| it.is_chosen |= names_files && !it.is_file());
-        let mut sets = self.reader.sets(&listings).await?;
+        let look = self.inspect(format, &listings, depth, names_files).await;
+        // A write that has committed since the listing may be the cause of an error.
+        if look.as_ref().is_err_and(marks::store::is_final) {
+            self.reader.confirm_folders(listings.iter().collect()).await?;
+        }
+        look
+    }
+
+    /// As [`Self::look_at_files`], once they are listed.
+    async fn inspect(
+        &self,
+        format: &str,
+        listings: &[Listing],
+        depth: Depth,
+        names_files: bool,
+    ) -> Result<Option<Look>> {
+        let last = self.last();
+        let mut sets = self.reader.sets(listings).await?;
         let files: Vec<_> = sets.iter().flat_map(|set| set.all.iter().cloned()).collect();
         let is_relisted = last.checked.as_ref().is_some_and(|it| !it.relisted.is_empty());
         let is_usable = last.depth >= depth && !(names_files && is_relisted);
@@ -151,7 +177,7 @@ impl Source {
             "json" => (json::parts(&sets, &self.ty).await?, Depth::Rows),
             _ => (parquet::parts(&sets, format, &self.ty).await?, Depth::Rows),
         };
-        let checked = Some(Arc::new(self.reader.gather_pins(sets, &self.names_files)));
+        let checked = Some(Arc::new(self.reader.gather_pins(sets, &self.names_files).await?));
         Ok(Some(Look { parts, files, depth, checked }))
     }
 

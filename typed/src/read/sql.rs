@@ -1,5 +1,7 @@
 //! SQL, with its parameters bound as typed literals.
 
+use std::sync::{Arc, Mutex, PoisonError};
+
 use colure_runtime::check::{Capture, Described};
 use colure_runtime::expr::{Expr, Literal};
 use colure_runtime::lower::Lowerer;
@@ -8,8 +10,11 @@ use colure_runtime::proto::command::CommandType;
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::types::{Datum, SqlType, Type};
+use futures::future::BoxFuture;
 
-use crate::plan::relation;
+use super::Part;
+use crate::plan::{Frame, Plan, Source, relation};
+use crate::storage::{Checked, Checks, Options, view};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 /// The values for a statement's markers: a tuple or one value for `?`, or a row struct for `:name`.
@@ -45,8 +50,7 @@ impl Session {
     /// # Ok(()) }
     /// ```
     pub async fn sql<T: Row>(&self, query: impl Into<String>) -> Result<TypedDataset<T>> {
-        let query = proto::Sql { query: query.into(), ..Default::default() };
-        self.read().checked("sql", self.run_sql(query).await?).await
+        self.dataset_of(proto::Sql { query: query.into(), ..Default::default() }).await
     }
 
     /// As [`sql`](Self::sql), with values for its `?` or `:name` markers. They never become SQL
@@ -66,8 +70,7 @@ impl Session {
         query: impl Into<String>,
         parameters: impl Parameters,
     ) -> Result<TypedDataset<T>> {
-        let query = bound(self, query.into(), parameters.described())?;
-        self.read().checked("sql", self.run_sql(query).await?).await
+        self.dataset_of(bound(self, query.into(), parameters.described())?).await
     }
 
     /// Runs a SQL statement that returns nothing of interest, such as `CREATE TABLE`.
@@ -83,7 +86,7 @@ impl Session {
     /// # Ok(()) }
     /// ```
     pub async fn execute(&self, statement: impl Into<String>) -> Result<()> {
-        self.run_sql(proto::Sql { query: statement.into(), ..Default::default() }).await.map(drop)
+        self.run_statement(proto::Sql { query: statement.into(), ..Default::default() }).await
     }
 
     /// As [`execute`](Self::execute), with values for its `?` or `:name` markers.
@@ -101,15 +104,27 @@ impl Session {
         statement: impl Into<String>,
         parameters: impl Parameters,
     ) -> Result<()> {
-        self.run_sql(bound(self, statement.into(), parameters.described())?).await.map(drop)
+        self.run_statement(bound(self, statement.into(), parameters.described())?).await
+    }
+
+    async fn run_statement(&self, sql: proto::Sql) -> Result<()> {
+        let checks = Checks(vec![check_views(self, &sql.query).await?]);
+        self.run_sql(sql).await?;
+        checks.confirm_written().await
+    }
+
+    async fn dataset_of<T: Row>(&self, sql: proto::Sql) -> Result<TypedDataset<T>> {
+        let (text, checked) = (sql.query.clone(), check_views(self, &sql.query).await?.into());
+        let part = self.read().typed(self.run_sql(sql).await?, &T::row_type()).await?;
+        let query = Query { session: self.clone(), text, part, checked };
+        Ok(TypedDataset::of_plan(self, Plan::source("sql", Arc::new(query))))
     }
 
     /// Sends SQL as a command, and returns a relation for its result. The engine runs a statement
     /// now and returns its rows, and returns a query without running it. Sent as a relation, a
     /// statement would run again for each action.
     pub(crate) async fn run_sql(&self, sql: proto::Sql) -> Result<Relation> {
-        let words = sql.query.split(|c: char| !c.is_alphanumeric() && c != '_');
-        let may_reset_settings = { words }.any(|word| word.eq_ignore_ascii_case("reset"));
+        let may_reset_settings = view::has_word(&sql.query, "reset");
         let input = relation(RelType::Sql(sql));
         let command = proto::SqlCommand { input: Some(input), ..Default::default() };
         let command = proto::Command { command_type: Some(CommandType::SqlCommand(command)) };
@@ -121,6 +136,37 @@ impl Session {
             Error::new(ErrorKind::Internal, "the server gave no result for a SQL statement")
         })
     }
+}
+
+/// The result of SQL text, which may read views of files.
+struct Query {
+    session: Session,
+    text: String,
+    part: Part,
+    checked: Mutex<Arc<Checked>>,
+}
+
+impl Source for Query {
+    fn open(&self, context: &mut Context) -> Result<Frame> {
+        (self.part)(context)
+    }
+
+    fn refresh(&self) -> BoxFuture<'_, Result<()>> {
+        Box::pin(async {
+            let checked = check_views(&self.session, &self.text).await?;
+            *self.checked.lock().unwrap_or_else(PoisonError::into_inner) = checked;
+            Ok(())
+        })
+    }
+
+    fn checked(&self) -> Option<Arc<Checked>> {
+        Some(self.checked.lock().unwrap_or_else(PoisonError::into_inner).clone())
+    }
+}
+
+async fn check_views(session: &Session, text: &str) -> Result<Arc<Checked>> {
+    let named = Box::pin(view::files_behind(session, text)).await?;
+    Ok(Arc::new(Checked { named, ..Checked::nothing(session, &Options::default()) }))
 }
 
 fn bound(session: &Session, query: String, (datum, ty): (Datum, Type)) -> Result<proto::Sql> {

@@ -316,7 +316,7 @@ impl SessionBuilder {
         for (key, value) in self.settings {
             connection.set_config(key, value).await?;
         }
-        Ok(Session { connection, capabilities, version: version.into() })
+        Ok(Session { connection, capabilities, version: version.into(), memory: Arc::default() })
     }
 }
 

@@ -1,15 +1,17 @@
 //! A session on an engine.
 
 mod builder;
+mod memory;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use colure_runtime::{Capabilities, Engine};
 use spark_connect_proto as proto;
 use tracing::Instrument;
 
 pub use builder::SessionBuilder;
+use memory::Memory;
 
 use crate::Result;
 use crate::connection::{Batches, Connection};
@@ -23,6 +25,7 @@ pub struct Session {
     connection: Arc<Connection>,
     capabilities: Capabilities,
     version: Arc<str>,
+    memory: Arc<Mutex<Memory>>,
 }
 
 impl Session {
@@ -210,6 +213,10 @@ impl Session {
     /// ```
     pub async fn close(&self) -> Result<()> {
         self.connection.close().await
+    }
+
+    pub(crate) fn memory(&self) -> MutexGuard<'_, Memory> {
+        self.memory.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     pub(crate) fn connection(&self) -> &Arc<Connection> {

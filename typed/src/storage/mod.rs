@@ -3,11 +3,11 @@
 mod checked;
 mod listing;
 pub mod marks;
+pub mod names;
 mod options;
-
 pub mod partition;
 mod path;
-
+mod union;
 pub mod view;
 
 use colure_runtime::expr::{Expr, Fault, Faults};
@@ -16,10 +16,11 @@ use colure_runtime::proto::{self, Relation, read};
 use colure_runtime::types::{SqlField, SqlType};
 use colure_runtime::{Failure, lower};
 
-pub use checked::{Checked, Checks, again_if_changed, changed, is_changed};
+pub use checked::{Checked, Checks, Named, again_if_changed, changed, is_changed};
 pub use listing::{DataFile, Listing};
 pub use options::Options;
 pub use path::{Location, Paths};
+pub use union::{Pairing, all_of, union};
 pub use view::{View, catalog};
 
 use crate::plan::relation;

@@ -7,9 +7,9 @@ use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Relation};
 use futures::TryStreamExt;
 
-use super::{Options, named_table};
+use super::{Named, Options, is_changed, named_table};
 use crate::plan::relation;
-use crate::{Result, Session};
+use crate::{Error, ErrorKind, Result, Session};
 
 /// A view that lasts as long as its handle.
 pub struct View {
@@ -58,6 +58,30 @@ async fn define(session: &Session, name: &str, rows: Relation) -> Result<()> {
 pub fn remove(session: &Session, name: &str) -> impl Future<Output = Result<()>> + use<> {
     let request = CatType::DropTempView(proto::DropTempView { view_name: name.into() });
     session.batches(catalog(request)).try_for_each(|_| std::future::ready(Ok(())))
+}
+
+/// The files of the user's views that `text` names, on an engine that would skip a missing one. It
+/// fails if one is missing already.
+pub async fn files_behind(session: &Session, text: &str) -> Result<Vec<Named>> {
+    let mut views = session.memory().views.clone();
+    views.retain(|name, _| has_word(text, name));
+    for (name, files) in &views {
+        Named::confirm_all(session, files).await.map_err(|error| match is_changed(&error) {
+            true => {
+                let message = format!(
+                    "a file that the view `{name}` reads is gone: call `create_view` again, or `drop_view`"
+                );
+                Error::new(ErrorKind::Analysis, message).with_source(error)
+            }
+            false => error,
+        })?;
+    }
+    Ok(views.into_values().flatten().collect())
+}
+
+/// Whether SQL text has this word, in any letter case.
+pub fn has_word(text: &str, word: &str) -> bool {
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').any(|it| it.eq_ignore_ascii_case(word))
 }
 
 pub fn read(name: &str) -> Relation {

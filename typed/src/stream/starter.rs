@@ -2,13 +2,13 @@
 
 use std::sync::Arc;
 
+use colure_runtime::proto;
 use colure_runtime::proto::relation::RelType;
-use colure_runtime::proto::set_operation::SetOpType;
-use colure_runtime::proto::{self, Relation};
 use futures::FutureExt;
 
 use crate::plan::relation;
 use crate::read::arriving::{Approved, Arriving, Inspector};
+use crate::storage::{Pairing, union};
 use crate::{Error, ErrorKind, Result, Session};
 
 /// A guard must list its folder after the source that it guards, or a file could slip between the
@@ -73,7 +73,9 @@ impl Starter {
         let mut command = self.command.clone();
         let mut rows = command.input.take().unwrap_or_default();
         for (inspectors, approved) in self.guards.0.iter().zip(approved) {
-            rows = beside(rows, inspectors[0].guard(approved)?);
+            // A guard gives no rows, but the union has every batch run it.
+            let guard = inspectors[0].guard(approved)?;
+            rows = relation(union(self.session.capabilities(), rows, guard, Pairing::NameOrNull));
         }
         // The other sinks commit a batch as a whole. Kafka gets rows as they come, so a shuffle must
         // make them wait for the guards.
@@ -90,16 +92,4 @@ impl Starter {
         command.input = Some(rows);
         self.session.connection().start_stream(command).boxed().await
     }
-}
-
-/// The same rows, in batches that also run `guard`.
-fn beside(rows: Relation, guard: Relation) -> Relation {
-    relation(RelType::SetOp(Box::new(proto::SetOperation {
-        left_input: Some(rows.into()),
-        right_input: Some(guard.into()),
-        set_op_type: SetOpType::Union.into(),
-        is_all: Some(true),
-        by_name: Some(true),
-        allow_missing_columns: Some(true),
-    })))
 }

@@ -20,7 +20,7 @@ use super::{Append, Complete, RunningStream, Steps, TypedStream, Updates};
 use crate::plan::stream::{fingerprints, prune_joins};
 use crate::storage::{Location, Options};
 use crate::write::Streamed;
-use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset, Writer};
+use crate::{Error, ErrorKind, Result, Row, Session, Translated, TypedDataset, Writer};
 
 /// When a stream takes its next batch of rows.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash)]
@@ -319,6 +319,10 @@ impl Launch {
         sink: Sink,
         Streamed { mut rows, options, keys, checks }: Streamed,
     ) -> Result<RunningStream> {
+        if checks.are_provisional() {
+            let message = "the stream joins a table of plain files, so a batch could see a part of a write to it: call `cache()` on that dataset, or use Delta";
+            return Err(Error::new(ErrorKind::Analysis, message));
+        }
         let engine = self.session.capabilities();
         let mut meaning = {
             let (frame, context) = self.steps.meaning.translate(engine)?;

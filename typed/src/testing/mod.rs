@@ -194,16 +194,18 @@ fn outcome_columns(value: Expr, faults: &Faults) -> [Expr; 2] {
 /// rows and those columns.
 async fn fetch<T: Row>(
     rows: &TypedDataset<T>,
-    probe: impl FnOnce(&mut Frame) -> Vec<Expr>,
+    probe: impl Fn(&mut Frame) -> Vec<Expr>,
 ) -> Result<Vec<(Vec<T>, RecordBatch)>> {
-    rows.plan().prepare_for_good().await?;
     let width = T::row_type().columns().len();
-    let relation = rows.translate(|context, mut frame| {
-        let exprs = [frame.row.columns(), probe(&mut frame)].concat();
-        let names: Vec<_> = (0..exprs.len()).map(|index| format!("c{index}")).collect();
-        frame.into_columns(context, names.iter().map(String::as_str).zip(exprs).collect())
-    })?;
-    let batches: Vec<_> = rows.session().batches(relation).try_collect().await?;
+    let run = || async {
+        let relation = rows.translate(|context, mut frame| {
+            let exprs = [frame.row.columns(), probe(&mut frame)].concat();
+            let names: Vec<_> = (0..exprs.len()).map(|index| format!("c{index}")).collect();
+            frame.into_columns(context, names.iter().map(String::as_str).zip(exprs).collect())
+        })?;
+        rows.session().batches(relation).try_collect::<Vec<_>>().await
+    };
+    let batches = rows.plan().run(run).await?;
     let split = |batch: &RecordBatch| {
         let mut rows = Vec::new();
         decode_rows(&columns(batch, 0..width)?, &mut rows)?;

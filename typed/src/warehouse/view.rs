@@ -3,7 +3,7 @@
 use colure_runtime::proto::command::CommandType;
 use colure_runtime::proto::{self};
 
-use crate::storage::view;
+use crate::storage::{again_if_changed, view};
 use crate::{Error, ErrorKind, Result, Row, Session, TypedDataset};
 
 impl<T: Row> TypedDataset<T> {
@@ -11,7 +11,8 @@ impl<T: Row> TypedDataset<T> {
     /// row is read.
     ///
     /// The view has the files that its sources have now, and lasts until [`Session::drop_view`] or
-    /// the session's end. A query over it fails where an action on the columns that it reads would.
+    /// the session's end. A query over it fails where an action on the columns that it reads would,
+    /// and once one of those files is gone.
     ///
     /// This call fails with [`ErrorKind::Analysis`] if `name` is not a plain word, and with
     /// [`ErrorKind::Schema`] if a source no longer fits its row type.
@@ -26,18 +27,25 @@ impl<T: Row> TypedDataset<T> {
     /// ```
     pub async fn create_view(&self, name: impl AsRef<str>) -> Result<()> {
         let name = checked(name.as_ref())?.to_owned();
-        self.plan().prepare_for_good().await?;
+        let files = again_if_changed(|| async {
+            self.plan().prepare_for_good().await?;
+            let checks = self.plan().checks();
+            checks.confirm().await.map(|()| checks.named())
+        })
+        .await?;
         let mut rows =
             self.translate(|context, frame| frame.into_view(context, &T::row_type(), true))?;
         self.session().connection().keep_checkpoints(&mut rows);
         let view = proto::CreateDataFrameViewCommand {
             input: Some(rows),
-            name,
+            name: name.clone(),
             is_global: false,
             replace: true,
         };
         let command_type = Some(CommandType::CreateDataframeView(view));
-        self.session().command(proto::Command { command_type }).await
+        self.session().command(proto::Command { command_type }).await?;
+        self.session().memory().views.insert(name, files);
+        Ok(())
     }
 }
 
@@ -52,7 +60,10 @@ impl Session {
     /// # Ok(()) }
     /// ```
     pub async fn drop_view(&self, name: impl AsRef<str>) -> Result<()> {
-        view::remove(self, checked(name.as_ref())?).await
+        let name = checked(name.as_ref())?;
+        view::remove(self, name).await?;
+        self.memory().views.remove(name);
+        Ok(())
     }
 }
 

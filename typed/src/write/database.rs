@@ -41,8 +41,12 @@ impl Job {
             None => self.stored_columns(),
         };
         let output = self.output_into(&columns, &[], true).await?;
+        let is_staged =
+            route == Route::Transaction && is_postgres && output.checks.are_provisional();
+        if route == Route::Swap || is_staged {
+            return database.swap(name, output, mode, stored.is_some()).await;
+        }
         match route {
-            Route::Swap => database.swap(name, output, mode, stored.is_some()).await,
             Route::Transaction => {
                 let input = Some(output.rows.into());
                 let one_task = proto::Repartition { input, num_partitions: 1, shuffle: Some(true) };
@@ -52,7 +56,7 @@ impl Job {
                     request.send(relation(RelType::Repartition(one_task.into())), mode, None).await;
                 // An error in the query itself comes before the inserting task starts its
                 // transaction, so an existing table is known to be unchanged.
-                sent.map(|()| 0).map_err(|error| match error.kind() {
+                sent.map_err(|error| match error.kind() {
                     ErrorKind::Panic | ErrorKind::Value | ErrorKind::UnexpectedNull
                         if stored.is_some() =>
                     {
@@ -61,12 +65,11 @@ impl Job {
                     _ => left_to_connector(error),
                 })
             }
-            _ => request
-                .send(output.rows, self.engine_mode(), None)
-                .await
-                .map(|()| 0)
-                .map_err(left_to_connector),
-        }
+            _ => {
+                request.send(output.rows, self.engine_mode(), None).await.map_err(left_to_connector)
+            }
+        }?;
+        output.checks.confirm_written().await.map(|()| 0)
     }
 
     /// The columns to send, under the table's names. Numbers get the table's types, so that Colure
@@ -160,11 +163,9 @@ impl Database {
                 ))
                 .await?;
             }
-            let observed = self
-                .0
-                .with("dbtable", &staged)
-                .send_observed(output.rows, EngineMode::Append, None)
-                .await?;
+            let request = self.0.with("dbtable", &staged);
+            let sent = request.send_observed(output.rows, EngineMode::Append, None).await;
+            let observed = output.checks.confirmed(sent).await?;
             let rows = count(
                 &self.0.session,
                 self.table(&format!("(SELECT 1 AS one FROM {staged}) AS staged")),

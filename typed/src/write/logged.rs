@@ -1,6 +1,7 @@
 //! Delta, Iceberg and Hudi, whose logs commit a write in one step.
 
 mod merge;
+mod pending;
 
 use colure_runtime::expr::Expr;
 use colure_runtime::lower::{self, Lowerer};
@@ -12,8 +13,10 @@ use colure_runtime::proto::{self, Relation};
 use colure_runtime::schema::{columns_from_proto, find};
 use colure_runtime::types::{SqlField, SqlType};
 
+use pending::Pending;
+
 use super::columns::Output;
-use super::folder::{self, Staging, Survey, check_shared, fresh_id};
+use super::folder::{self, Survey, check_shared, fresh_id};
 use super::matching::{self, Match};
 use super::request::Request;
 use super::route::{Route, Target};
@@ -81,7 +84,7 @@ impl Job {
         {
             add_columns_first(&request, target, source.clone(), &output).await?;
         }
-        let (rows, staging) = self.rows_to_commit(route, &store, target, output).await?;
+        let (rows, pending) = Pending::of(route, &store, target, output).await?;
         if stored.is_none() {
             mark_unborn(&store, target, format, source).await?;
         }
@@ -97,7 +100,7 @@ impl Job {
             store.remove(&target.join(UNBORN)).await.ok();
             target.join(UNBORN).on_disk().into_iter().for_each(marks::disk::prune);
         }
-        finish(staging, committed).await
+        pending.finish(committed).await
     }
 
     pub(super) async fn write_logged_table(
@@ -117,15 +120,13 @@ impl Job {
         let output = self.output_to_stage(&columns, keys, true)?;
         let key_columns: Vec<_> =
             table.keys.iter().filter_map(|key| find(&output.columns, key)).cloned().collect();
-        let (rows, staging) = match table.description.folder() {
+        let (rows, pending) = match table.description.folder() {
             Some(folder) => {
                 let store = Store::new(&self.session, &folder, &self.options);
                 check_shared(&store, &folder).await?;
-                self.rows_to_commit(route, &store, &folder, output).await?
+                Pending::of(route, &store, &folder, output).await?
             }
-            None if route == Route::Commit => {
-                (self.output_into(&columns, keys, true).await?.rows, None)
-            }
+            None if route == Route::Commit => (output.rows, Pending::Unstaged(output.checks)),
             None => {
                 return Err(refusal(format!(
                     "`{}` has no folder in which to stage its rows",
@@ -138,8 +139,8 @@ impl Job {
             SaveMode::ErrorIfExists | SaveMode::Append => (Mode::Append, None),
             SaveMode::Overwrite => (Mode::Overwrite, Some(Lowerer::standalone(&true.into())?)),
             SaveMode::OverwritePartitions if !lacks_mode => (Mode::OverwritePartitions, None),
-            SaveMode::OverwritePartitions if staging.as_ref().is_some_and(|it| it.rows == 0) => {
-                return finish(staging, Ok(())).await;
+            SaveMode::OverwritePartitions if pending.is_known_to_be_empty() => {
+                return pending.finish(Ok(())).await;
             }
             SaveMode::OverwritePartitions => {
                 (Mode::Overwrite, Some(self.in_partitions_of(&rows, &key_columns).await?))
@@ -160,7 +161,7 @@ impl Job {
             ..Default::default()
         };
         let command = proto::Command { command_type: Some(CommandType::WriteOperationV2(write)) };
-        finish(staging, self.session.command(command).await.map_err(commit_error)).await
+        pending.finish(self.session.command(command).await.map_err(commit_error)).await
     }
 
     /// The columns that the table will have after the write, and the request with the options that
@@ -245,29 +246,6 @@ impl Job {
         } else {
             keys
         }
-    }
-
-    async fn rows_to_commit(
-        &self,
-        route: Route,
-        store: &Store,
-        folder: &Location,
-        output: Output,
-    ) -> Result<(Relation, Option<Staging>)> {
-        if route == Route::Commit && !output.checks.are_provisional() {
-            return Ok((output.rows, None));
-        }
-        let (request, columns) =
-            (Request::new(&self.session, "parquet", &store.options), output.columns.clone());
-        let (mut staging, query) = (Staging::new(store, folder, &fresh_id()), output.rows.clone());
-        if let Err(error) = staging.fill(&request, output, true).await {
-            return Err(staging.discard(error).await);
-        }
-        let rows = match staging.files.is_empty() {
-            true => limit(query, 0),
-            false => staging.scan(&request, "", &columns)?,
-        };
-        Ok((rows, Some(staging)))
     }
 
     /// A condition that selects the partitions in which `rows` has at least one row.
@@ -377,16 +355,6 @@ async fn check_vacant(
     Err(refusal(format!(
         "{what}, whose rows a new `{format}` table there would hide: write to another path"
     )))
-}
-
-async fn finish(staging: Option<Staging>, committed: Result<()>) -> Result<usize> {
-    let Some(mut staging) = staging else { return committed.map(|()| 0) };
-    match &committed {
-        // The commit may still be reading the files. A later write deletes them.
-        Err(error) if !is_final(error) => staging.keep(),
-        _ => staging.remove(false).await,
-    }
-    committed.map(|()| staging.rows)
 }
 
 /// Classifies a commit's error as a refusal, a conflict or an unknown outcome, where it is one.

@@ -380,11 +380,11 @@ impl<T: Row, R> Writer<T, R> {
     pub async fn sink(self, format: &str) -> Result<R> {
         let format = format.to_ascii_lowercase();
         self.job.refuse_ignored(&format)?;
-        let written = match &*format {
+        let write = || match &*format {
             "jdbc" => self.job.write_database().boxed(),
             other => self.job.write_other(other, None).boxed(),
         };
-        written.await.map(self.report)
+        again_if_changed(write).await.map(self.report)
     }
 
     /// Creates a table in the catalog, or writes to its columns by name.
@@ -439,7 +439,8 @@ impl Job {
             _ => self.output_for_engine(&keys).await?,
         };
         let sent = request.send(output.rows, self.engine_mode(), path.map(SaveType::Path)).await;
-        sent.map(|()| 0).map_err(left_to_connector)
+        sent.map_err(left_to_connector)?;
+        output.checks.confirm_written().await.map(|()| 0)
     }
 
     fn engine_mode(&self) -> EngineMode {

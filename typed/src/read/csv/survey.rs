@@ -12,9 +12,10 @@ use super::{Sheet, Splitter, whole_lines};
 use crate::Result;
 use crate::dataset::collect;
 use crate::plan::relation;
-use crate::read::files::{File, Files, Layout, all_of};
+use crate::read::files::{File, Files, Layout};
 use crate::read::parquet::unless_refused;
 use crate::read::source::Depth;
+use crate::storage::all_of;
 use crate::text::format::replaced;
 use crate::text::parse::matches;
 
@@ -97,7 +98,7 @@ impl Files<'_> {
     pub(super) async fn all_start_with(&self, group: &[&File], line: &str) -> Result<bool> {
         let count =
             |skips_first| counted(self.lines(group, skips_first)?, &[any_line().equals(line)]);
-        let both = all_of(vec![count(false)?, count(true)?]);
+        let both = all_of(self.engine(), vec![count(false)?, count(true)?]);
         let counts = unless_refused(collect::<(i64,)>(&self.reader.session, both).await)?;
         Ok(matches!(counts.as_deref(), Some([(a,), (b,)]) if a.abs_diff(*b) == group.len() as u64))
     }

@@ -10,7 +10,8 @@ use crate::Result;
 use crate::read::absent::has_default;
 use crate::read::columns::Column;
 use crate::read::few_at_once;
-use crate::read::files::{File, all_of, grouped};
+use crate::read::files::{File, grouped};
+use crate::storage::all_of;
 
 /// Files that have the same columns.
 pub(in crate::read) struct Group<'a> {
@@ -139,7 +140,7 @@ impl<'a> Typed<'a> {
         // A union by name fails if a file lacks a column, so it tests that all have the same ones.
         let each = files.iter().map(|file| self.merged(&[file], INT96_APART));
         if !self.merges(files).await?
-            || !self.is_valid(all_of(each.collect::<Result<_>>()?)).await?
+            || !self.is_valid(all_of(self.files.engine(), each.collect::<Result<_>>()?)).await?
         {
             return Ok(None);
         }

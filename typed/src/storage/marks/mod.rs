@@ -8,6 +8,7 @@ mod hidden;
 pub mod journal;
 mod record;
 pub mod store;
+mod table;
 
 use std::collections::BTreeSet;
 
@@ -18,8 +19,9 @@ pub use journal::Entry;
 use journal::{BESIDE, JOURNAL, Waiting};
 pub use record::{Copying, Record};
 pub use store::{Files, Store};
+pub use table::{Commits, check_table, refresh_table};
 
-use super::{FILE_FORMATS, Listing, Location, Options, limit, named_table};
+use super::{Listing, Location, Options, limit, named_table};
 use crate::{Error, ErrorKind, Result, Session};
 
 /// A hidden folder that stays until a new table's log has its first commit. The data files of an
@@ -248,33 +250,6 @@ async fn live_writer(store: &Store, marks: &Marks) -> Result<Option<Entry>> {
         }
     }
     Ok(None)
-}
-
-/// Fails if a write to the catalog's table is unfinished.
-pub async fn check_table(session: &Session, name: &str, options: &Options) -> Result<()> {
-    let table = match Description::of(session, &quoted_parts(name).join(".")).await {
-        // Leave the error to the read, whose message is better. Some readable tables cannot be
-        // described.
-        Err(error) if store::is_final(&error) => return Ok(()),
-        described => described?,
-    };
-    let is_plain = table.format().is_some_and(|it| it == "hive" || FILE_FORMATS.contains(&&*it));
-    if let Some(folder) = table.folder().filter(|_| is_plain) {
-        let (store, none) = (Store::new(session, &folder, options), Files::new());
-        let waiting = Waiting::start();
-        while let Some(writer) =
-            live_writer(&store, &Marks::of(&store, &folder, &none, &[]).await?).await?
-        {
-            waiting.for_writer(&writer).await?;
-        }
-    }
-    if table.creator().is_some() && !has_rows(session, name).await? {
-        let message = format!(
-            "the write that created `{name}` has not finished. If it was interrupted, run it again"
-        );
-        return Err(Error::new(ErrorKind::Conflict, message));
-    }
-    Ok(())
 }
 
 /// Whether the catalog's table has a row.

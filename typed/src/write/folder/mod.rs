@@ -27,7 +27,7 @@ use super::table::CatalogTable;
 use super::{SaveMode, conflict, refusal, unsettled, untouched};
 use crate::storage::marks::journal::BESIDE;
 use crate::storage::marks::store::RENAMING_COMMITTER;
-use crate::storage::marks::{self, Copying, Entry, Files, Record, Store};
+use crate::storage::marks::{self, Commits, Copying, Entry, Files, Record, Store};
 use crate::storage::{Listing, Location, partition};
 use crate::{Error, ErrorKind, Result};
 
@@ -138,7 +138,7 @@ impl Delivery {
             Ok(claim) => claim,
             Err(error) => return Err(early(staging.discard(error).await)),
         };
-        let outcome = match self.check_again(&new, &old).await {
+        let outcome = match self.check_again(claim.entry(), &new, &old).await {
             Ok(files) => self.replace(&claim, &staging, &files, &old).await,
             Err(error) => {
                 claim.release().await.ok();
@@ -157,7 +157,7 @@ impl Delivery {
 
     /// Repeats the checks while holding the claim, before any row changes, since another writer may
     /// have committed meanwhile. Returns the folder's current files.
-    async fn check_again(&self, new: &Files, old: &Files) -> Result<Files> {
+    async fn check_again(&self, entry: &Entry, new: &Files, old: &Files) -> Result<Files> {
         let files = self.store.files(&self.target).await?;
         let is_taken =
             self.intent.mode == SaveMode::ErrorIfExists && !files.is_subset(&self.found.files);
@@ -174,6 +174,7 @@ impl Delivery {
             survey::check_hidden(&self.store, &self.target, &cleared, &self.request.format).await?;
         }
         if let Some(table) = &self.table {
+            Commits::announce(&self.store, entry).await?;
             table.add_partitions(&folders(new), self.intent.mode).await?;
         }
         Ok(files)

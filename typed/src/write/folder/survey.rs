@@ -5,7 +5,7 @@ use super::{folder_of, fresh_id, name_of, partitions};
 use crate::Result;
 use crate::storage::marks::journal::Waiting;
 use crate::storage::marks::{self, Entry, Files, Marks, Record, Store, disk};
-use crate::storage::{Listing, Location};
+use crate::storage::{Listing, Location, names};
 use crate::write::request::Request;
 use crate::write::route::Route;
 use crate::write::{SaveMode, exists, refusal, untouched};
@@ -200,14 +200,8 @@ pub(in crate::write) fn format_of(name: &str) -> Option<&'static str> {
 /// Whether the name is one that Spark, Hive or Sail gives to the files of a dataset.
 pub(super) fn is_a_part(name: &str) -> bool {
     let stem = name.split('.').next().unwrap_or_default();
-    let (start, number) = stem.split_once('_').unwrap_or((stem, "0"));
-    let is_number = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit());
-    let is_of_spark =
-        stem.strip_prefix("part-").and_then(|rest| rest.get(..5)).is_some_and(is_number);
-    let is_of_hive = start.len() == 6 && is_number(start) && stem == name && stem != start;
-    let is_random = start.len() == 16 && start.bytes().all(|byte| byte.is_ascii_alphanumeric());
-    let is_of_sail = is_random && is_number(number) && format_of(name).is_some();
-    is_of_spark || is_of_hive || is_of_sail || disk::is_summary(name)
+    let is_of_sail = names::is_of_sail(stem) && format_of(name).is_some();
+    names::is_of_spark(stem) || names::is_of_hive(name) || is_of_sail || disk::is_summary(name)
 }
 
 /// The path to show for a foreign file: its own, cut after the first name that is not a partition.

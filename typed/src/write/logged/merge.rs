@@ -7,16 +7,17 @@ use colure_runtime::proto::{self, Relation};
 use colure_runtime::schema::{columns_from_proto, find};
 use colure_runtime::types::{Field, SqlField, Type};
 
-use super::{check_spelling, commit_error};
+use super::{Pending, check_spelling, commit_error};
 use crate::dataset::collect;
 use crate::plan::{Merging, Statement, Target};
 use crate::storage::marks::Store;
-use crate::storage::{Location, Options, named_table, scan};
+use crate::storage::{Location, Options, again_if_changed, named_table, scan};
 use crate::warehouse::{Format, Place};
-use crate::write::columns::{converted, guarded};
+use crate::write::columns::{Output, converted, guarded};
 use crate::write::folder::check_shared;
 use crate::write::matching::{self, Match};
 use crate::write::refusal;
+use crate::write::route::Route;
 use crate::write::table::CatalogTable;
 use crate::{Result, Row, Session, TypedDataset};
 
@@ -87,10 +88,14 @@ impl Place {
                 self.shown
             )));
         }
+        again_if_changed(|| self.change_once(session, &ty, &merging)).await
+    }
+
+    async fn change_once(&self, session: &Session, ty: &Type, merging: &Merging) -> Result<()> {
         if let Some(source) = &merging.source {
-            source.plan.prepare_for_good().await?;
+            source.plan.prepare().await?;
         }
-        let _checks = merging.source.as_ref().map(|source| source.plan.checks());
+        let checks = merging.source.as_ref().map(|source| source.plan.checks()).unwrap_or_default();
         let (reader, rows) = (session.read(), self.relation());
         let (binding, schema) = tokio::try_join!(
             reader.binding(&rows, ty.clone()),
@@ -114,14 +119,14 @@ impl Place {
                 guarded(&converted(value, field, &stored), name, &self.guarded_keys, true),
             ))
         };
-        let Statement { merge: statement, check } = {
+        let Statement { merge: statement, source: (source, columns), check } = {
             let target = Target {
-                ty: &ty,
+                ty,
                 relation: &rows,
                 row: binding.row(|column| &column.name),
                 store: &store,
             };
-            merging.translate(engine, &target)?
+            merging.translate(session.capabilities(), &target)?
         };
         let clauses = [
             &statement.match_actions,
@@ -134,12 +139,22 @@ impl Place {
         if let Some(check) = check {
             collect::<usize>(session, check).await?;
         }
-        if let Some(folder) = &self.folder {
-            check_shared(&Store::new(session, folder, &Options::default()), folder).await?;
-        }
-        let statement =
-            proto::MergeIntoTableCommand { target_table_name: self.name.clone(), ..statement };
+        let (source, pending) = match &self.folder {
+            Some(folder) => {
+                let store = Store::new(session, folder, &Options::default());
+                check_shared(&store, folder).await?;
+                let output = Output { rows: source, columns, checks };
+                Pending::of(Route::Commit, &store, folder, output).await?
+            }
+            None => (source, Pending::Unstaged(checks)),
+        };
+        let statement = proto::MergeIntoTableCommand {
+            target_table_name: self.name.clone(),
+            source_table_plan: Some(source),
+            ..statement
+        };
         let command_type = Some(CommandType::MergeIntoTableCommand(statement));
-        session.command(proto::Command { command_type }).await.map_err(commit_error)
+        let committed = session.command(proto::Command { command_type }).await;
+        pending.finish(committed.map_err(commit_error)).await.map(drop)
     }
 }

@@ -12,6 +12,7 @@ use super::newborn::Newborn;
 use super::{CatalogTable, check_key_types};
 use crate::storage::marks::store::is_final;
 use crate::storage::marks::{BEING_CREATED, Store, column_list, quoted_parts};
+use crate::write::columns::Output;
 use crate::write::folder::{Survey, check_shared, fresh_id};
 use crate::write::logged::commit_error;
 use crate::write::request::to_table;
@@ -36,7 +37,10 @@ impl Job {
             && engine.creates_tables_atomically()
             && !self.intent.is_counted
         {
-            return self.create_with_rows(name, format, keys).await;
+            let output = self.output_for_engine(keys).await?;
+            if !output.checks.are_provisional() {
+                return self.create_with_rows(name, format, keys, output).await;
+            }
         }
         // Both engines put the partition columns of plain files last.
         let data = columns.iter().filter(|column| !keys.iter().any(|key| **key == *column.name));
@@ -65,10 +69,15 @@ impl Job {
         self.fill_table(CatalogTable::open(&self.session, name).await?, keys, &id).await
     }
 
-    async fn create_with_rows(&self, name: &str, format: &str, keys: &[String]) -> Result<usize> {
+    async fn create_with_rows(
+        &self,
+        name: &str,
+        format: &str,
+        keys: &[String],
+        output: Output,
+    ) -> Result<usize> {
         let (request, to) =
             (self.request(format, keys)?, to_table(name, TableSaveMethod::SaveAsTable));
-        let output = self.output_for_engine(keys).await?;
         let newborn = match format {
             "delta" => Newborn::of(&self.session, name, &self.options).await.map_err(untouched)?,
             _ => None,
@@ -82,6 +91,7 @@ impl Job {
         if let Some(newborn) = newborn {
             newborn.finish().await;
         }
+        output.checks.confirm_written().await?;
         // The catalog chooses a new table's folder, so that can be checked only after creating it.
         let table = CatalogTable::open(&self.session, name).await.map_err(unsettled)?;
         let Some(folder) = table.description.folder() else { return Ok(0) };

@@ -123,11 +123,8 @@ impl Job {
             .await?;
         let (request, to) =
             (self.request("", &[])?, to_table(&table.name, TableSaveMethod::InsertInto));
-        request
-            .send(output.rows, self.engine_mode(), to)
-            .await
-            .map(|()| 0)
-            .map_err(left_to_connector)
+        request.send(output.rows, self.engine_mode(), to).await.map_err(left_to_connector)?;
+        output.checks.confirm_written().await.map(|()| 0)
     }
 
     async fn has_rows(&self, table: &CatalogTable) -> Result<bool> {

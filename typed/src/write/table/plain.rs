@@ -117,10 +117,7 @@ impl CatalogTable {
     }
 
     pub(super) async fn refresh(&self) -> Result<()> {
-        match self.session.capabilities().caches_table_listings() {
-            true => self.execute(format!("REFRESH TABLE {}", self.name)).await,
-            false => Ok(()),
-        }
+        marks::refresh_table(&self.session, &self.name).await
     }
 }
 
