@@ -15,16 +15,21 @@ use tempfile::TempDir;
 pub struct Table(TempDir);
 
 impl Table {
+    /// A folder without files.
+    pub fn empty() -> Self {
+        Self(TempDir::new().expect("a temporary folder"))
+    }
+
     /// Writes the rows with every column declared nullable, as most writers do.
     pub fn of<T: Row>(rows: &[T]) -> Self {
-        let table = Self(TempDir::new().expect("a temporary folder"));
+        let table = Self::empty();
         write_parquet(&table.path().join("rows.parquet"), rows);
         table
     }
 
     /// Writes the batch with its own schema.
     pub fn of_batch(batch: &RecordBatch) -> Self {
-        let table = Self(TempDir::new().expect("a temporary folder"));
+        let table = Self::empty();
         write(&table.path().join("rows.parquet"), std::slice::from_ref(batch));
         table
     }
@@ -37,7 +42,7 @@ impl Table {
 
     /// Like [`Self::in_pairs`], but writes a batch with its own schema.
     pub fn batch_in_pairs(batch: &RecordBatch) -> Self {
-        let (table, rows) = (Self(TempDir::new().expect("a temporary folder")), batch.num_rows());
+        let (table, rows) = (Self::empty(), batch.num_rows());
         let groups = (0..rows).step_by(2).map(|start| batch.slice(start, 2.min(rows - start)));
         write(&table.path().join("rows.parquet"), &Vec::from_iter(groups));
         table
@@ -45,7 +50,7 @@ impl Table {
 
     /// The rows in three files, whose columns are nullable only for an `Option`.
     pub fn scattered<T: Row>(rows: &[T]) -> Self {
-        let table = Self(TempDir::new().expect("a temporary folder"));
+        let table = Self::empty();
         let batch = encode_rows(rows).expect("rows that their columns hold");
         for part in 0..3 {
             let [start, end] = [part, part + 1].map(|part| rows.len() * part / 3);

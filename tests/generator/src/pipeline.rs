@@ -110,7 +110,7 @@ impl<'a> Chain<'a> {
     }
 
     fn step(&mut self) {
-        let kind = self.writer.random.below(21);
+        let kind = self.writer.random.below(22);
         self.is_sorted &= kind < 7;
         match kind {
             0..4 => self.filter(),
@@ -126,6 +126,7 @@ impl<'a> Chain<'a> {
             14 => self.sort(),
             15 => self.window(),
             20 => self.range_window(),
+            21 => self.tagged_union(),
             16 => self.group_by_pair(),
             17 => self.summary(),
             18 => self.beside_summary(),
@@ -288,6 +289,23 @@ impl<'a> Chain<'a> {
         let other = format!("{}.aggregate(|all| ({total},))", other.code);
         let step = format!(".cross_join(&{INNER}({other})).map(|(r, o)| ({own}, o.0))");
         self.push(&step, &[own_type, ty]);
+    }
+
+    /// A union whose sides each start their rows with a constant, and a filter on that. An optimiser
+    /// then drops whole sides.
+    fn tagged_union(&mut self) {
+        let (value, ty) = self.any('T');
+        self.push(&format!(".map(|r| (0i32, {value}))"), &[Ty::Base("i32"), ty.clone()]);
+        let last = 1 + self.writer.random.below(3);
+        for tag in 1..=last {
+            let mut other = self.other();
+            let value = other.value(&ty);
+            let other = format!("{}.map(|r| ({tag}i32, {value}))", other.code);
+            self.code += &format!(".union(&{INNER}({other}))");
+        }
+        let (operator, tag) =
+            (self.writer.random.pick(["==", "!=", ">="]), self.writer.random.below(last + 1));
+        self.code += &format!(".filter(|r| r.0 {operator} {tag})");
     }
 
     fn combine(&mut self) {

@@ -5,6 +5,7 @@ use std::fmt::Debug;
 use colure::testing::{Case, check, check_values};
 use colure::{Engine, Row, TypedDataset};
 
+use super::partitions::{PARTITIONED_SHARE, partitioned};
 use super::row::Wide;
 use super::{COMPILED_SHARE, Report, sessions};
 use crate::{Table, block_on};
@@ -17,10 +18,19 @@ impl Report {
     pub fn closures(&mut self, engine: Engine, cases: &[Case<Wide>]) {
         let table = Table::in_pairs(&Wide::all());
         let inputs = block_on(sessions(engine)).map(|session| block_on(table.read(&session)));
+        let partitioned = partitioned();
+        let uniform = block_on(partitioned.read(inputs[1].session()));
         for (index, batch) in cases.chunks(BATCH).enumerate() {
             let is_compiled = index % COMPILED_SHARE == 0;
             let rows = &inputs[usize::from(!is_compiled)];
             self.batch(rows, batch, is_compiled || engine == Engine::Sail);
+            if engine == Engine::Sail && index % PARTITIONED_SHARE == 0 {
+                // These closures are counted already.
+                let mut again = Self::default();
+                again.batch(&uniform, batch, true);
+                self.problems
+                    .extend(again.problems.iter().map(|it| format!("on partitions, {it}")));
+            }
         }
     }
 

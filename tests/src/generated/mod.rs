@@ -3,6 +3,7 @@
 mod closures;
 mod holes;
 mod library;
+mod partitions;
 mod patterns;
 mod pipelines;
 mod row;

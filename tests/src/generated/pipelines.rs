@@ -8,6 +8,7 @@ use colure::{Engine, ErrorKind, Row, TypedDataset};
 use colure_runtime::check::Capture;
 
 use super::holes::{CHOICES, with_holes};
+use super::partitions::{PARTITIONED_SHARE, partitioned};
 use super::row::Wide;
 use super::{COMPILED_SHARE, Report, sessions};
 use crate::edges::Edges;
@@ -159,6 +160,7 @@ impl Report {
             (Table::scattered(&tame), &tame),
         ];
         let sound = sound.map(|(table, rows)| open((table, vec![rows.clone()])));
+        let (twice, uniform, _table) = open((partitioned(), vec![[&tame[..], &tame].concat()]));
         let holed: Vec<_> = (0..CHOICES).map(with_holes).map(open).collect();
         for (index, pipeline) in pipelines.iter().enumerate() {
             // Five is coprime with `COMPILED_SHARE`, so every kind of source runs in both sessions.
@@ -172,6 +174,9 @@ impl Report {
                 has_rows = self.pipeline("pipelines on chosen rows", pipeline, &[chosen], &dataset);
             }
             self.count("pipelines that return rows", has_rows.into());
+            if engine == Engine::Sail && index % PARTITIONED_SHARE == 0 {
+                self.pipeline("pipelines on partitions", pipeline, &twice, &uniform[session]);
+            }
         }
     }
 
