@@ -28,13 +28,6 @@ pub fn wide_product(engine: Capabilities, a: &Expr, b: &Expr, scale: u8) -> Expr
     Expr::call("*", [a.clone(), b.only_if(&fits)], ty)
 }
 
-/// Whether the root divides by an operand that may differ from row to row. Sail checks that one
-/// for zero in the first branch of a `CASE`, and so raises its error on a batch without rows.
-pub(crate) fn has_varying_divisor(expr: &Expr) -> bool {
-    let operands = ["/", "%", "div"].into_iter().find_map(|name| expr.arguments_of(name));
-    matches!(operands, Some([_, divisor]) if !divisor.reads_no_column() || !divisor.variables().is_empty())
-}
-
 /// The 64-bit hash of the parts. For Sail it gets one more, which the engine computes for each row.
 /// That part is always NULL, and so leaves the hash as it is.
 pub fn hash_of_row(engine: Capabilities, parts: impl IntoIterator<Item = Expr>) -> Expr {

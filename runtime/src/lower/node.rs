@@ -18,7 +18,6 @@ pub(super) fn lower(expr: &Expr, mut operands: Vec<proto::Expression>) -> Lowere
         Kind::Call(name) if &**name == "array" && expr.children().is_empty() => {
             cast_to(function(name, operands), expr.ty(), cast::EvalMode::Unspecified)
         }
-        Kind::Call(name) if dialect::has_varying_divisor(expr) => division(name, expr, operands),
         Kind::Call(name) => call(name, expr, operands),
         Kind::Cast => cast_to(only(), expr.ty(), cast::EvalMode::Unspecified),
         Kind::TryCast => cast_to(only(), expr.ty(), cast::EvalMode::Try),
@@ -49,15 +48,6 @@ fn call(name: &str, expr: &Expr, operands: Vec<proto::Expression>) -> proto::Exp
         false => operand,
     };
     function(name, operands.into_iter().zip(expr.children()).map(guarded).collect())
-}
-
-/// Puts a division in the `ELSE` of a `CASE`, which a batch without rows does not reach. The divisor
-/// is never zero, but no optimiser knows that.
-fn division(name: &str, expr: &Expr, operands: Vec<proto::Expression>) -> proto::Expression {
-    let zero = literal::lower(&Literal::Integer(0), &SqlType::Int);
-    let is_zero = function("==", operands.last().cloned().into_iter().chain([zero]).collect());
-    let null = literal::lower(&Literal::Null, &SqlType::Null);
-    function("when", vec![is_zero, null, call(name, expr, operands)])
 }
 
 /// Lowers a lookup that was not turned into a join, as a linear search of the array of keys.

@@ -1,7 +1,7 @@
 //! Finds what to compute once, so that a plan's size stays linear in its source.
 
 use super::{LowerError, Lowerer};
-use crate::dialect::{SMALL, has_varying_divisor, raises};
+use crate::dialect::{SMALL, raises};
 use crate::expr::{Expr, IdMap, Kind};
 
 const MANY_USES: u64 = 8;
@@ -92,8 +92,6 @@ fn count_uses(roots: &[Expr], is_leaf: &dyn Fn(&Expr) -> bool) -> IdMap<usize> {
         *count += 1;
         if *count == 1 && !is_leaf(expr) {
             stack.extend(expr.children());
-            // Lowering writes such a divisor twice.
-            stack.extend(expr.children().last().filter(|_| has_varying_divisor(expr)));
         }
     }
     uses

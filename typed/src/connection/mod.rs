@@ -7,6 +7,7 @@ mod calls;
 mod checkpoint;
 mod codec;
 mod connector;
+mod divisions;
 mod execution;
 mod files;
 mod handshake;

@@ -1,5 +1,5 @@
 //! Prepares a plan for sending: records its secrets so that errors can mask them, makes its
-//! relative paths absolute where needed, and fits it to the engine's version.
+//! relative paths absolute where needed, and fits it to the engine.
 
 use spark_connect_proto as proto;
 use spark_connect_proto::plan::OpType;
@@ -7,7 +7,7 @@ use spark_connect_proto::read::ReadType;
 use spark_connect_proto::relation::RelType;
 use spark_connect_proto::write_stream_operation_start::SinkDestination;
 
-use super::{Connection, older, walk};
+use super::{Connection, divisions, older, walk};
 use crate::Result;
 
 impl Connection {
@@ -47,15 +47,8 @@ impl Connection {
             (Some(CreateDataframeView(view)), _) => view.input.as_mut(),
             (Some(CheckpointCommand(checkpoint)), _) => checkpoint.relation.as_mut(),
             (Some(MergeIntoTableCommand(merge)), Some(engine)) => {
-                let clauses = [
-                    &mut merge.match_actions,
-                    &mut merge.not_matched_actions,
-                    &mut merge.not_matched_by_source_actions,
-                ];
-                older::fit_expressions(
-                    *engine,
-                    clauses.into_iter().flatten().chain(&mut merge.merge_condition).collect(),
-                )?;
+                divisions::guard(*engine, clauses_of(merge));
+                older::fit_expressions(*engine, clauses_of(merge))?;
                 self.secrets.add_url(&merge.target_table_name);
                 merge.source_table_plan.as_mut()
             }
@@ -68,7 +61,7 @@ impl Connection {
     }
 
     fn prepare(&self, root: &mut proto::Relation) -> Result<()> {
-        let mut pending = vec![&mut *root];
+        let (engine, mut pending) = (self.capabilities.get(), vec![&mut *root]);
         while let Some(relation) = pending.pop() {
             match &mut relation.rel_type {
                 Some(RelType::Read(read)) => match &mut read.read_type {
@@ -79,11 +72,17 @@ impl Connection {
                     }
                     None => {}
                 },
-                Some(step) => pending.extend(walk::parts(step).unwrap_or_default().0),
+                Some(step) => {
+                    let (inputs, expressions) = walk::parts(step).unwrap_or_default();
+                    pending.extend(inputs);
+                    if let Some(engine) = engine {
+                        divisions::guard(*engine, expressions);
+                    }
+                }
                 None => {}
             }
         }
-        self.capabilities.get().map_or(Ok(()), |engine| older::fit(*engine, root))
+        engine.map_or(Ok(()), |engine| older::fit(*engine, root))
     }
 
     fn prepare_path(&self, path: &mut String) {
@@ -92,4 +91,13 @@ impl Connection {
             *path = anchored;
         }
     }
+}
+
+fn clauses_of(merge: &mut proto::MergeIntoTableCommand) -> Vec<&mut proto::Expression> {
+    let actions = [
+        &mut merge.match_actions,
+        &mut merge.not_matched_actions,
+        &mut merge.not_matched_by_source_actions,
+    ];
+    actions.into_iter().flatten().chain(&mut merge.merge_condition).collect()
 }

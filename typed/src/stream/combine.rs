@@ -11,7 +11,7 @@ use super::time::{LONGEST, micros, step};
 use super::{Appends, Steps, TypedStream};
 use crate::plan::stream::StreamStep;
 use crate::plan::{JoinKind, Keys, Step};
-use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset};
+use crate::{Cached, ErrorKind, Result, Row, Session, Translated, TypedDataset};
 
 rules! {
     IsBounded for []:
@@ -22,6 +22,9 @@ rules! {
 
 #[diagnostic::do_not_recommend]
 impl<T> IsBounded for TypedDataset<T> {}
+
+#[diagnostic::do_not_recommend]
+impl<T> IsBounded for Cached<T> {}
 
 /// The other side of a join. Streams implement it too, so that passing one fails on [`IsBounded`],
 /// whose message explains the problem.
@@ -35,6 +38,14 @@ impl<T: Row> Side for TypedDataset<T> {
     type Row = T;
 
     fn dataset(&self) -> Option<&Self> {
+        Some(self)
+    }
+}
+
+impl<T: Row> Side for Cached<T> {
+    type Row = T;
+
+    fn dataset(&self) -> Option<&TypedDataset<T>> {
         Some(self)
     }
 }
