@@ -6,6 +6,7 @@ mod cluster;
 mod database;
 mod interruptions;
 mod object_store;
+mod readers;
 mod streams;
 
 use std::fmt::Debug;

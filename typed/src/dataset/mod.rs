@@ -191,7 +191,7 @@ impl<T: Row> TypedDataset<T> {
 
     /// The results of `change` that are `Some`.
     ///
-    /// An action fails if the closure panics on a row.
+    /// An action fails if the closure panics in a value that the result needs.
     ///
     /// ```
     /// # use colure::prelude::*;
@@ -210,7 +210,7 @@ impl<T: Row> TypedDataset<T> {
 
     /// The elements of each row's collection or iterator, as rows.
     ///
-    /// An action fails if the closure panics on a row.
+    /// An action fails if the closure panics in a value that the result needs.
     ///
     /// ```no_run
     /// # use colure::prelude::*;
