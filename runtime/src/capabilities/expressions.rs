@@ -56,8 +56,8 @@ flags! {
     factors_out_common_disjuncts: Spark;
     /// The sides of a union must agree in what may be NULL inside a nested value.
     unites_only_equal_nullability: Sail;
-    /// A union's later side gets the first one's names only if it is a projection. Otherwise the query
-    /// fails when a filter on a constant leaves just that side.
+    /// A union's later side gets the first one's names only if it is a projection. Otherwise the
+    /// query fails when a filter on a constant leaves just that side.
     loses_names_in_unions: Sail;
     /// Whether a choice or a test can be NULL is worked out twice, and an aggregate above a union
     /// fails if the two answers differ.

@@ -291,8 +291,8 @@ impl<'a> Chain<'a> {
         self.push(&step, &[own_type, ty]);
     }
 
-    /// A union whose sides each start their rows with a constant, and a filter on that. An optimiser
-    /// then drops whole sides.
+    /// A union whose sides each start their rows with a constant, and a filter on that. An
+    /// optimiser then drops whole sides.
     fn tagged_union(&mut self) {
         let (value, ty) = self.any('T');
         self.push(&format!(".map(|r| (0i32, {value}))"), &[Ty::Base("i32"), ty.clone()]);

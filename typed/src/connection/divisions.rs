@@ -11,8 +11,8 @@ use spark_connect_proto::expression::{ExprType, Literal};
 
 use super::walk;
 
-/// Puts each division in the `ELSE` of `CASE WHEN divisor = 0 THEN NULL`. Colure's divisors are never
-/// zero, but no optimiser knows that.
+/// Puts each division in the `ELSE` of `CASE WHEN divisor = 0 THEN NULL`. Colure's divisors are
+/// never zero, but no optimiser knows that.
 pub(super) fn guard(engine: Capabilities, mut pending: Vec<&mut Expression>) {
     if !engine.loop_gives_empty_batches() {
         return;

@@ -30,8 +30,8 @@ pub struct Cached<T> {
 
 impl<T: Row> TypedDataset<T> {
     /// Has the engine hold the rows until [`Cached::release`] or the session's end. Later actions
-    /// read those, whatever happens to the source. Sail computes them now. So does Spark if they come
-    /// from a table of plain files, and otherwise at the first action.
+    /// read those, whatever happens to the source. Sail computes them now, and Spark at the first
+    /// action, from the files that the source has now.
     ///
     /// It fails as an action does. On a Sail server without `execution.checkpoint.path`, more than
     /// [`from_rows`](Session::from_rows) takes is an [`ErrorKind::Limit`].

@@ -154,8 +154,9 @@ impl Frame {
             if !dialect::must_stay_in_join(context.engine, clause) {
                 return Ok(lowered);
             }
-            // Keep the alternative outside any lambda that binds the clause's shared parts. Inside, an
-            // optimiser could fold it away with a constant, and leave a lambda that reads one side.
+            // Keep the alternative outside any lambda that binds the clause's shared parts. Inside,
+            // an optimiser could fold it away with a constant, and leave a lambda that reads one
+            // side.
             Ok(lower::function("or", vec![lowered, Lowerer::standalone(&self.never(other)?)?]))
         };
         clauses.iter().map(&mut lower).collect()

@@ -136,7 +136,6 @@ impl Merging {
             not_matched_actions: clauses(&self.new, [None, new], all)?,
             not_matched_by_source_actions: clauses(&self.missing, [old, None], scope)?,
             merge_condition: Some(on.map_or_else(|| Lowerer::standalone(&true.into()), Ok)?),
-
             ..Default::default()
         };
         Ok(Statement { merge, source: (incoming.relation, incoming.columns), check })

@@ -73,7 +73,8 @@ impl Frame {
         self.keep_later_steps_above(context)
     }
 
-    /// Puts a barrier above a limit or an offset, so that no later closure sees a row that it drops.
+    /// Puts a barrier above a limit or an offset, so that no later closure sees a row that it
+    /// drops.
     fn keep_later_steps_above(&mut self, context: &Context) -> Result<()> {
         if context.engine.projects_under_limits() {
             self.table.generate(&true.into())?;

@@ -2,7 +2,6 @@
 
 use colure_runtime::expr::{Expr, Kind};
 use colure_runtime::lower::{self, LowerError, Lowerer};
-
 use colure_runtime::proto::relation::RelType;
 use colure_runtime::proto::{self, Expression, Relation};
 

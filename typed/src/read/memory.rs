@@ -10,7 +10,6 @@ use arrow::error::ArrowError;
 use arrow::ipc::writer::StreamWriter;
 use colure_runtime::codec::encode_rows;
 use colure_runtime::proto::relation::RelType;
-
 use colure_runtime::proto::{self, Relation};
 use colure_runtime::schema;
 use colure_runtime::types::{SqlType, Type};

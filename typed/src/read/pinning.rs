@@ -20,8 +20,8 @@ pub(super) struct Pins {
 }
 
 impl Files<'_> {
-    /// What a source reads in place of `scan`, the scan of `group`. It fails with [`changed`] if the
-    /// engine has found other files than those that were checked.
+    /// What a source reads in place of `scan`, the scan of `group`. It fails with [`changed`] if
+    /// the engine has found other files than those that were checked.
     pub async fn pinned(&self, scan: Relation, group: &[&File]) -> Result<Relation> {
         let is_of_folder =
             !self.listings.iter().all(Listing::is_file) && self.are_scanned_as_listed(group);
@@ -44,7 +44,8 @@ impl Files<'_> {
 }
 
 impl Reader {
-    /// Gathers what the scans of `sets` rely on. It fails with [`changed`] if a listing was not whole.
+    /// Gathers what the scans of `sets` rely on. It fails with [`changed`] if a listing was not
+    /// whole.
     pub(super) async fn gather_pins(
         &self,
         sets: Vec<Files<'_>>,

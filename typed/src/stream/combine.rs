@@ -159,7 +159,8 @@ impl<L: Row, S> TypedStream<L, S> {
     }
 
     joins_with_streams! {
-        /// Each pair of rows whose keys are equal, and where the other's time is `later_by` than this one's.
+        /// Each pair of rows whose keys are equal, and where the other's time is `later_by` than
+        /// this one's.
         join_within: Inner -> (L, R);
         /// The pairs of [`join_within`](Self::join_within), and each row of this side that has no
         /// match, once the watermark shows that none can come.

@@ -46,7 +46,8 @@ impl Guards {
         self.0.len()
     }
 
-    /// Checks the new files of each folder. It fails with [`ErrorKind::Schema`] if one does not fit.
+    /// Checks the new files of each folder. It fails with [`ErrorKind::Schema`] if one does not
+    /// fit.
     pub async fn inspect(&self) -> Result<Vec<Approved>> {
         let mut all = Vec::new();
         for inspectors in &self.0 {
@@ -77,8 +78,8 @@ impl Starter {
             let guard = inspectors[0].guard(approved)?;
             rows = relation(union(self.session.capabilities(), rows, guard, Pairing::NameOrNull));
         }
-        // The other sinks commit a batch as a whole. Kafka gets rows as they come, so a shuffle must
-        // make them wait for the guards.
+        // The other sinks commit a batch as a whole. Kafka gets rows as they come, so a shuffle
+        // must make them wait for the guards.
         if command.format == "kafka" && !approved.is_empty() {
             let tasks = self.session.config("spark.sql.shuffle.partitions").boxed().await?;
             let num_partitions = tasks.and_then(|it| it.parse().ok()).unwrap_or(200);

@@ -69,7 +69,7 @@ impl Job {
                 request.send(output.rows, self.engine_mode(), None).await.map_err(left_to_connector)
             }
         }?;
-        output.checks.confirm_written().await.map(|()| 0)
+        self.confirm_sent(&output.checks).await
     }
 
     /// The columns to send, under the table's names. Numbers get the table's types, so that Colure

@@ -6,6 +6,7 @@
 
 mod columns;
 mod database;
+mod errors;
 mod export;
 mod files;
 mod folder;
@@ -25,15 +26,16 @@ use colure_runtime::proto::write_operation::{SaveMode as EngineMode, SaveType};
 use colure_runtime::types::Type;
 use futures::FutureExt;
 
+use errors::{conflict, exists, left_to_connector, refusal, unsettled, untouched};
 pub use export::Export;
 use request::Request;
 use route::{Intent, Route, Target};
 pub(crate) use streamed::Streamed;
 
 use crate::plan::Plan;
-use crate::storage::{FILE_FORMATS, Location, Options, again_if_changed};
+use crate::storage::{Checks, FILE_FORMATS, Location, Options, again_if_changed};
 use crate::text::cells::Dialect;
-use crate::{Error, ErrorKind, Result, Row, Session, Translated, TypedDataset, ignored};
+use crate::{ErrorKind, Result, Row, Session, Translated, TypedDataset, ignored};
 
 /// Formats whose log commits a write as a whole, or not at all.
 const LOGGED_FORMATS: [&str; 3] = ["delta", "iceberg", "hudi"];
@@ -440,7 +442,16 @@ impl Job {
         };
         let sent = request.send(output.rows, self.engine_mode(), path.map(SaveType::Path)).await;
         sent.map_err(left_to_connector)?;
-        output.checks.confirm_written().await.map(|()| 0)
+        if format == "noop" { Ok(0) } else { self.confirm_sent(&output.checks).await }
+    }
+
+    /// Confirms the sources of rows that a connector has stored. An unguarded write is spared that,
+    /// since it may itself have replaced them.
+    async fn confirm_sent(&self, checks: &Checks) -> Result<usize> {
+        if !self.intent.is_unguarded {
+            checks.confirm_written().await?;
+        }
+        Ok(0)
     }
 
     fn engine_mode(&self) -> EngineMode {
@@ -459,47 +470,5 @@ impl<T, R> std::fmt::Debug for Writer<T, R> {
             .field("mode", &self.job.intent.mode)
             .field("options", &self.job.options)
             .finish_non_exhaustive()
-    }
-}
-
-fn refusal(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Write, message)
-}
-
-fn exists(target: impl std::fmt::Display) -> Error {
-    refusal(format!(
-        "`{target}` already exists: set `.mode(SaveMode::Overwrite)` to replace it, or `SaveMode::Append` to add to it"
-    ))
-}
-
-fn conflict(target: impl std::fmt::Display) -> Error {
-    let message = format!("another writer has changed `{target}` during this write");
-    Error::new(ErrorKind::Conflict, message).with_retryable(true)
-}
-
-/// Marks an error as having left the target unchanged. It is for requests that come before the
-/// commit, whose own outcome does not matter.
-fn untouched(error: Error) -> Error {
-    match error.is_outcome_unknown() {
-        true => (error.with_unknown_outcome(false))
-            .map_message(|text| format!("{text}. The target is untouched")),
-        false => error,
-    }
-}
-
-/// Marks an error's outcome as unknown, because the target may already have been changed.
-fn unsettled(error: Error) -> Error {
-    error.with_unknown_outcome(true)
-}
-
-/// Classifies a connector's error. Once the query has started the connector may have stored some
-/// rows, so the outcome is unknown unless the error came earlier.
-fn left_to_connector(error: Error) -> Error {
-    match error.kind() {
-        ErrorKind::Analysis if error.to_string().contains("already exists") => {
-            refusal(error.to_string())
-        }
-        ErrorKind::Analysis | ErrorKind::Setup => error,
-        _ => unsettled(error),
     }
 }

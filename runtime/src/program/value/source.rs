@@ -50,9 +50,9 @@ impl Place {
                 let present = if nullable { column.is_not_null() } else { true.into() };
                 self.under(&present).read(content, column, false).some_if(present)
             }
-            // On Spark the fields of a NULL struct read as NULL, so checking each used field also catches
-            // a NULL struct, and the unused fields stay unread. Only an `Option` field has to check
-            // the struct itself.
+            // On Spark the fields of a NULL struct read as NULL, so checking each used field also
+            // catches a NULL struct, and the unused fields stay unread. Only an `Option` field has
+            // to check the struct itself.
             Type::Struct(shape) => {
                 Value::from_fields(ty, self.read_fields(&shape.fields, column, nullable))
             }

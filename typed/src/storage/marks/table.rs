@@ -1,8 +1,8 @@
 //! What a reader of a catalog's table must know about the writes to it.
 //!
-//! The engine lists a table's files by itself, at a moment that the client cannot see. So each write
-//! leaves a new mark in the journal before it changes a file, and a reader compares the journal
-//! before and after its query.
+//! The engine lists a table's files by itself, at a moment that the client cannot see. So each
+//! write leaves a new mark in the journal before it changes a file, and a reader compares the
+//! journal before and after its query.
 
 use super::journal::{JOURNAL, Waiting};
 use super::{Description, Entry, Files, Marks, Store, has_rows, live_writer, quoted_parts, store};

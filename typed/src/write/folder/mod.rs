@@ -156,7 +156,8 @@ impl Delivery {
     }
 
     /// Repeats the checks while holding the claim, before any row changes, since another writer may
-    /// have committed meanwhile. Returns the folder's current files.
+    /// have committed meanwhile. It then readies a table for the commit, and returns the folder's
+    /// current files.
     async fn check_again(&self, entry: &Entry, new: &Files, old: &Files) -> Result<Files> {
         let files = self.store.files(&self.target).await?;
         let is_taken =

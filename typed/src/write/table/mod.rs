@@ -124,7 +124,7 @@ impl Job {
         let (request, to) =
             (self.request("", &[])?, to_table(&table.name, TableSaveMethod::InsertInto));
         request.send(output.rows, self.engine_mode(), to).await.map_err(left_to_connector)?;
-        output.checks.confirm_written().await.map(|()| 0)
+        self.confirm_sent(&output.checks).await
     }
 
     async fn has_rows(&self, table: &CatalogTable) -> Result<bool> {
