@@ -523,3 +523,23 @@ fn a_filter_may_leave_any_one_side_of_a_union() {
         );
     }
 }
+
+#[test]
+fn a_guard_in_a_join_condition_protects_what_follows_it() {
+    let rows = [(1, 0, None), (1, 2, Some(4)), (2, 0, Some(1))];
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.full_join_if(&p, |l| l.0, |r| r.0, |l, r| l.1 != 0 && r.0 % l.1 == 1)
+    );
+    pipeline!(
+        Rows,
+        [p = rows],
+        p.anti_join_if(&p, |l| l.0, |r| r.0, |l, r| r.2.is_some() && r.2.unwrap() > l.1 + 2)
+    );
+    pipeline!(
+        Fails,
+        [p = rows],
+        p.left_join_if(&p, |l| l.0, |r| r.0, |l, r| r.1 != 0 && r.0 / l.1 > 0)
+    );
+}

@@ -213,9 +213,13 @@ impl Frame {
         condition: &Expr,
         (left, right): &JoinKeys,
     ) -> Result<Vec<Expr>> {
-        let (conditions, faults) = tolerant(condition);
+        let (conditions, needed) = tolerant(condition);
         let mut clauses: Vec<_> =
             conditions.iter().map(|condition| condition.test.or(&condition.spoiled)).collect();
+        // `needed` holds only for pairs that pass the other clauses, and an engine may check any
+        // pair. So the check gets those faults with the whole path that leads to each.
+        let faults =
+            condition.faults().filter(|fault| needed.iter().any(|it| it.number == fault.number));
         // The check mentions the keys of both sides, so no optimiser can run it on one side's
         // unmatched rows.
         let mut faults = faults.under(&left.equals(right));
