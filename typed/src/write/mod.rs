@@ -58,7 +58,8 @@ pub enum SaveMode {
 /// Writes a dataset to files, a table or a database, from [`TypedDataset::write`].
 ///
 /// `Ok` means that all the rows are stored. After an error the target has its old rows, unless
-/// [`Error::is_outcome_unknown`] says otherwise. A dropped future leaves the old rows or the new.
+/// [`is_outcome_unknown`](crate::Error::is_outcome_unknown) says otherwise. A dropped future leaves
+/// the old rows or the new.
 ///
 /// A write fails with [`ErrorKind::Write`] if it is refused, [`ErrorKind::Schema`] if the row type
 /// does not fit the target, [`ErrorKind::Conflict`] if another writer came first, and as any action
