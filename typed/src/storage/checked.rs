@@ -13,8 +13,8 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use futures::{StreamExt, TryStreamExt, stream};
 
 use super::marks::store::{AT_ONCE, is_final};
-use super::marks::{Commits, Store};
-use super::{Listing, Location, Options, View, names};
+use super::marks::{Commits, Files, Store};
+use super::{DataFile, Listing, Location, Options, View, names};
 use crate::{Error, ErrorKind, Result, Session};
 
 /// The class of the error that makes [`again_if_changed`] repeat an action.
@@ -80,11 +80,13 @@ impl Named {
     async fn confirm(&self, session: &Session) -> Result<()> {
         let Self(before, options) = self;
         let (path, store) = (&before.location, Store::new(session, &before.location, options));
-        let is_whole = match before.is_file() && store.is_own_disk {
-            true => !store.files(&before.files[0].location).await?.is_empty(),
-            false => stays_whole(before, &Listing::of(session, path, options).await?),
-        };
-        if is_whole { Ok(()) } else { Err(changed(path)) }
+        // The program's own disk shows more quickly than the engine that nothing has changed.
+        let own = Files::from_iter(before.files.iter().map(DataFile::relative_path));
+        if store.is_own_disk && !path.is_pattern() && store.files(path).await? == own {
+            return Ok(());
+        }
+        let now = Listing::of(session, path, options).await?;
+        if stays_whole(before, &now) { Ok(()) } else { Err(changed(path)) }
     }
 }
 
@@ -92,9 +94,8 @@ impl Named {
 /// write can commit while a folder is being listed, which the journal then no longer shows. Files
 /// of other writes do not matter, so a folder that keeps growing can be read.
 fn stays_whole(before: &Listing, now: &Listing) -> bool {
-    let write_of = |file: &super::DataFile| {
-        names::write_id(file.location.segments().last()?).map(String::from)
-    };
+    let write_of =
+        |file: &DataFile| names::write_id(file.location.segments().last()?).map(String::from);
     let known = HashSet::<_>::from_iter(before.urls());
     let writes = HashSet::<_>::from_iter(before.files.iter().filter_map(write_of));
     let (kept, added): (Vec<_>, Vec<_>) = now.files.iter().partition(|it| known.contains(&*it.url));

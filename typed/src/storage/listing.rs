@@ -21,6 +21,13 @@ impl DataFile {
         self.folders.iter().flatten().filter_map(|folder| folder.split_once('='))
     }
 
+    /// The path from the listed one to the file, which is empty if they are the same.
+    pub fn relative_path(&self) -> String {
+        let depth = self.folders.as_ref().map_or(0, |folders| folders.len() + 1);
+        let names = self.location.segments();
+        names[names.len() - depth..].join("/")
+    }
+
     pub fn partition_names(&self) -> Vec<&str> {
         self.partitions().map(|(name, _)| name).collect()
     }
