@@ -81,7 +81,7 @@ impl Named {
         let Self(before, options) = self;
         let (path, store) = (&before.location, Store::new(session, &before.location, options));
         // The program's own disk shows more quickly than the engine that nothing has changed.
-        let own = Files::from_iter(before.files.iter().map(DataFile::relative_path));
+        let own = Files::from_iter(before.files.iter().map(|file| file.names_below().join("/")));
         if store.is_own_disk && !path.is_pattern() && store.files(path).await? == own {
             return Ok(());
         }

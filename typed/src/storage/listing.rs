@@ -21,11 +21,11 @@ impl DataFile {
         self.folders.iter().flatten().filter_map(|folder| folder.split_once('='))
     }
 
-    /// The path from the listed one to the file, which is empty if they are the same.
-    pub fn relative_path(&self) -> String {
+    /// The names that lead from the listed path to the file. There are none if that is the file.
+    pub fn names_below(&self) -> Vec<&str> {
         let depth = self.folders.as_ref().map_or(0, |folders| folders.len() + 1);
-        let names = self.location.segments();
-        names[names.len() - depth..].join("/")
+        let mut names = self.location.segments();
+        names.split_off(names.len() - depth)
     }
 
     pub fn partition_names(&self) -> Vec<&str> {
@@ -77,11 +77,7 @@ impl Listing {
             let folders = below.map(|names| names.iter().map(|name| (*name).to_owned()).collect());
             DataFile { url, folders, location }
         };
-        let is_matched = |file: &DataFile| {
-            let names = file.location.segments();
-            let depth = file.folders.as_ref().map_or(0, |folders| folders.len() + 1);
-            location.matches(&names[names.len() - depth..])
-        };
+        let is_matched = |file: &DataFile| location.matches(&file.names_below());
         let files = locations.into_iter().zip(urls).map(file).filter(is_matched).collect();
         Ok(Self { location: location.clone(), files, is_absent, is_chosen: false })
     }
