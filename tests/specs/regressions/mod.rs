@@ -1,4 +1,5 @@
 //! One spec for each kind of disagreement that the generator has shown.
 
 mod closures;
+mod joins;
 mod pipelines;
